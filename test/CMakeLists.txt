@@ -1,0 +1,42 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_library(test-support STATIC support/main.c)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
+target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads m)
+
+# cgpu_add_unit_test(<name> SOURCES ... [LIBRARIES ...])
+# A Check program, test-<name>, whose sources define add_tests() from support/test.h.
+function(cgpu_add_unit_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(test-${name} ${arg_SOURCES})
+    target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} test-support)
+    set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+    add_test(NAME ${name} COMMAND test-${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# cgpu_add_native_library(<target> <source>...)
+# Device library sources as host code, each symbol prefixed with device_ so that it can sit beside glibc's.
+function(cgpu_add_native_library target)
+    set(flags ${CGPU_LIBRARY_FLAGS} -fPIC -fno-stack-protector -Xclang -mlong-double-64)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        list(APPEND flags -march=x86-64-v3)
+    endif()
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target})
+    cgpu_clang_compile(parts ${folder} o SOURCES ${ARGN} FLAGS ${flags})
+    add_custom_command(OUTPUT ${folder}.o
+                       COMMAND ${CGPU_LLD} -r ${parts} -o ${folder}.o
+                       COMMAND ${CGPU_LLVM_OBJCOPY} --prefix-symbols=device_ ${folder}.o
+                       DEPENDS ${parts} COMMENT "Linking ${target}" VERBATIM)
+    add_library(${target} STATIC ${folder}.o)
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${folder})
+endfunction()
+
+file(GLOB test_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS test_lists)
+    get_filename_component(folder ${list_file} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()

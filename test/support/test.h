@@ -1,0 +1,10 @@
+// What every unit test program shares.
+#pragma once
+
+#include <check.h>
+
+/// Each test program defines this, and registers its tests with tcase_add_test.
+void add_tests(TCase *tests);
+
+/// Ends the program as skipped. Call it from add_tests.
+_Noreturn void skip_all(const char *reason);
