@@ -1,0 +1,10 @@
+// Marks the parts of a hosted C library that kernels lack. For the standard headers alone.
+#pragma once
+
+/// A call that a kernel can reach fails the build with `reason`. Code that no kernel reaches still compiles.
+#define __CGPU_ABSENT(reason) __attribute__((__error__(reason)))
+
+#define __CGPU_NO_FILES __CGPU_ABSENT("kernels have no files or input: pass the data in a buffer")
+#define __CGPU_NO_PROCESS __CGPU_ABSENT("kernels have no process, environment or signals: do this on the host")
+#define __CGPU_NO_CLOCK __CGPU_ABSENT("kernels have no calendar or clock: time a launch with events on the host")
+#define __CGPU_NO_THREADS __CGPU_ABSENT("a launch makes a kernel's threads: use the barriers and atomics of <gpu.h>")

@@ -1,0 +1,103 @@
+// printf's conversions for the types of <stdint.h>, and the functions on intmax_t.
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    intmax_t quot, rem;
+} imaxdiv_t;
+
+intmax_t imaxabs(intmax_t) __attribute__((__const__));
+imaxdiv_t imaxdiv(intmax_t, intmax_t) __attribute__((__const__));
+intmax_t strtoimax(const char *__restrict, char **__restrict, int);
+uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
+
+#define PRId8 __INT8_FMTd__
+#define PRId16 __INT16_FMTd__
+#define PRId32 __INT32_FMTd__
+#define PRId64 __INT64_FMTd__
+#define PRIdLEAST8 PRId8
+#define PRIdLEAST16 PRId16
+#define PRIdLEAST32 PRId32
+#define PRIdLEAST64 PRId64
+#define PRIdFAST8 PRId8
+#define PRIdFAST16 PRId16
+#define PRIdFAST32 PRId32
+#define PRIdFAST64 PRId64
+#define PRIdMAX __INTMAX_FMTd__
+#define PRIdPTR __INTPTR_FMTd__
+
+#define PRIi8 __INT8_FMTi__
+#define PRIi16 __INT16_FMTi__
+#define PRIi32 __INT32_FMTi__
+#define PRIi64 __INT64_FMTi__
+#define PRIiLEAST8 PRIi8
+#define PRIiLEAST16 PRIi16
+#define PRIiLEAST32 PRIi32
+#define PRIiLEAST64 PRIi64
+#define PRIiFAST8 PRIi8
+#define PRIiFAST16 PRIi16
+#define PRIiFAST32 PRIi32
+#define PRIiFAST64 PRIi64
+#define PRIiMAX __INTMAX_FMTi__
+#define PRIiPTR __INTPTR_FMTi__
+
+#define PRIo8 __UINT8_FMTo__
+#define PRIo16 __UINT16_FMTo__
+#define PRIo32 __UINT32_FMTo__
+#define PRIo64 __UINT64_FMTo__
+#define PRIoLEAST8 PRIo8
+#define PRIoLEAST16 PRIo16
+#define PRIoLEAST32 PRIo32
+#define PRIoLEAST64 PRIo64
+#define PRIoFAST8 PRIo8
+#define PRIoFAST16 PRIo16
+#define PRIoFAST32 PRIo32
+#define PRIoFAST64 PRIo64
+#define PRIoMAX __UINTMAX_FMTo__
+#define PRIoPTR __UINTPTR_FMTo__
+
+#define PRIu8 __UINT8_FMTu__
+#define PRIu16 __UINT16_FMTu__
+#define PRIu32 __UINT32_FMTu__
+#define PRIu64 __UINT64_FMTu__
+#define PRIuLEAST8 PRIu8
+#define PRIuLEAST16 PRIu16
+#define PRIuLEAST32 PRIu32
+#define PRIuLEAST64 PRIu64
+#define PRIuFAST8 PRIu8
+#define PRIuFAST16 PRIu16
+#define PRIuFAST32 PRIu32
+#define PRIuFAST64 PRIu64
+#define PRIuMAX __UINTMAX_FMTu__
+#define PRIuPTR __UINTPTR_FMTu__
+
+#define PRIx8 __UINT8_FMTx__
+#define PRIx16 __UINT16_FMTx__
+#define PRIx32 __UINT32_FMTx__
+#define PRIx64 __UINT64_FMTx__
+#define PRIxLEAST8 PRIx8
+#define PRIxLEAST16 PRIx16
+#define PRIxLEAST32 PRIx32
+#define PRIxLEAST64 PRIx64
+#define PRIxFAST8 PRIx8
+#define PRIxFAST16 PRIx16
+#define PRIxFAST32 PRIx32
+#define PRIxFAST64 PRIx64
+#define PRIxMAX __UINTMAX_FMTx__
+#define PRIxPTR __UINTPTR_FMTx__
+
+#define PRIX8 __UINT8_FMTX__
+#define PRIX16 __UINT16_FMTX__
+#define PRIX32 __UINT32_FMTX__
+#define PRIX64 __UINT64_FMTX__
+#define PRIXLEAST8 PRIX8
+#define PRIXLEAST16 PRIX16
+#define PRIXLEAST32 PRIX32
+#define PRIXLEAST64 PRIX64
+#define PRIXFAST8 PRIX8
+#define PRIXFAST16 PRIX16
+#define PRIXFAST32 PRIX32
+#define PRIXFAST64 PRIX64
+#define PRIXMAX __UINTMAX_FMTX__
+#define PRIXPTR __UINTPTR_FMTX__
