@@ -1,0 +1,59 @@
+// The target layer: all that differs between nvptx, amdgcn, spirv and cpu. Each folder of that name defines these, and
+// the fences and fast math of gpu.h. Nothing above this layer tests for a vendor.
+//
+// A layer is linked before the portable library, so it may also replace any function there with a tuned one.
+// A `site` is the caller's "file:line". Only the twin reads it.
+#pragma once
+
+#include "common/wire.h"
+#include "device/attributes.h"
+
+#include <gpu.h>
+
+// `axis` is a constant 0, 1 or 2 once these are inlined.
+uint32_t __cgpu_target_thread_idx(uint32_t axis);
+uint32_t __cgpu_target_block_idx(uint32_t axis);
+uint32_t __cgpu_target_block_dim(uint32_t axis);
+uint32_t __cgpu_target_grid_dim(uint32_t axis);
+uint32_t __cgpu_target_warp_size(void);
+uint32_t __cgpu_target_lane_id(void);
+
+void *__cgpu_target_dynamic_shared(void);
+uint32_t __cgpu_target_dynamic_shared_size(void);
+
+/// With the contracts of gpu_sync_threads and gpu_sync_warp.
+void __cgpu_target_barrier(const char *site);
+void __cgpu_target_warp_barrier(const char *site);
+
+// Every live lane of the warp calls these together.
+uint64_t __cgpu_target_ballot(bool vote, const char *site);
+/// `lane` is below the width. The result is unspecified where that lane is absent or has exited.
+uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, const char *site);
+
+// Groups let divergent code share one atomic among the lanes that happen to be running together.
+
+/// Some of the lanes that are at this call with the same `key`: always the caller, and perhaps no other.
+/// Every lane of the group gets the same mask.
+uint64_t __cgpu_target_group(uint32_t key);
+/// The `value` of `lane`, a member of `group`. Every member calls this, with no loop or exit since the group formed.
+uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint32_t lane);
+
+/// Ends this thread, and perhaps others of its warp. No barrier or warp call waits for it afterwards.
+__attribute__((noreturn)) void __cgpu_target_stop(void);
+
+/// Whether the calling function's frame lies beyond the thread's stack limit.
+bool __cgpu_target_stack_exhausted(void);
+
+// cgpu-cc supplies the rest.
+
+/// The running kernel's place in the manifest.
+uint32_t __cgpu_kernel_index(void);
+/// A constant: whether the image is built with --checked.
+bool __cgpu_is_checked(void);
+/// A constant: the number in the architecture's name, as 90 for sm_90 or 0x942 for gfx942; else 0.
+uint32_t __cgpu_architecture(void);
+
+/// The host fills this in when it loads the module.
+extern struct wire_link __cgpu_link;
+
+static inline INLINE struct wire_control *control_block(void) { return (struct wire_control *)__cgpu_link.control; }

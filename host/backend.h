@@ -1,0 +1,166 @@
+// What a backend does for the front end. The front end has checked every argument before it calls a slot.
+//
+// Each object begins with the part that the front end owns. The front end allocates it zeroed, at the size that the
+// table gives, so a backend's own struct embeds that part as its first member. A slot that fails records its message
+// with fail() and releases what it took; the matching release slot is then not called.
+//
+// Slots may be called from any thread. Unless the table says `thread_safe`, a context's slots are called one at a time.
+#pragma once
+
+#include "common/error.h"
+#include "common/manifest.h"
+
+struct gpu_device {
+    gpu_driver *driver;
+    gpu_device_properties properties; ///< Its strings point into the arrays below, or to constants.
+    char name[256], architecture[64];
+    int ordinal;
+    void *backend_data;
+};
+
+struct gpu_driver {
+    const struct backend *backend;
+    char version[32];
+    gpu_device *devices; ///< From calloc, best first. The front end frees the array.
+    size_t device_count;
+    struct driver_state *state; ///< The front end's.
+};
+
+struct gpu_context {
+    const struct backend *backend;
+    gpu_device *device;
+    uint32_t warp_size; ///< Set before open_context, which may change it.
+    bool sleep_while_waiting;
+    size_t stack_size; ///< GPU_LIMIT_STACK_SIZE.
+    void *native;
+    struct context_state *state; ///< The front end's.
+};
+
+/// Links an object into its context's list, so that closing the context can free it.
+struct owned {
+    struct owned *previous, *next;
+};
+
+struct gpu_module {
+    struct owned owned;
+    gpu_context *context;
+    struct manifest manifest;
+    void *native;
+    struct module_state *state; ///< The front end's.
+};
+
+struct gpu_function {
+    gpu_module *module;
+    const struct manifest_kernel *kernel;
+    gpu_function_properties properties; ///< Filled from the manifest and the device; open_function refines it.
+    void *native;
+};
+
+struct gpu_stream {
+    struct owned owned;
+    gpu_context *context;
+    bool adopted;
+    void *native;
+};
+
+struct gpu_event {
+    struct owned owned;
+    gpu_context *context;
+    bool recorded;
+    void *native;
+};
+
+enum memory_kind {
+    MEMORY_DEVICE,
+    MEMORY_PINNED, ///< Host memory for copies.
+    MEMORY_MAPPED, ///< Host memory that kernels can write. The host sees that after a wait.
+};
+
+struct allocation {
+    enum memory_kind kind;
+    size_t size;      ///< Not zero.
+    uint64_t address; ///< For kernels, aligned to 256 bytes. Pinned memory needs none.
+    void *host;       ///< For pinned and mapped memory.
+    void *backend_data;
+};
+
+struct launch {
+    gpu_dim3 grid, block; ///< No zeros.
+    uint32_t dynamic_shared_size;
+    gpu_stream *stream;
+    const void *arguments; ///< The argument block, aligned to 64 bytes. It is gone when the slot returns.
+};
+
+/// A NULL stream is the default one, which is ordered with all that create_stream made. A size is never zero.
+/// A slot marked optional may be NULL.
+struct backend {
+    gpu_backend id;
+    bool thread_safe;
+    size_t driver_size, context_size, module_size, function_size, stream_size, event_size;
+
+    /// Loads the vendor's library, and fills in the version and the devices, of which there may be none.
+    gpu_status (*open_driver)(gpu_driver *driver);
+    void (*close_driver)(gpu_driver *driver);
+
+    /// How well an image of this backend suits the device: the highest rank is loaded. Fails with GPU_ERROR_NO_IMAGE
+    /// and the reason if the device cannot run it. For another compiler's image the manifest's version is 0.
+    gpu_status (*rank_image)(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank);
+
+    gpu_status (*open_context)(gpu_context *context);
+    /// Every object of the context has been released.
+    void (*close_context)(gpu_context *context);
+    /// Optional. Nothing is running, and `context->stack_size` changes to `bytes` if this succeeds.
+    gpu_status (*set_stack_size)(gpu_context *context, size_t bytes);
+    /// Optional.
+    gpu_status (*free_memory_size)(gpu_context *context, uint64_t *bytes);
+    /// Waits for every stream. After a loss of the device this and every other wait fail with GPU_ERROR_DEVICE_LOST.
+    gpu_status (*wait_context)(gpu_context *context);
+
+    /// Fills in what follows `kind` and `size`.
+    gpu_status (*allocate)(gpu_context *context, struct allocation *allocation);
+    /// Queued work may still be using the memory.
+    void (*release)(gpu_context *context, struct allocation *allocation);
+    /// Optional. Fails unless the backend can use this foreign range of device memory.
+    gpu_status (*check_adopted)(gpu_context *context, uint64_t address, size_t size);
+
+    // Queued on `stream`, at any alignment. Host memory that is not pinned is finished with when the slot returns.
+    gpu_status (*copy_from_host)(gpu_context *context, uint64_t to, const void *from, size_t size, gpu_stream *stream);
+    gpu_status (*copy_to_host)(gpu_context *context, void *to, uint64_t from, size_t size, gpu_stream *stream);
+    gpu_status (*copy)(gpu_context *context, uint64_t to, uint64_t from, size_t size, gpu_stream *stream);
+    gpu_status (*zero)(gpu_context *context, uint64_t address, size_t size, gpu_stream *stream);
+
+    /// `code` is gone when this returns. For another compiler's image, the backend fills in `module->manifest` with the
+    /// kernels that it finds, sorted by name, and leaves its version 0. What the driver's compiler says goes to `log`.
+    gpu_status (*load_module)(gpu_module *module, gpu_image code, struct text *log);
+    /// Nothing is running, and the module's functions have been closed.
+    void (*unload_module)(gpu_module *module);
+    gpu_status (*find_global)(gpu_module *module, const char *name, uint64_t *address, size_t *size);
+
+    /// Called once, when the kernel is first asked for. The device has the features that it needs.
+    gpu_status (*open_function)(gpu_function *function);
+    /// Optional.
+    void (*close_function)(gpu_function *function);
+    /// Optional.
+    gpu_status (*suggest_block_size)(gpu_function *function, size_t dynamic_shared_size, uint32_t *threads);
+    gpu_status (*launch)(gpu_function *function, const struct launch *launch);
+
+    /// Optional, all three, where every stream is one queue. An adopted stream comes with `native` set, and is neither
+    /// created nor destroyed; only a backend with `adopts_streams` has them.
+    gpu_status (*create_stream)(gpu_stream *stream);
+    void (*destroy_stream)(gpu_stream *stream);
+    gpu_status (*wait_stream)(gpu_context *context, gpu_stream *stream);
+    bool adopts_streams;
+
+    /// The first two are optional. The last four are called only for events that have been recorded.
+    gpu_status (*create_event)(gpu_event *event);
+    void (*destroy_event)(gpu_event *event);
+    gpu_status (*record_event)(gpu_event *event, gpu_stream *stream);
+    /// Optional, where every stream is one queue.
+    gpu_status (*order_after_event)(gpu_event *event, gpu_stream *stream);
+    gpu_status (*wait_event)(gpu_event *event);
+    gpu_status (*query_event)(gpu_event *event, bool *reached);
+    /// Both have been reached.
+    gpu_status (*elapsed)(gpu_event *start, gpu_event *end, double *seconds);
+};
+
+extern const struct backend cuda_backend, hip_backend, vulkan_backend, cpu_backend;

@@ -1,0 +1,43 @@
+// Everything that the host library asks of the operating system, the cpu backend aside.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _WIN32
+typedef struct {
+    void *opaque;
+} os_mutex;
+#define OS_MUTEX_INITIALIZER {NULL}
+#else
+#include <pthread.h>
+typedef pthread_mutex_t os_mutex;
+#define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#endif
+
+/// A mutex starts as `(os_mutex)OS_MUTEX_INITIALIZER`, and needs no destroying.
+void os_lock(os_mutex *mutex);
+void os_unlock(os_mutex *mutex);
+
+/// Opens a shared library by name, privately and for the rest of the process: drivers do not survive unloading.
+/// On failure returns NULL, with the system's reason in `reason`.
+void *os_open_library(const char *name, char *reason, size_t reason_size);
+typedef void os_function(void);
+os_function *os_find_function(void *library, const char *name);
+
+/// A monotonic clock.
+double os_seconds(void);
+void os_sleep(double seconds);
+/// The processors that this process may use.
+uint32_t os_processor_count(void);
+/// Changes in the child of a fork. It makes no system call.
+uint32_t os_fork_generation(void);
+
+/// Calls `work(data, i)` for each `i` below `count`, on threads of their own where it can, and waits for all.
+void os_run_in_parallel(void (*work)(void *data, size_t index), void *data, size_t count);
+
+/// The path of `name` in cgpu's folder of the user's cache, which this creates. False if there is no such folder.
+bool os_cache_path(const char *name, char *path, size_t path_size);
+/// Replaces a file whole or not at all.
+bool os_replace_file(const char *path, const void *bytes, size_t size);

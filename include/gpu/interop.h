@@ -1,0 +1,34 @@
+// Shares memory and streams with other libraries that use the same device.
+#pragma once
+
+#include <gpu/host.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// A buffer over device memory that someone else allocated and keeps alive; on the cpu backend, over host memory.
+/// On Vulkan the address must lie in one of this context's own buffers.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element element,
+                                                   size_t length, gpu_buffer **buffer);
+/// A stream over a CUstream or hipStream_t that someone else created and will destroy.
+GPU_API GPU_MUST_CHECK gpu_status gpu_stream_adopt(gpu_context *context, void *native, gpu_stream **stream);
+
+// The driver's own handles, or NULL where the backend has none. They stay cgpu's to destroy.
+
+/// A CUcontext or VkDevice.
+GPU_API void *gpu_context_native(const gpu_context *context);
+/// A CUstream, hipStream_t or VkQueue.
+GPU_API void *gpu_stream_native(const gpu_stream *stream);
+/// A CUevent or hipEvent_t.
+GPU_API void *gpu_event_native(const gpu_event *event);
+/// A CUmodule or hipModule_t.
+GPU_API void *gpu_module_native(const gpu_module *module);
+/// A CUfunction or hipFunction_t.
+GPU_API void *gpu_function_native(const gpu_function *function);
+/// The device's number in its vendor's API.
+GPU_API int gpu_device_ordinal(const gpu_device *device);
+
+#ifdef __cplusplus
+}
+#endif

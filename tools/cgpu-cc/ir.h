@@ -1,0 +1,90 @@
+// Small helpers over the LLVM-C API that several stages share.
+#pragma once
+
+#include "tools/cgpu-cc/support.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+// The body of each loop may erase the current item.
+#define FOR_EACH_(item, first, next_of) \
+    for (__typeof__(first) item = (first), item##_next; item && (item##_next = next_of(item), true); item = item##_next)
+#define FOR_EACH_FUNCTION(function, module) FOR_EACH_(function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define FOR_EACH_GLOBAL(global, module) FOR_EACH_(global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define FOR_EACH_BLOCK(block, function) FOR_EACH_(block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
+#define FOR_EACH_INSTRUCTION(instruction, function) \
+    FOR_EACH_(instruction, ir_first_instruction(function), ir_next_instruction)
+#define FOR_EACH_USE(use, value) FOR_EACH_(use, LLVMGetFirstUse(value), LLVMGetNextUse)
+
+/// These two walk a whole function, from block to block.
+LLVMValueRef ir_first_instruction(LLVMValueRef function);
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
+
+const char *ir_name(LLVMValueRef value);
+void ir_rename(LLVMValueRef value, const char *name);
+LLVMValueRef ir_function_of(LLVMValueRef instruction);
+/// The function that `instruction` calls directly, or NULL.
+LLVMValueRef ir_callee(LLVMValueRef instruction);
+bool ir_is_shared(LLVMValueRef global);
+/// The text that a constant pointer points to, up to its terminator, or NULL.
+const char *ir_constant_string(LLVMValueRef pointer);
+/// A pointer to a new constant with this text.
+LLVMValueRef ir_make_string(LLVMModuleRef module, const char *text);
+
+/// "file:line" for an instruction, or its function's name if it has no position.
+const char *ir_site(LLVMValueRef instruction);
+/// Prints "file:line: error: ..." and exits with status 1. Code inlined from the library is blamed on its caller.
+__attribute__((format(printf, 2, 3))) _Noreturn void ir_fatal(LLVMValueRef instruction, const char *format, ...);
+
+/// The one shared builder, placed before `instruction` with its source position, or at the end of a new block.
+LLVMBuilderRef ir_before(LLVMValueRef instruction);
+LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block);
+/// Placed after the allocas that start a function.
+LLVMBuilderRef ir_at_entry(LLVMValueRef function);
+/// Calls `name`, declaring it from the arguments' types if the module lacks it.
+LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count);
+#define IR_CALL(builder, name, result, ...) \
+    ir_call(builder, name, result, (LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
+void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
+
+// Everything lives in LLVM's global context.
+LLVMTypeRef ir_pointer_type(unsigned address_space);
+LLVMValueRef ir_i32(uint32_t value);
+LLVMValueRef ir_i64(uint64_t value);
+
+// `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1.
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_set_string_attribute(LLVMValueRef function, const char *name, const char *value);
+
+/// Replaces a global with one in another address space, which its users reach through a cast.
+LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space);
+
+/// Sets one of LLVM's own options, as "-name=value". Each can be set once in a process.
+void ir_set_llvm_option(const char *option);
+LLVMTargetMachineRef ir_target_machine(const char *triple, const char *processor, const char *features,
+                                       int optimization);
+/// Gives the module the machine's triple and data layout.
+void ir_retarget(LLVMModuleRef module, LLVMTargetMachineRef machine);
+/// Runs a pipeline written as for `opt -passes=`. `machine` may be NULL.
+void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, bool vectorize);
+void ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type, struct text *code);
+
+/// A set of values, in the order of their adding. Start from zeros.
+struct value_set {
+    LLVMValueRef *items;
+    size_t count;
+    uint32_t *slots;
+    size_t slot_count;
+};
+/// Whether the value is new.
+bool value_set_add(struct value_set *set, LLVMValueRef value);
+/// The value's place in `items`, or -1.
+ptrdiff_t value_set_find(const struct value_set *set, LLVMValueRef value);
+void value_set_free(struct value_set *set);
+
+/// `root`, with every function and global that it can reach. A call through a pointer can reach any function whose
+/// address is taken, since another kernel may have stored it.
+struct value_set ir_reachable(LLVMValueRef root);

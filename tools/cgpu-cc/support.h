@@ -1,0 +1,39 @@
+// Errors, memory, files and child programs, for a tool that exits on any failure.
+#pragma once
+
+#include "common/text.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/// Prints "cgpu-cc: error: ..." and exits with status 1.
+__attribute__((format(printf, 1, 2))) _Noreturn void fatal(const char *format, ...);
+
+/// Zeroed, and never NULL.
+void *allocate(size_t count, size_t size);
+/// Makes room for element `count` of an array that grows by doubling, and zeroes it.
+void *grow(void *array, size_t count, size_t size);
+/// Appends an element to an array that starts as NULL: `APPEND(items, count) = item;`
+#define APPEND(array, count) (*((array) = grow((void *)(array), (count), sizeof *(array)), &(array)[(count)++]))
+
+__attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/// A list of strings that it does not own. `items` ends with NULL, once there is one.
+struct strings {
+    const char **items;
+    size_t count;
+};
+void strings_add(struct strings *list, const char *item);
+#define STRINGS_ADD(list, ...) strings_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
+/// `items` ends with NULL, or is NULL.
+void strings_add_all(struct strings *list, const char *const *items);
+bool strings_contain(const struct strings *list, const char *item);
+struct strings split_at_commas(const char *text);
+
+void read_file(const char *path, struct text *contents);
+/// Replaces the file whole or not at all. "-" is the standard output.
+void write_file(const char *path, const void *bytes, size_t size);
+
+/// Runs a program, with no shell. If it fails, so does this process, trusting the program to have said why.
+void run_program(const struct strings *arguments);

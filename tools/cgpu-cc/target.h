@@ -1,0 +1,54 @@
+// A target turns the portable module into one image. Adding one means a file like nvptx.c and a row in targets.c.
+#pragma once
+
+#include "common/manifest.h"
+
+#include <llvm-c/Core.h>
+
+/// The making of one image. It runs in a process of its own, so it may leak, and may end in fatal().
+///
+/// When `compile` gets the module, it is unoptimized nvptx64 IR with a line table at least, and:
+///  - the target's layer and all that is used of the library are linked in. Only intrinsics, `__cgpu_kernel_index` and
+///  the
+///    layer's own builtins are still undefined;
+///  - the kernels are the functions that the manifest names. No code calls one, each has the C calling convention, and
+///    its parameters are the manifest's: a scalar, pointer or vector as itself, and anything else as a `byval` pointer;
+///  - only kernels and the manifest's globals are external, and no function carries attributes for a processor;
+///  - shared variables are undefined globals in the section SHARED_SECTION, still in address space 0;
+///  - no function is variadic, and there is no 128-bit division or conversion, no `frem` and no `llvm.powi`;
+///  - atomics and fences have the default scope, which stands for the device;
+///  - a function that can recurse starts with a call of `__cgpu_check_stack`;
+///  - the user's functions are `optnone` at -O0. The library's never are.
+struct job {
+    const struct target *target;
+    const char *architecture;
+    int optimization; ///< 0 to 3.
+    bool debug;       ///< Whether the image keeps debug information.
+    bool sanitize_address;
+    const char *folder; ///< For temporary files. It is the job's own, and is removed afterwards.
+    LLVMModuleRef module;
+    /// Complete, but `compile` may correct a kernel's features and sizes and set the globals' offsets.
+    struct manifest *manifest;
+    /// For each kernel, the `blocks` of GPU_LAUNCH_BOUNDS, or zero.
+    const uint32_t *min_blocks;
+};
+
+struct target {
+    gpu_backend backend;
+    const char *layer;                 ///< The bitcode file in lib/cgpu that implements device/target.h.
+    const char *extension;             ///< What --emit calls a bare image.
+    const char *architecture_option;   ///< As in "--cuda-arch", or NULL.
+    const char *default_architectures; ///< Separated by commas.
+    /// Ends in fatal() for an unknown architecture. Returns the value of __cgpu_architecture().
+    uint32_t (*check_architecture)(const char *architecture);
+    /// Appends the PTX text, ELF file or SPIR-V module to `code`.
+    void (*compile)(struct job *job, struct text *code);
+};
+
+#define SHARED_SECTION "cgpu.shared"
+/// A layer may declare functions and variables with this prefix for its target to lower.
+#define BUILTIN_PREFIX "__cgpu_builtin_"
+
+extern const struct target nvptx_target, amdgcn_target, spirv_target, cpu_target;
+/// Ends with NULL.
+extern const struct target *const all_targets[];
