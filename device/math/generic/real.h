@@ -1,0 +1,102 @@
+// The floating-point type being compiled, its encoding, and the operations that every target does exactly.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "device/attributes.h"
+
+#if REAL_WIDTH == 32
+typedef float real;
+typedef uint32_t word;
+typedef int32_t signed_word;
+enum { PRECISION = 24, MAX_EXPONENT = 127 };
+#define NAME(function) function##f
+#define BY_WIDTH(for_float, for_double) (for_float)
+#elif REAL_WIDTH == 64
+typedef double real;
+typedef uint64_t word;
+typedef int64_t signed_word;
+enum { PRECISION = 53, MAX_EXPONENT = 1023 };
+#define NAME(function) function
+#define BY_WIDTH(for_float, for_double) (for_double)
+#else
+#error "REAL_WIDTH must be 32 or 64"
+#endif
+
+enum { FRACTION_BITS = PRECISION - 1, MIN_EXPONENT = 1 - MAX_EXPONENT };
+
+#define SIGN_BIT ((word)1 << (REAL_WIDTH - 1))
+#define SMALLEST_NORMAL_BITS ((word)1 << FRACTION_BITS)
+#define INFINITY_BITS (SIGN_BIT - SMALLEST_NORMAL_BITS)
+
+/// Adding this to a much smaller number rounds it to an integer, which is left in the low bits of the sum.
+#define ROUNDER ((real)((word)3 << (FRACTION_BITS - 1)))
+/// Below this, x is lost beside 1.
+#define NEGLIGIBLE BY_WIDTH(0x1p-26f, 0x1p-55)
+/// Below this, x * x is lost beside 1.
+#define NEGLIGIBLE_SQUARED BY_WIDTH(0x1p-13f, 0x1p-28)
+
+#define HELPER static inline INLINE
+#define RARELY(condition) __builtin_expect(condition, 0)
+
+HELPER real fused(real x, real y, real z) { return NAME(__builtin_fma)(x, y, z); }
+HELPER real square_root(real x) { return NAME(__builtin_sqrt)(x); }
+HELPER real absolute(real x) { return NAME(__builtin_fabs)(x); }
+HELPER real with_sign(real magnitude, real sign) { return NAME(__builtin_copysign)(magnitude, sign); }
+HELPER real nearest_whole(real x) { return NAME(__builtin_rint)(x); }
+HELPER real whole_part(real x) { return NAME(__builtin_trunc)(x); }
+
+HELPER word to_bits(real x) { return __builtin_bit_cast(word, x); }
+HELPER real from_bits(word bits) { return __builtin_bit_cast(real, bits); }
+
+// Tests of the encoding treat subnormals alike on devices that flush them and on those that do not.
+HELPER word magnitude_bits(real x) { return to_bits(x) & ~SIGN_BIT; }
+HELPER bool has_sign(real x) { return (signed_word)to_bits(x) < 0; }
+HELPER bool is_zero(real x) { return magnitude_bits(x) == 0; }
+HELPER bool is_nan(real x) { return x != x; }
+HELPER bool is_infinite(real x) { return absolute(x) == INFINITY; }
+HELPER bool is_finite(real x) { return absolute(x) < INFINITY; }
+HELPER bool is_finite_nonzero(real x) { return magnitude_bits(x) - 1 < INFINITY_BITS - 1; }
+HELPER bool is_whole(real x) { return whole_part(x) == x; }
+HELPER bool is_odd(real x) { return absolute(x) >= 1 && is_whole(x) && !is_whole(0.5f * x); }
+
+/// Looks at the top 32 bits alone, which is one register on a GPU.
+HELPER bool is_positive_normal(real x) {
+    enum { SHIFT = REAL_WIDTH - 32 };
+    uint32_t least = SMALLEST_NORMAL_BITS >> SHIFT, limit = INFINITY_BITS >> SHIFT;
+    return (uint32_t)(to_bits(x) >> SHIFT) - least < limit - least;
+}
+
+/// 2^exponent, which must be a normal number.
+HELPER real power_of_two(int exponent) { return from_bits((word)(exponent + MAX_EXPONENT) << FRACTION_BITS); }
+
+/// x * 2^exponent, rounded once, where x * 2^(exponent / 2) is a normal number.
+HELPER real scale(real x, int exponent) {
+    int half = exponent >> 1;
+    return x * power_of_two(half) * power_of_two(exponent - half);
+}
+
+/// The encoding of |x| with a subnormal normalized: its exponent field then wraps below zero. x is finite and not zero.
+HELPER word normalized_bits(real x) {
+    word bits = magnitude_bits(x);
+    if (RARELY(bits < SMALLEST_NORMAL_BITS))
+        return to_bits((real)(signed_word)bits) - ((word)(FRACTION_BITS - MIN_EXPONENT) << FRACTION_BITS);
+    return bits;
+}
+
+/// The number `significand * 2^exponent`.
+typedef struct {
+    real significand;
+    int exponent;
+} parts;
+
+/// Splits a normalized encoding so that the significand is from `least` up to twice that.
+HELPER parts split_bits(word bits, real least) {
+    word exponent_field = (bits - to_bits(least)) & ~(SMALLEST_NORMAL_BITS - 1);
+    return (parts){from_bits(bits - exponent_field), (int)((signed_word)exponent_field >> FRACTION_BITS)};
+}
+
+/// Splits |x|, finite and not zero, so that the significand is from 1 up to 2.
+HELPER parts split(real x) { return split_bits(normalized_bits(x), 1); }

@@ -1,0 +1,115 @@
+// sin, cos and tan: the argument is reduced by a multiple of pi/2 to a pair within about pi/4 of zero.
+#pragma once
+
+#include "device/math/generic/constants.h"
+
+/// The angle `quadrant * pi/2 + rest`. Only the quadrant's low two bits have a meaning.
+typedef struct {
+    pair rest;
+    uint32_t quadrant;
+} angle;
+
+/// Below this, pi/2 in three parts is enough, even for the numbers that are closest to a multiple of it.
+#define FAR_ANGLE BY_WIDTH(0x1p17f, 0x1p36)
+
+/// The high word of a * b.
+HELPER word multiply_high(word a, word b) {
+#if REAL_WIDTH == 32
+    return (word)((uint64_t)a * b >> 32);
+#else
+    word a_low = (uint32_t)a, b_low = (uint32_t)b, a_high = a >> 32, b_high = b >> 32;
+    word middle = a_high * b_low + (a_low * b_low >> 32);
+    return a_high * b_high + (middle >> 32) + ((a_low * b_high + (uint32_t)middle) >> 32);
+#endif
+}
+
+/// The high word of the two-word number after a left shift by less than a word.
+HELPER word shift_in(word high, word low, int count) { return high << count | low >> 1 >> (REAL_WIDTH - 1 - count); }
+
+/// Payne and Hanek's reduction: multiplies x by just those digits of 2/pi that reach the quadrant and the rest.
+static OUTLINE angle reduce_far_angle(real x) {
+    if (!is_finite(x)) return (angle){{NAN, NAN}, 0};
+    word digits = (to_bits(x) & (SMALLEST_NORMAL_BITS - 1)) | SMALLEST_NORMAL_BITS;
+    int last_place = (int)(to_bits(x) >> FRACTION_BITS) - MAX_EXPONENT - FRACTION_BITS;
+    unsigned skipped = (unsigned)(last_place - 2 + REAL_WIDTH);
+    const word *table = TWO_OVER_PI_WORDS + skipped / REAL_WIDTH;
+    int shift = (int)(skipped % REAL_WIDTH);
+    word first = shift_in(table[0], table[1], shift);
+    word second = shift_in(table[1], table[2], shift);
+    word third = shift_in(table[2], table[3], shift);
+
+    // Three words of x * 2/pi modulo 4, with the point after the top two bits.
+    word low = digits * third;
+    word middle = digits * second + multiply_high(digits, third);
+    word high = digits * first + multiply_high(digits, second) + (middle < digits * second);
+
+    // Past half a quadrant, count back from the next one.
+    word back = high >> (REAL_WIDTH - 3) & 1;
+    uint32_t quadrant = (uint32_t)((high >> (REAL_WIDTH - 2)) + back);
+    high = (high ^ -back) << 2 >> 2;
+    middle ^= -back;
+    low ^= -back;
+
+    // No number of either width is so near a multiple of pi/2 that the high word is zero.
+    int zeros = BY_WIDTH(__builtin_clz, __builtin_clzll)(high);
+    word leading = shift_in(high, middle, zeros), trailing = shift_in(middle, low, zeros);
+    enum { SPARE = REAL_WIDTH - PRECISION };
+    pair fraction = {(real)(signed_word)(leading >> SPARE),
+                     (real)(signed_word)(shift_in(leading, trailing, PRECISION) >> SPARE) * power_of_two(-PRECISION)};
+    real unit = power_of_two(2 - zeros - PRECISION);
+    pair rest = pair_multiply(pair_scale(fraction, back ? -unit : unit), HALF_PI);
+    return (angle){ordered_sum(rest.high, rest.low), quadrant};
+}
+
+/// Reduces |x| by Cody and Waite's method.
+HELPER angle reduce_angle(real x) {
+    x = absolute(x);
+    if (RARELY(x >= FAR_ANGLE)) return reduce_far_angle(x);
+    real rounded = fused(x, TWO_OVER_PI, ROUNDER);
+    real count = rounded - ROUNDER;
+    real first = fused(count, -HALF_PI.high, x); // Exact.
+    // Not fused: with the product rounded, `first - rest` is exact even where the two cancel.
+    real rest = first - count * HALF_PI.low;
+    real low = fused(count, -HALF_PI_REST, fused(count, -HALF_PI.low, first - rest));
+    return (angle){{rest, low}, (uint32_t)to_bits(rounded)};
+}
+
+/// Negates x if the top bit of `sign` is set.
+HELPER real flip_sign(real x, word sign) { return from_bits(to_bits(x) ^ (sign & SIGN_BIT)); }
+
+/// sin(quadrant * pi/2 + r), negated if the top bit of `sign` is set.
+/// Both polynomials are evaluated: that costs less than a branch that diverges, or than selecting each coefficient.
+HELPER real sine_in_quadrant(pair r, uint32_t quadrant, word sign) {
+    real square = fused(r.high, r.high, 2 * (r.high * r.low));
+    real sine = r.high + fused(r.high * square, sin_tail(square), r.low);
+    real cosine = fused(fused(cos_tail(square), square, -0.5f), square, 1);
+    return flip_sign(quadrant & 1 ? cosine : sine, sign ^ (word)quadrant << (REAL_WIDTH - 2));
+}
+
+INLINE real NAME(sin)(real x) {
+    angle reduced = reduce_angle(x);
+    return sine_in_quadrant(reduced.rest, reduced.quadrant, to_bits(x));
+}
+
+INLINE real NAME(cos)(real x) {
+    angle reduced = reduce_angle(x);
+    return sine_in_quadrant(reduced.rest, reduced.quadrant + 1, 0);
+}
+
+INLINE void NAME(sincos)(real x, real *sine, real *cosine) {
+    angle reduced = reduce_angle(x);
+    *sine = sine_in_quadrant(reduced.rest, reduced.quadrant, to_bits(x));
+    *cosine = sine_in_quadrant(reduced.rest, reduced.quadrant + 1, 0);
+}
+
+real NAME(tan)(real x) {
+    if (absolute(x) < NEGLIGIBLE_SQUARED) return x;
+    angle reduced = reduce_angle(x);
+    pair r = reduced.rest;
+    pair square = pair_multiply(r, r);
+    pair factor = ordered_sum(THIRD.high, fused(square.high, tan_tail(square.high), THIRD.low));
+    factor.low = fused(square.low, 0.2f, factor.low); // About the factor's slope where that matters.
+    pair tangent = pair_add(r, pair_multiply(pair_multiply(square, r), factor));
+    real result = reduced.quadrant & 1 ? pair_round(pair_divide(to_pair(-1), tangent)) : tangent.high;
+    return flip_sign(result, to_bits(x));
+}
