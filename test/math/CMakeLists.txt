@@ -1,0 +1,18 @@
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+
+file(GLOB math_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/device/math/*.c)
+cgpu_add_native_library(native-math ${math_sources})
+
+add_library(math-reference STATIC functions.c reference.c samples.c)
+target_include_directories(math-reference PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(math-reference PUBLIC _GNU_SOURCE)
+target_compile_options(math-reference PUBLIC -ffp-contract=off)
+target_link_libraries(math-reference PUBLIC native-math PkgConfig::MPFR m)
+
+cgpu_add_unit_test(math-accuracy SOURCES accuracy.c LIBRARIES math-reference)
+cgpu_add_unit_test(math-exact SOURCES exact.c LIBRARIES math-reference)
+
+# Measures the table of docs/accuracy.md.
+add_executable(math-survey survey.c)
+target_link_libraries(math-survey PRIVATE math-reference)
+set_target_properties(math-survey PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
