@@ -28,7 +28,8 @@ LLVMValueRef ir_callee(LLVMValueRef instruction);
 bool ir_is_shared(LLVMValueRef global);
 /// The text that a constant pointer points to, up to its terminator, or NULL.
 const char *ir_constant_string(LLVMValueRef pointer);
-/// A pointer to a new constant with this text.
+/// A pointer to a new constant with these contents, or this text.
+LLVMValueRef ir_make_constant(LLVMModuleRef module, LLVMValueRef contents);
 LLVMValueRef ir_make_string(LLVMModuleRef module, const char *text);
 
 /// "file:line" for an instruction, or its function's name if it has no position.
@@ -48,11 +49,19 @@ LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef resul
     ir_call(builder, name, result, (LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 
-// Everything lives in LLVM's global context.
+/// `pointer`, advanced by a constant.
+LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
+LLVMBasicBlockRef ir_add_block(LLVMValueRef function);
+
+/// The one context that everything lives in.
+LLVMContextRef ir_context(void);
+LLVMTypeRef ir_void_type(void);
+LLVMTypeRef ir_integer_type(unsigned bits);
 LLVMTypeRef ir_pointer_type(unsigned address_space);
 LLVMValueRef ir_i32(uint32_t value);
 LLVMValueRef ir_i64(uint64_t value);
 
+unsigned ir_attribute_kind(const char *name);
 // `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1.
 LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
@@ -84,6 +93,9 @@ bool value_set_add(struct value_set *set, LLVMValueRef value);
 /// The value's place in `items`, or -1.
 ptrdiff_t value_set_find(const struct value_set *set, LLVMValueRef value);
 void value_set_free(struct value_set *set);
+
+bool ir_is_address_taken(LLVMValueRef function);
+bool ir_is_indirect_call(LLVMValueRef instruction);
 
 /// `root`, with every function and global that it can reach. A call through a pointer can reach any function whose
 /// address is taken, since another kernel may have stored it.

@@ -1,0 +1,186 @@
+// Reading and building instructions, attributes and globals.
+#include "tools/cgpu-cc/ir.h"
+
+#include "tools/cgpu-cc/target.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static LLVMValueRef first_from(LLVMBasicBlockRef block) {
+    while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef ir_first_instruction(LLVMValueRef function) { return first_from(LLVMGetFirstBasicBlock(function)); }
+
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction) {
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+const char *ir_name(LLVMValueRef value) {
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+void ir_rename(LLVMValueRef value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
+
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef ir_callee(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+bool ir_is_shared(LLVMValueRef global) {
+    const char *section = LLVMIsAGlobalVariable(global) ? LLVMGetSection(global) : NULL;
+    return section && strcmp(section, SHARED_SECTION) == 0;
+}
+
+const char *ir_constant_string(LLVMValueRef pointer) {
+    if (!LLVMIsAGlobalVariable(pointer) || !LLVMIsGlobalConstant(pointer)) return NULL;
+    LLVMValueRef contents = LLVMGetInitializer(pointer);
+    if (contents && LLVMIsAConstantAggregateZero(contents)) return "";
+    if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents)) return NULL;
+    size_t length;
+    const char *text = LLVMGetAsString(contents, &length);
+    return memchr(text, '\0', length) ? text : NULL;
+}
+
+LLVMValueRef ir_make_constant(LLVMModuleRef module, LLVMValueRef contents) {
+    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(contents), "__cgpu_constant");
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+    return global;
+}
+
+LLVMValueRef ir_make_string(LLVMModuleRef module, const char *text) {
+    return ir_make_constant(module, LLVMConstStringInContext2(ir_context(), text, strlen(text), false));
+}
+
+// The library has no line table, so code inlined from it already carries its caller's position.
+const char *ir_site(LLVMValueRef instruction) {
+    unsigned length, line = LLVMGetDebugLocLine(instruction);
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    if (!line || !length) return ir_name(ir_function_of(instruction));
+    return format_text("%.*s:%u", (int)length, file, line);
+}
+
+void ir_fatal(LLVMValueRef instruction, const char *format, ...) {
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: error: %s\n", ir_site(instruction), message.failed ? format : message.data);
+    exit(EXIT_FAILURE);
+}
+
+LLVMContextRef ir_context(void) { return LLVMGetGlobalContext(); }
+
+static LLVMBuilderRef shared_builder(void) {
+    static LLVMBuilderRef builder;
+    if (!builder) builder = LLVMCreateBuilderInContext(ir_context());
+    return builder;
+}
+
+/// A call that may be inlined needs a position wherever its function has debug information.
+static void set_position(LLVMBuilderRef builder, LLVMValueRef function, LLVMMetadataRef position) {
+    LLVMMetadataRef scope = LLVMGetSubprogram(function);
+    if (!position && scope) position = LLVMDIBuilderCreateDebugLocation(ir_context(), 0, 0, scope, NULL);
+    LLVMSetCurrentDebugLocation2(builder, position);
+}
+
+LLVMBuilderRef ir_before(LLVMValueRef instruction) {
+    LLVMBuilderRef builder = shared_builder();
+    LLVMPositionBuilderBefore(builder, instruction);
+    set_position(builder, ir_function_of(instruction), LLVMInstructionGetDebugLoc(instruction));
+    return builder;
+}
+
+LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block) {
+    LLVMBuilderRef builder = shared_builder();
+    LLVMPositionBuilderAtEnd(builder, block);
+    set_position(builder, LLVMGetBasicBlockParent(block), NULL);
+    return builder;
+}
+
+LLVMBuilderRef ir_at_entry(LLVMValueRef function) {
+    LLVMValueRef instruction = ir_first_instruction(function);
+    while (LLVMIsAAllocaInst(instruction)) instruction = LLVMGetNextInstruction(instruction);
+    return ir_before(instruction);
+}
+
+LLVMBasicBlockRef ir_add_block(LLVMValueRef function) {
+    return LLVMAppendBasicBlockInContext(ir_context(), function, "");
+}
+
+LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    free((void *)types);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function) function = LLVMAddFunction(module, name, type);
+    LLVMValueRef call = LLVMBuildCall2(builder, type, function, arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement) {
+    if (LLVMGetFirstUse(instruction)) LLVMReplaceAllUsesWith(instruction, replacement);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+LLVMTypeRef ir_pointer_type(unsigned address_space) { return LLVMPointerTypeInContext(ir_context(), address_space); }
+LLVMTypeRef ir_integer_type(unsigned bits) { return LLVMIntTypeInContext(ir_context(), bits); }
+LLVMTypeRef ir_void_type(void) { return LLVMVoidTypeInContext(ir_context()); }
+LLVMValueRef ir_i32(uint32_t value) { return LLVMConstInt(ir_integer_type(32), value, false); }
+LLVMValueRef ir_i64(uint64_t value) { return LLVMConstInt(ir_integer_type(64), value, false); }
+
+LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes) {
+    return LLVMBuildInBoundsGEP2(builder, ir_integer_type(8), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
+}
+
+unsigned ir_attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
+
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value) {
+    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind(name), value));
+}
+
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    LLVMRemoveEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+void ir_set_string_attribute(LLVMValueRef function, const char *name, const char *value) {
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(ir_context(), name, strlen(name), value, strlen(value)));
+}
+
+LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space) {
+    char *name = format_text("%s", ir_name(global));
+    LLVMValueRef moved =
+        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMGlobalGetValueType(global), "", address_space);
+    LLVMSetInitializer(moved, LLVMGetInitializer(global));
+    LLVMSetLinkage(moved, LLVMGetLinkage(global));
+    LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(global));
+    LLVMSetExternallyInitialized(moved, LLVMIsExternallyInitialized(global));
+    LLVMSetUnnamedAddress(moved, LLVMGetUnnamedAddress(global));
+    LLVMSetAlignment(moved, LLVMGetAlignment(global));
+    LLVMReplaceAllUsesWith(global, LLVMConstAddrSpaceCast(moved, LLVMTypeOf(global)));
+    LLVMDeleteGlobal(global);
+    ir_rename(moved, name);
+    free(name);
+    return moved;
+}
