@@ -129,6 +129,10 @@ static const char *put_conversion(struct output *output, const char *start, va_l
     struct conversion conversion;
     const char *end = conversion_read(start + 1, &conversion);
     take_counts(&conversion, arguments);
+    if (conversion.width == INT32_MAX) { // What a width too large for an int becomes.
+        output->failed = true;
+        return end;
+    }
     uint32_t workspace[DIGITS_WORDS_64];
     switch (conversion_argument(&conversion)) {
     case ARGUMENT_INTEGER: put_integer(output, &conversion, arguments); break;
