@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "functions.h"
+#include "macros.h"
 #include "samples.h"
 #include "test/support/random.h"
 #include "test/support/test.h"
@@ -75,6 +76,13 @@ static bool next_input(real_width width, int index, uint64_t *state, double *x, 
 }
 
 // NOLINTBEGIN(bugprone-narrowing-conversions): each argument is a value of the width under test.
+
+START_TEST(macros_agree_with_the_host) {
+    for (int i = 0; i < MATH_CONSTANT_COUNT; i++)
+        ck_assert_msg(is_same(device_MATH_CONSTANTS[i], MATH_CONSTANTS[i]), "constant %d differs", i);
+    FOR_EACH_INPUT() { EXPECT(device_classify(x, y) == classify(x, y)); }
+}
+END_TEST
 
 START_TEST(signs_and_neighbors) {
     FOR_EACH_INPUT() {
@@ -200,4 +208,5 @@ void add_tests(TCase *tests) {
     const TTest *all[] = {signs_and_neighbors,    rounding_to_integers,  taking_apart,      scaling,
                           remainder_and_quotient, sincos_is_sin_and_cos, fused_multiply_add};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) tcase_add_loop_test(tests, all[i], 0, FORM_COUNT);
+    tcase_add_loop_test(tests, macros_agree_with_the_host, 0, WIDTH_COUNT);
 }

@@ -6,7 +6,9 @@
 
 enum { REFERENCE_BITS = 96 };
 
-double least_scale(const math_function *function, double x) { return function->unary.host == lgamma && x < -2 ? 1 : 0; }
+double least_scale(const math_function *function, double x) {
+    return function->unary.host == lgamma && x < -2 ? 0.0625 : 0;
+}
 
 /// Returns whether the result is exact.
 static bool compute_truth(const math_function *function, arguments input, mpfr_ptr truth) {

@@ -17,8 +17,6 @@ HELPER doublings nearest_doublings(real x, real log2_base) {
 /// Whether a number between 1/2 and 2 is still normal after these doublings.
 HELPER bool stays_normal(doublings k) { return absolute(k.value) < -MIN_EXPONENT; }
 
-HELPER real add_to_exponent(real x, doublings k) { return from_bits(to_bits(x) + ((word)k.integer << FRACTION_BITS)); }
-
 /// x * 2^k for any k. x is between 1/2 and 2, or is ignored because k is out of all range.
 /// The rare cases are not a call, so that a CPU can vectorize the whole.
 HELPER real apply_doublings(real x, doublings k) {
@@ -26,7 +24,7 @@ HELPER real apply_doublings(real x, doublings k) {
         if (absolute(k.value) < MAX_EXPONENT + 2 * PRECISION) return scale(x, k.integer);
         return k.value < 0 ? 0 : k.value + INFINITY;
     }
-    return add_to_exponent(x, k);
+    return add_to_exponent(to_bits(x), k.integer);
 }
 
 /// The number `significand * 2^exponent`, which may be beyond the type's range.

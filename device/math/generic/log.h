@@ -10,7 +10,7 @@ typedef struct {
 } log_argument;
 
 HELPER log_argument reduce_for_log(word bits) {
-    // sqrt(1/2), cut short so that the low half of a double takes no part.
+    // sqrt(1/2), to the digits that a double's top 32 bits hold.
     parts number = split_bits(bits, 0x1.6a09ep-1f);
     return (log_argument){(real)number.exponent, number.significand - 1};
 }
@@ -48,8 +48,8 @@ HELPER pair precise_log(log_argument x) {
     real series = fused(cube.high, factor, r.high);
     real low = fused(cube.high, factor, r.high - series);
     low = fused(cube.high, factor_low, fused(cube.low, factor, low));
-    // r.low enters through the derivative, 1 / (1 - r^2/4).
-    real slope = fused(fused(square.high, 0.0645f, 0.25f), square.high, 1);
+    // r.low enters through the derivative, 1 / (1 - r^2/4); the r^4 term is raised to stand for the later ones.
+    real slope = fused(fused(square.high, 0x1.08p-4f, 0.25f), square.high, 1);
     low = fused(r.low, slope, low);
 
     real high = fused(x.k, LN_2.high, series);
@@ -95,7 +95,7 @@ HELPER real special_log(real x) {
 HELPER bool try_reduce_for_log(real x, log_argument *reduced) {
     word bits = to_bits(x);
     if (RARELY(!is_positive_normal(x))) {
-        if (bits - 1 >= SMALLEST_NORMAL_BITS) return false;
+        if (bits == 0 || bits >= SMALLEST_NORMAL_BITS) return false;
         bits = normalized_bits(x);
     }
     *reduced = reduce_for_log(bits);

@@ -25,7 +25,7 @@ static OUTLINE real any_power(real x, real y) {
 INLINE real NAME(pow)(real x, real y) {
     exponential power = positive_power(to_bits(x), y);
     if (RARELY(!is_positive_normal(x) || !stays_normal(power.exponent))) return any_power(x, y);
-    return add_to_exponent(pair_round(power.significand), power.exponent);
+    return add_to_exponent(to_bits(pair_round(power.significand)), power.exponent.integer);
 }
 
 real NAME(cbrt)(real x) {

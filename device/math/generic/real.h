@@ -62,15 +62,20 @@ HELPER bool is_finite_nonzero(real x) { return magnitude_bits(x) - 1 < INFINITY_
 HELPER bool is_whole(real x) { return whole_part(x) == x; }
 HELPER bool is_odd(real x) { return absolute(x) >= 1 && is_whole(x) && !is_whole(0.5f * x); }
 
-/// Looks at the top 32 bits alone, which is one register on a GPU.
+// The sign and the exponent are in the top 32 bits, which are one register on a GPU.
+enum { BELOW_TOP = REAL_WIDTH - 32, TOP_FRACTION_BITS = FRACTION_BITS - BELOW_TOP };
+
+HELPER uint32_t top_of(word bits) { return (uint32_t)(bits >> BELOW_TOP); }
+
 HELPER bool is_positive_normal(real x) {
-    enum { SHIFT = REAL_WIDTH - 32 };
-    uint32_t least = SMALLEST_NORMAL_BITS >> SHIFT, limit = INFINITY_BITS >> SHIFT;
-    return (uint32_t)(to_bits(x) >> SHIFT) - least < limit - least;
+    return top_of(to_bits(x)) - top_of(SMALLEST_NORMAL_BITS) < top_of(INFINITY_BITS - SMALLEST_NORMAL_BITS);
 }
 
 /// 2^exponent, which must be a normal number.
 HELPER real power_of_two(int exponent) { return from_bits((word)(exponent + MAX_EXPONENT) << FRACTION_BITS); }
+
+/// Multiplies an encoding by 2^amount, where the result is normal.
+HELPER real add_to_exponent(word bits, int amount) { return from_bits(bits + ((word)amount << FRACTION_BITS)); }
 
 /// x * 2^exponent, rounded once, where x * 2^(exponent / 2) is a normal number.
 HELPER real scale(real x, int exponent) {
@@ -94,8 +99,8 @@ typedef struct {
 
 /// Splits a normalized encoding so that the significand is from `least` up to twice that.
 HELPER parts split_bits(word bits, real least) {
-    word exponent_field = (bits - to_bits(least)) & ~(SMALLEST_NORMAL_BITS - 1);
-    return (parts){from_bits(bits - exponent_field), (int)((signed_word)exponent_field >> FRACTION_BITS)};
+    int exponent = (int32_t)(top_of(bits) - top_of(to_bits(least))) >> TOP_FRACTION_BITS;
+    return (parts){add_to_exponent(bits, -exponent), exponent};
 }
 
 /// Splits |x|, finite and not zero, so that the significand is from 1 up to 2.
