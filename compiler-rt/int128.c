@@ -25,6 +25,7 @@ int128 __muloti4(int128 a, int128 b, int *overflow) {
 /// The divisor's highest bit is set.
 static uint32_t divide_step(uint64_t *remainder, uint32_t digit, uint64_t divisor) {
     uint64_t upper = divisor >> 32, lower = (uint32_t)divisor;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the highest bit is set.
     uint64_t quotient = *remainder / upper, rest = *remainder - quotient * upper;
     for (; rest <= UINT32_MAX && quotient * lower > (rest << 32 | digit); rest += upper) quotient--;
     *remainder = (*remainder << 32 | digit) - quotient * divisor;
@@ -45,7 +46,7 @@ static OUTLINE wide divide(wide dividend, wide divisor) {
     if (!divisor.high) {
         uint32_t shift = __builtin_clzll(divisor.low);
         wide rest = wide_shift_left((wide){dividend.low, dividend.high % divisor.low}, shift);
-        return (wide){divide_normalized(rest, divisor.low << shift), dividend.high / divisor.low};
+        return (wide){divide_normalized(rest, wide_shift_left(divisor, shift).low), dividend.high / divisor.low};
     }
     // The divisor's first 64 bits give a quotient that is right or one too large. One less is safe to multiply back.
     uint32_t shift = __builtin_clzll(divisor.high);

@@ -55,6 +55,7 @@ static void put_number(struct output *output, struct conversion *conversion, str
 }
 
 static uint32_t character_at(const void *text, size_t index, bool is_wide) {
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): callers stop at the terminator.
     return is_wide ? (uint32_t)((const wchar_t *)text)[index] : ((const unsigned char *)text)[index];
 }
 
