@@ -1,0 +1,117 @@
+// What cgpu-cc's SPIR-V images and the Vulkan backend agree on. These rules are part of image format 1.
+//
+// An image is one valid SPIR-V 1.5 module with a GLCompute entry point for each kernel, under the kernel's name. It has
+// no descriptors. Every kernel needs Vulkan 1.2 with bufferDeviceAddress, shaderInt64 and vulkanMemoryModel.
+#pragma once
+
+#include <stdint.h>
+
+// Launching
+
+/// Specialization constants, each a uint32_t. A kernel may lack some.
+enum spirv_constant {
+    SPIRV_CONSTANT_THREADS, ///< x * y * z. The workgroup is (THREADS, 1, 1), so that a warp's threads are consecutive.
+    SPIRV_CONSTANT_BLOCK_X,
+    SPIRV_CONSTANT_BLOCK_Y,
+    SPIRV_CONSTANT_BLOCK_Z,
+    /// Room for dynamic shared memory, after the manifest's `shared_size`. A multiple of 16, which may be more than
+    /// the launch asks for, so that one pipeline serves several sizes.
+    SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES,
+    SPIRV_CONSTANT_STACK_BYTES, ///< GPU_LIMIT_STACK_SIZE. Only kernels with SERVICE_STACK read it.
+    SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is pinned or cannot vary. With 0, kernels ask the driver.
+    SPIRV_CONSTANT_COUNT,
+};
+
+enum { SPIRV_INLINE_ARGUMENT_BYTES = 88, SPIRV_SPILL_ALIGNMENT = 16 };
+
+/// The push constants: 128 bytes, which every device has.
+struct spirv_push_constants {
+    uint64_t data;          ///< The address of the module's data. It is not a constant, so pipelines can be cached.
+    uint32_t base_block[3]; ///< Added to the workgroup's index, where a launch is split into several dispatches.
+    uint32_t grid[3];       ///< The whole launch's.
+    uint32_t dynamic_shared_size;
+    uint32_t unused;
+    union {
+        /// The argument block, if the manifest's `argument_size` fits.
+        uint8_t arguments[SPIRV_INLINE_ARGUMENT_BYTES];
+        /// Otherwise its address in device memory, a multiple of SPIRV_SPILL_ALIGNMENT. Kernels only read it.
+        uint64_t spilled_arguments;
+    };
+};
+
+// Kernels read global memory in whole aligned 4-byte words, so every allocation must be padded to one.
+
+// The module's data: its literals and globals, with __cgpu_link, at the manifest's offsets
+//
+// Take the OpStrings that start with SPIRV_DATA_PREFIX, in order, and join the lower-case hexadecimal digits after the
+// prefixes. They spell these bytes, little-endian and with no padding:
+//
+//   a spirv_data_header
+//   `run_count` times: a spirv_data_run, then its `length` bytes. All the rest of the data starts as zeros
+//   `relocation_count` times: a uint64_t offset. Add the data's address to the 8 bytes there, which may be unaligned
+
+#define SPIRV_DATA_PREFIX "cgpu.data "
+
+struct spirv_data_header {
+    uint64_t size;      ///< A multiple of 4. It may be 0.
+    uint64_t alignment; ///< A power of two.
+    uint64_t run_count, relocation_count;
+};
+
+struct spirv_data_run {
+    uint64_t offset, length;
+};
+
+// Routines
+//
+// A kernel is one function. It calls only routines, which are small functions that call nothing. Those below come in
+// pairs. Kernels call the one whose OpName is given here, which is right on every device. The one with
+// SPIRV_NATIVE_SUFFIX after that name is a single instruction, which the loader should choose where the device allows.
+// An image holds only the pairs that it uses.
+
+#define SPIRV_NATIVE_SUFFIX ".native"
+
+/// X(constant, name), each with what its native form needs.
+#define SPIRV_ROUTINES(X)                                                             \
+    X(SPIRV_FMA32, "fma32")               /* GLSL.std.450 Fma is fused for float */   \
+    X(SPIRV_FMA64, "fma64")               /* and for double */                        \
+    X(SPIRV_DIVIDE32, "divide32")         /* OpFDiv is correctly rounded for float */ \
+    X(SPIRV_DIVIDE64, "divide64")         /* and for double */                        \
+    X(SPIRV_SQRT32, "sqrt32")             /* Sqrt is correctly rounded for float */   \
+    X(SPIRV_SQRT64, "sqrt64")             /* and for double */                        \
+    X(SPIRV_STORE8, "store8")             /* storageBuffer8BitAccess */               \
+    X(SPIRV_STORE16, "store16")           /* storageBuffer16BitAccess */              \
+    X(SPIRV_ATOMIC_ADD32, "atomic_add32") /* shaderBufferFloat32AtomicAdd */
+
+#define SPIRV_ROUTINE_CONSTANT(constant, name) constant,
+enum spirv_routine { SPIRV_ROUTINES(SPIRV_ROUTINE_CONSTANT) SPIRV_ROUTINE_COUNT };
+
+// Cutting the module down to one kernel, so that it asks only for that kernel's features
+//
+// Ids below SPIRV_FIRST_OWNED_ID are common. Functions come in the order of their ids, and each owns the ids from its
+// own up to the next function's (the last one, up to the bound): its types, constants and variables too.
+//
+// 1. Keep the kernel's function. In each of its OpFunctionCalls, change the callee to the native form if that is
+// chosen,
+//    and keep the callee. Drop the other functions, from OpFunction through OpFunctionEnd.
+// 2. Outside functions, drop each instruction whose subject is owned by a dropped function. The subject is word 1 of
+//    OpExecutionMode, OpName, OpDecorate, OpMemberDecorate and OpType*, and word 2 of OpEntryPoint, OpConstant*,
+//    OpSpecConstant*, OpUndef and OpVariable. Drop every OpString and OpSourceExtension.
+// 3. Drop each of these capabilities, with its extension and its type, unless the condition holds:
+//
+//      Float64, SPIRV_ID_FLOAT64                     GPU_FEATURE_FLOAT64
+//      Int64Atomics                                  GPU_FEATURE_INT64_ATOMICS or GPU_FEATURE_SHARED_INT64_ATOMICS
+//      WorkgroupMemoryExplicitLayoutKHR              GPU_FEATURE_SHARED_INT64_ATOMICS, so a device has that feature
+//        SPV_KHR_workgroup_memory_explicit_layout      only with workgroupMemoryExplicitLayout
+//      GroupNonUniformBallot, GroupNonUniformShuffle GPU_FEATURE_WARP_OPERATIONS
+//      StorageBuffer8BitAccess, SPIRV_ID_INT8        the native SPIRV_STORE8 is kept
+//      StorageBuffer16BitAccess, SPIRV_ID_INT16      the native SPIRV_STORE16 is kept
+//      AtomicFloat32AddEXT                           the native SPIRV_ATOMIC_ADD32 is kept
+//        SPV_EXT_shader_atomic_float_add
+//
+//    No kernel needs GPU_FEATURE_FLOAT16, GPU_FEATURE_INT8 or GPU_FEATURE_INT16.
+// 4. The image has no execution mode but LocalSize. Add those that the device offers, with their capabilities:
+//    SignedZeroInfNanPreserve, RoundingModeRTE and DenormPreserve for 32 bits, and for 64 with GPU_FEATURE_FLOAT64;
+//    and MaximallyReconvergesKHR with GPU_FEATURE_WARP_OPERATIONS. Probe the routines under the same modes.
+
+enum { SPIRV_ID_FLOAT64 = 1, SPIRV_ID_INT8, SPIRV_ID_INT16, SPIRV_FIRST_OWNED_ID = 1024 };
