@@ -1,0 +1,5 @@
+file(GLOB example_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS example_lists)
+    get_filename_component(folder ${list_file} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
