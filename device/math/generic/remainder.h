@@ -44,7 +44,7 @@ real NAME(fmod)(real x, real y) {
     return with_sign(scale(result.rest, result.exponent), x);
 }
 
-INLINE real NAME(remquo)(real x, real y, int *quotient) {
+real NAME(remquo)(real x, real y, int *quotient) {
     *quotient = 0;
     if (has_no_remainder(x, y)) return NAN;
     if (is_zero(x) || is_infinite(y)) return x;
