@@ -15,6 +15,9 @@ add_test(NAME math-operations COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/operations.sh 
                                       ${CGPU_CLANG} ${CGPU_LIBRARY_FLAGS})
 
 # Measures the table of docs/accuracy.md.
-add_executable(math-survey survey.c)
+add_executable(math-survey survey.c sweep.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_compile_options(math-survey PRIVATE -march=x86-64-v3 -fno-trapping-math)
+endif()
 target_link_libraries(math-survey PRIVATE math-reference)
 set_target_properties(math-survey PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
