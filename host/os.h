@@ -34,6 +34,12 @@ uint32_t os_processor_count(void);
 /// Changes in the child of a fork. It makes no system call.
 uint32_t os_fork_generation(void);
 
+/// Starts a thread that takes no signals. Returns NULL if it cannot.
+typedef struct os_thread os_thread;
+os_thread *os_start_thread(void (*run)(void *data), void *data);
+/// Waits for the thread to return, and frees it.
+void os_join_thread(os_thread *thread);
+
 /// Calls `work(data, i)` for each `i` below `count`, on threads of their own where it can, and waits for all.
 void os_run_in_parallel(void (*work)(void *data, size_t index), void *data, size_t count);
 

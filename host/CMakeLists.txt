@@ -1,0 +1,50 @@
+find_package(Threads REQUIRED)
+file(GLOB host_sources CONFIGURE_DEPENDS *.c print/*.c vendor/*.c)
+
+# A backend is a folder whose backend.c defines its table.
+set(host_definitions CGPU_EXPORTS _GNU_SOURCE)
+file(GLOB backend_files CONFIGURE_DEPENDS */backend.c)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    list(FILTER backend_files EXCLUDE REGEX "/cpu/backend.c$")
+endif()
+foreach(backend_file IN LISTS backend_files)
+    cmake_path(GET backend_file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    string(TOUPPER ${name} name)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(APPEND host_sources ${sources})
+    list(APPEND host_definitions CGPU_HAS_${name})
+endforeach()
+
+add_library(cgpu-host-objects OBJECT ${host_sources})
+target_include_directories(cgpu-host-objects PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cgpu-host-objects PRIVATE ${host_definitions})
+set_target_properties(cgpu-host-objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set(objects $<TARGET_OBJECTS:cgpu-host-objects> $<TARGET_OBJECTS:cgpu-common>)
+
+# For this project's tools and tests, which also call what is not part of the API.
+add_library(cgpu-host-internal STATIC ${objects})
+target_include_directories(cgpu-host-internal INTERFACE ${PROJECT_SOURCE_DIR})
+
+# A static library's internal names would clash with a program's own, so it holds one object in which they are local.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
+    add_custom_command(OUTPUT cgpu.o
+                       COMMAND ${CMAKE_LINKER} -r ${objects} -o cgpu.o
+                       COMMAND ${CMAKE_OBJCOPY} --localize-hidden cgpu.o
+                       DEPENDS cgpu-host-objects cgpu-common ${objects}
+                       COMMENT "Hiding libcgpu's internal names" COMMAND_EXPAND_LISTS VERBATIM)
+    add_library(cgpu-host STATIC cgpu.o)
+else()
+    add_library(cgpu-host STATIC ${objects})
+endif()
+add_library(cgpu-host-shared SHARED ${objects})
+set_target_properties(cgpu-host cgpu-host-shared PROPERTIES OUTPUT_NAME cgpu)
+set_target_properties(cgpu-host-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+foreach(library cgpu-host cgpu-host-shared cgpu-host-internal)
+    set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+add_library(cgpu::host ALIAS cgpu-host)
+add_library(cgpu::host-shared ALIAS cgpu-host-shared)

@@ -1,0 +1,191 @@
+// Allocation, views and pinned memory.
+#include "host/buffer.h"
+
+#include <gpu/interop.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct storage {
+    struct allocation allocation;
+    size_t buffer_count;
+};
+
+gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer) {
+    gpu_buffer *added = malloc(sizeof *added);
+    if (!added) return fail_out_of_host_memory();
+    *added = pattern;
+    if (added->storage) added->storage->buffer_count++;
+    owned_add(&added->context->state->buffers, &added->owned);
+    *buffer = added;
+    return GPU_SUCCESS;
+}
+
+static gpu_status lock_and_add(gpu_buffer pattern, gpu_buffer **buffer) {
+    TRY(context_lock(pattern.context));
+    return context_unlock(pattern.context, buffer_add(pattern, buffer));
+}
+
+static gpu_status check_element(gpu_element element, size_t length) {
+    static const size_t sizes[GPU_TYPE_OTHER] = {
+        [GPU_TYPE_BYTES] = 1,   [GPU_TYPE_INT8] = 1,    [GPU_TYPE_UINT8] = 1,    [GPU_TYPE_INT16] = 2,
+        [GPU_TYPE_UINT16] = 2,  [GPU_TYPE_INT32] = 4,   [GPU_TYPE_UINT32] = 4,   [GPU_TYPE_INT64] = 8,
+        [GPU_TYPE_UINT64] = 8,  [GPU_TYPE_FLOAT16] = 2, [GPU_TYPE_BFLOAT16] = 2, [GPU_TYPE_FLOAT32] = 4,
+        [GPU_TYPE_FLOAT64] = 8, [GPU_TYPE_BOOL] = 1};
+    if ((unsigned)element.type > GPU_TYPE_OTHER)
+        return fail(GPU_ERROR_INVALID_VALUE, "%d is not a gpu_type", (int)element.type);
+    if (element.size == 0 || (element.type != GPU_TYPE_OTHER && element.size != sizes[element.type]))
+        return fail(GPU_ERROR_INVALID_VALUE, "an element of type %s cannot have %zu bytes", gpu_type_name(element.type),
+                    element.size);
+    if (length > SIZE_MAX / element.size)
+        return fail(GPU_ERROR_OUT_OF_MEMORY, "%zu elements of %zu bytes exceed the address space", length,
+                    element.size);
+    return GPU_SUCCESS;
+}
+
+static gpu_status allocate(gpu_context *context, enum memory_kind kind, size_t size, struct storage **storage) {
+    struct storage *made = calloc(1, sizeof *made);
+    if (!made) return fail_out_of_host_memory();
+    made->allocation = (struct allocation){.kind = kind, .size = size};
+    gpu_status status = context_begin(context);
+    if (status == GPU_SUCCESS) status = context_end(context, context->backend->allocate(context, &made->allocation));
+    if (status != GPU_SUCCESS) {
+        free(made);
+        return status;
+    }
+    *storage = made;
+    return GPU_SUCCESS;
+}
+
+/// The caller does not hold the lock, since a release may wait for the device.
+static void release(gpu_context *context, struct storage *storage) {
+    if (!storage) return;
+    if (!context->backend->thread_safe) os_lock(&context->state->lock);
+    context->backend->release(context, &storage->allocation);
+    context_end(context, GPU_SUCCESS);
+    free(storage);
+}
+
+gpu_status gpu_buffer_alloc(gpu_context *context, gpu_element element, size_t length, gpu_buffer **buffer) {
+    REQUIRE(context);
+    REQUIRE(buffer);
+    TRY(check_element(element, length));
+    gpu_buffer pattern = {.context = context, .length = length, .element = element};
+    const gpu_device_properties *device = &context->device->properties;
+    if (device->max_buffer_size && buffer_size(&pattern) > device->max_buffer_size)
+        return fail(GPU_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes: the max_buffer_size of %s is %" PRIu64,
+                    buffer_size(&pattern), device->name, device->max_buffer_size);
+    if (length > 0) {
+        TRY(allocate(context, MEMORY_DEVICE, buffer_size(&pattern), &pattern.storage));
+        pattern.address = pattern.storage->allocation.address;
+    }
+    gpu_status status = lock_and_add(pattern, buffer);
+    if (status != GPU_SUCCESS) release(context, pattern.storage);
+    return status;
+}
+
+gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element element, size_t length,
+                            gpu_buffer **buffer) {
+    REQUIRE(context);
+    REQUIRE(buffer);
+    TRY(check_element(element, length));
+    gpu_buffer pattern = {.context = context, .address = ptr.address, .length = length, .element = element};
+    if (length > 0 && (ptr.address == 0 || buffer_size(&pattern) > UINT64_MAX - ptr.address))
+        return fail(GPU_ERROR_INVALID_VALUE, "cannot adopt %zu bytes at address %#" PRIx64, buffer_size(&pattern),
+                    ptr.address);
+    if (length > 0 && context->backend->check_adopted) {
+        TRY(context_begin(context));
+        TRY(context_end(context, context->backend->check_adopted(context, ptr.address, buffer_size(&pattern))));
+    }
+    return lock_and_add(pattern, buffer);
+}
+
+/// Gives back the storage if this was its last buffer.
+static struct storage *free_handle(gpu_buffer *buffer) {
+    struct storage *storage = buffer->storage;
+    free(buffer);
+    return storage && --storage->buffer_count == 0 ? storage : NULL;
+}
+
+void gpu_buffer_free(gpu_buffer *buffer) {
+    if (!buffer || !context_lock_to_free(buffer->context)) return;
+    gpu_context *context = buffer->context;
+    owned_remove(&buffer->owned);
+    struct storage *unused = free_handle(buffer);
+    context_unlock(context, GPU_SUCCESS);
+    release(context, unused);
+}
+
+void buffers_free_all(gpu_context *context) {
+    struct context_state *state = context->state;
+    FOR_EACH_OWNED(buffer, &state->buffers) release(context, free_handle((gpu_buffer *)buffer));
+    for (size_t i = 0; i < state->pinned.count; i++) release(context, state->pinned.entries[i].value);
+    free(state->pinned.entries);
+}
+
+/// All but the list links, which other threads change.
+static gpu_buffer pattern_of(const gpu_buffer *buffer) {
+    return (gpu_buffer){.context = buffer->context,
+                        .storage = buffer->storage,
+                        .address = buffer->address,
+                        .length = buffer->length,
+                        .element = buffer->element};
+}
+
+gpu_status gpu_buffer_view(gpu_buffer *buffer, size_t first, size_t length, gpu_buffer **view) {
+    REQUIRE(buffer);
+    REQUIRE(view);
+    if (first > buffer->length || length > buffer->length - first)
+        return fail(GPU_ERROR_INVALID_VALUE, "cannot view %zu elements from element %zu of a buffer of %zu", length,
+                    first, buffer->length);
+    gpu_buffer pattern = pattern_of(buffer);
+    pattern.address += first * buffer->element.size;
+    pattern.length = length;
+    return lock_and_add(pattern, view);
+}
+
+gpu_status gpu_buffer_view_as(gpu_buffer *buffer, gpu_element element, gpu_buffer **view) {
+    REQUIRE(buffer);
+    REQUIRE(view);
+    TRY(check_element(element, 0));
+    if (buffer_size(buffer) % element.size != 0)
+        return fail(GPU_ERROR_INVALID_VALUE, "a buffer of %zu bytes is not a whole number of %zu-byte elements",
+                    buffer_size(buffer), element.size);
+    gpu_buffer pattern = pattern_of(buffer);
+    pattern.length = buffer_size(buffer) / element.size;
+    pattern.element = element;
+    return lock_and_add(pattern, view);
+}
+
+size_t gpu_buffer_length(const gpu_buffer *buffer) { return buffer ? buffer->length : 0; }
+
+gpu_element gpu_buffer_element(const gpu_buffer *buffer) { return buffer ? buffer->element : GPU_BYTES; }
+
+gpu_ptr gpu_buffer_ptr(const gpu_buffer *buffer) { return (gpu_ptr){buffer ? buffer->address : 0}; }
+
+gpu_context *gpu_buffer_context(const gpu_buffer *buffer) { return buffer ? buffer->context : NULL; }
+
+static gpu_status add_pinned(gpu_context *context, struct storage *storage) {
+    TRY(context_lock(context));
+    bool added = table_insert(&context->state->pinned, (uintptr_t)storage->allocation.host, storage);
+    return context_unlock(context, added ? GPU_SUCCESS : fail_out_of_host_memory());
+}
+
+gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host) {
+    REQUIRE(context);
+    REQUIRE(host);
+    struct storage *storage;
+    TRY(allocate(context, MEMORY_PINNED, bytes ? bytes : 1, &storage));
+    gpu_status status = add_pinned(context, storage);
+    if (status == GPU_SUCCESS)
+        *host = storage->allocation.host;
+    else
+        release(context, storage);
+    return status;
+}
+
+void gpu_pinned_free(gpu_context *context, void *host) {
+    if (!context || !host || !context_lock_to_free(context)) return;
+    struct storage *storage = table_remove(&context->state->pinned, (uintptr_t)host);
+    context_unlock(context, GPU_SUCCESS);
+    release(context, storage);
+}

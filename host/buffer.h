@@ -1,0 +1,18 @@
+// Buffers, and the memory that their views share.
+#pragma once
+
+#include "host/context.h"
+
+struct gpu_buffer {
+    struct owned owned;
+    gpu_context *context;
+    struct storage *storage; ///< NULL where the buffer is empty, or its memory is someone else's.
+    uint64_t address;
+    size_t length;
+    gpu_element element;
+};
+
+static inline size_t buffer_size(const gpu_buffer *buffer) { return buffer->length * buffer->element.size; }
+
+/// Makes a buffer like `pattern`, owned by its context, whose lock the caller holds.
+GPU_MUST_CHECK gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer);

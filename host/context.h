@@ -1,0 +1,62 @@
+// The front end's state for a context, and the rules for calling its backend.
+#pragma once
+
+#include "host/driver.h"
+#include "host/os.h"
+#include "host/services.h"
+
+#include <stdatomic.h>
+
+struct context_state {
+    /// Guards everything below but `lost`, and every slot of a backend that is not thread-safe.
+    os_mutex lock;
+    atomic_bool lost;
+    char loss[512]; ///< What the first call to see the loss said. Written once, before `lost`.
+    int loss_vendor_code;
+    atomic_flag recording_loss;
+    struct owned modules, buffers, streams, events;
+    struct table pinned; ///< From a host address to its allocation.
+    struct services services;
+};
+
+/// Fails where the context must not be touched at all: after a fork, at exit, and within its own print callback.
+/// A call that frees an object does nothing then.
+GPU_MUST_CHECK gpu_status context_check(const gpu_context *context);
+
+/// Come before and after a call of the backend. They lock only if it needs that. After a successful begin,
+/// `context_end` must follow; it gives `status` back, and remembers a loss of the device.
+GPU_MUST_CHECK gpu_status context_begin(gpu_context *context);
+gpu_status context_end(gpu_context *context, gpu_status status);
+/// The same, but these always lock, for calls that touch the front end's state too.
+GPU_MUST_CHECK gpu_status context_lock(gpu_context *context);
+gpu_status context_unlock(gpu_context *context, gpu_status status);
+/// Locks in order to free an object, which must work on a lost device too. False where context_check fails.
+bool context_lock_to_free(gpu_context *context);
+
+/// Fails unless `stream` is NULL or belongs to `context`.
+GPU_MUST_CHECK gpu_status context_check_stream(const gpu_context *context, const gpu_stream *stream);
+/// Between a begin and an end: waits for one stream, or for everything where the backend has one queue.
+gpu_status context_wait_stream(gpu_context *context, gpu_stream *stream);
+/// Waits for one stream, or all if `stream` is NULL, before an object is freed. It holds no lock that it need not.
+void context_wait_quietly(gpu_context *context, gpu_stream *stream);
+
+static inline void owned_add(struct owned *list, struct owned *object) {
+    *object = (struct owned){.previous = list, .next = list->next};
+    list->next->previous = object;
+    list->next = object;
+}
+
+static inline void owned_remove(struct owned *object) {
+    object->previous->next = object->next;
+    object->next->previous = object->previous;
+}
+
+/// The body may free `object`.
+#define FOR_EACH_OWNED(object, list)                                                   \
+    for (struct owned *object = (list)->next, *next_ = object->next; object != (list); \
+         object = next_, next_ = object->next)
+
+// Each frees the objects of one kind that a closing context still owns. Nothing is running.
+void modules_free_all(gpu_context *context);
+void buffers_free_all(gpu_context *context);
+void streams_free_all(gpu_context *context);

@@ -1,0 +1,138 @@
+// Collects what kernels left for the host: their text and their failures.
+#include "host/context.h"
+#include "host/failure.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/// Records come over in pieces of this many words, which stay in the processor's cache.
+enum { WINDOW_WORDS = 128 << 10, NOTE_SIZE = 256 };
+
+static _Thread_local char this_thread;
+
+bool services_in_callback(const gpu_context *context) {
+    const void *thread = atomic_load_explicit(&context->state->services.printing_thread, memory_order_relaxed);
+    return thread && thread == &this_thread;
+}
+
+static void emit(void *data, gpu_output output, const char *text, size_t length) {
+    struct services *services = data;
+    if (services->print) {
+        services->printing_thread = &this_thread;
+        services->print(services->print_user_data, output, text, length);
+        services->printing_thread = NULL;
+        return;
+    }
+    FILE *file = output == GPU_STDOUT ? stdout : stderr;
+    fwrite(text, 1, length, file);
+    fflush(file);
+}
+
+static struct connection *find_connection(const struct services *services, uint32_t number) {
+    const struct table_entry *entry = table_floor(&services->connections, number);
+    return entry ? entry->value : NULL;
+}
+
+static struct print_format *find_format(void *data, uint32_t number) {
+    struct connection *connection = find_connection(data, number);
+    if (!connection || number - connection->first >= connection->manifest->format_count) return NULL;
+    return &connection->formats[number - connection->first];
+}
+
+static const char *kernel_name(const struct services *services, uint32_t number) {
+    const struct connection *connection = find_connection(services, number);
+    if (!connection || number - connection->first >= connection->manifest->kernel_count) return "?";
+    return connection->manifest->kernels[number - connection->first].name;
+}
+
+/// Prints the records in the next `*count` words. Sets `*count` to how many the next window needs, or to zero at the
+/// end.
+static gpu_status print_window(gpu_context *context, struct printer *printer, size_t end, struct text *window,
+                               size_t *count) {
+    struct services *services = &context->state->services;
+    if (!text_reserve(window, *count * sizeof(uint64_t))) return fail_out_of_host_memory();
+    uint64_t *words = (uint64_t *)window->data;
+    TRY(services_read(context, words, services->records.address + services->printed_words * sizeof *words,
+                      *count * sizeof *words));
+    size_t used;
+    gpu_status status = printer_print(printer, words, *count, &used);
+    services->printed_words += used;
+    size_t left = end - services->printed_words, next = used < *count ? (uint32_t)words[used] : 1;
+    if (next == 0 || next > left) {
+        printer->damaged += used < *count && words[used] != 0;
+        *count = 0;
+    } else {
+        *count = next > WINDOW_WORDS ? next : left < WINDOW_WORDS ? left : WINDOW_WORDS;
+    }
+    return status;
+}
+
+static gpu_status print_records(gpu_context *context, size_t cursor) {
+    struct services *services = &context->state->services;
+    size_t capacity = services->records.size / sizeof(uint64_t), end = cursor < capacity ? cursor : capacity;
+    if (services->printed_words >= end) return GPU_SUCCESS;
+    struct printer printer = {.print = emit, .print_data = services, .find_format = find_format, .find_data = services};
+    struct text window = {0};
+    gpu_status status = GPU_SUCCESS;
+    size_t count = end - services->printed_words < WINDOW_WORDS ? end - services->printed_words : WINDOW_WORDS;
+    while (count > 0 && status == GPU_SUCCESS) status = print_window(context, &printer, end, &window, &count);
+    text_free(&window);
+    printer_finish(&printer);
+    static const char note[] = "cgpu: some text is lost, because a kernel wrote over the print buffer\n";
+    if (printer.damaged) emit(services, GPU_STDERR, note, sizeof note - 1);
+    return status;
+}
+
+static void count_dropped(struct services *services, uint64_t dropped) {
+    if (dropped == 0) return;
+    services->prints_dropped += dropped;
+    char note[NOTE_SIZE];
+    snprintf(note, sizeof note, "cgpu: %" PRIu64 " printf call%s dropped: GPU_LIMIT_PRINT_BUFFER_SIZE is %zu bytes\n",
+             dropped, dropped == 1 ? " was" : "s were", services->print_buffer_size);
+    emit(services, GPU_STDERR, note, strlen(note));
+}
+
+/// The first failure stays until it is reported, though a failed check displaces an exit.
+static void keep_failures(struct services *services, const struct wire_control *control) {
+    gpu_failure *pending = &services->pending;
+    const struct wire_failure *failure = &control->failure, *exited = &control->exit;
+    if (failure->thread_count && (pending->kind == GPU_FAILURE_NONE || pending->kind == GPU_FAILURE_EXIT))
+        *pending = failure_read(failure, kernel_name(services, failure->kernel), false);
+    else if (failure->thread_count)
+        pending->thread_count += failure->thread_count;
+    else if (exited->thread_count && (int)exited->index != 0 && pending->kind == GPU_FAILURE_NONE)
+        *pending = failure_read(exited, kernel_name(services, exited->kernel), true);
+}
+
+gpu_status services_drain(gpu_context *context) {
+    struct services *services = &context->state->services;
+    // Another stream's kernel may be setting the word even now.
+    _Atomic uint32_t *attention = services->attention.host;
+    if (!attention || atomic_load_explicit(attention, memory_order_relaxed) == 0) return GPU_SUCCESS;
+    TRY(context->backend->wait_context(context));
+    struct wire_control control;
+    TRY(services_read(context, &control, services->control.address, sizeof control));
+    TRY(print_records(context, control.print_cursor));
+
+    size_t start = offsetof(struct wire_control, print_cursor);
+    TRY(context->backend->zero(context, services->control.address + start, sizeof control - start, NULL));
+    atomic_store_explicit(attention, 0, memory_order_relaxed);
+    services->printed_words = 0;
+    count_dropped(services, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
+    keep_failures(services, &control);
+    return context_wait_stream(context, NULL);
+}
+
+gpu_status services_report(gpu_context *context) {
+    struct services *services = &context->state->services;
+    if (services->pending.kind == GPU_FAILURE_NONE) return GPU_SUCCESS;
+    services->reported = services->pending;
+    services->pending.kind = GPU_FAILURE_NONE;
+    char report[FAILURE_REPORT_SIZE];
+    failure_describe(&services->reported, context->stack_size, report);
+    size_t length = strlen(report);
+    emit(services, GPU_STDERR, report, length);
+    gpu_status status = services->reported.kind == GPU_FAILURE_EXIT ? GPU_ERROR_EXIT : GPU_ERROR_ASSERT;
+    return fail(status, "%.*s", (int)length - 1, report);
+}

@@ -1,0 +1,210 @@
+// Checks a launch against the kernel's signature and the device's limits. Nothing here allocates.
+#include "host/buffer.h"
+
+#include <inttypes.h>
+
+enum { USUAL_BLOCK_THREADS = 256, ARGUMENT_ALIGNMENT = 64 };
+
+gpu_launch_config gpu_launch_linear(size_t count, uint32_t block_size) {
+    size_t blocks = block_size ? count / block_size + (count % block_size != 0) : 0;
+    return (gpu_launch_config){.grid = {blocks <= UINT32_MAX ? (uint32_t)blocks : 0, 1, 1},
+                               .block = {block_size, 1, 1}};
+}
+
+// The shape
+
+static gpu_dim3 without_zeros(gpu_dim3 size) { return (gpu_dim3){size.x, size.y ? size.y : 1, size.z ? size.z : 1}; }
+
+static gpu_status check_extent(const char *what, gpu_dim3 size, gpu_dim3 limit) {
+    if (size.x <= limit.x && size.y <= limit.y && size.z <= limit.z) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE, "a %s of %u x %u x %u exceeds the device's limit of %u x %u x %u", what,
+                size.x, size.y, size.z, limit.x, limit.y, limit.z);
+}
+
+static gpu_status check_dynamic_shared_size(const gpu_function_properties *function, size_t size) {
+    if (size <= function->max_dynamic_shared_size) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE,
+                "%zu bytes of dynamic shared memory exceed the limit of %u, which is what %u static bytes leave", size,
+                function->max_dynamic_shared_size, function->static_shared_size);
+}
+
+static gpu_status check_shape(const gpu_function *function, gpu_dim3 grid, gpu_dim3 block) {
+    const gpu_device_properties *device = &function->module->context->device->properties;
+    if (block.x == 0) return fail(GPU_ERROR_INVALID_VALUE, "the block has zero threads");
+    if (grid.x == 0)
+        return fail(GPU_ERROR_INVALID_VALUE,
+                    "the grid has zero blocks (which gpu_launch_linear also gives where 2^32 would be too few)");
+    gpu_dim3 fixed = without_zeros(function->properties.block);
+    if (fixed.x && (block.x != fixed.x || block.y != fixed.y || block.z != fixed.z))
+        return fail(GPU_ERROR_INVALID_VALUE, "its block size is fixed at %u x %u x %u, not %u x %u x %u", fixed.x,
+                    fixed.y, fixed.z, block.x, block.y, block.z);
+    TRY(check_extent("block", block, device->max_block));
+    uint64_t threads = (uint64_t)block.x * block.y * block.z;
+    if (threads > function->properties.max_block_threads)
+        return fail(GPU_ERROR_INVALID_VALUE, "a block of %" PRIu64 " threads exceeds its limit of %u", threads,
+                    function->properties.max_block_threads);
+    return check_extent("grid", grid, device->max_grid);
+}
+
+// The arguments
+
+static bool is_real(gpu_type type) { return type >= GPU_TYPE_FLOAT16 && type <= GPU_TYPE_FLOAT64; }
+
+static bool is_byte(gpu_type type) { return type == GPU_TYPE_INT8 || type == GPU_TYPE_UINT8; }
+
+static bool can_hold(gpu_element given, const struct manifest_parameter *parameter) {
+    gpu_element wanted = parameter->element;
+    if (given.type == GPU_TYPE_BYTES || wanted.type == GPU_TYPE_BYTES || given.type == parameter->lane_type)
+        return true;
+    if (given.size != wanted.size) return false;
+    // The host has no 16-bit reals, only structs that hold their bits.
+    bool wraps_half =
+        given.size == 2 &&
+        (given.type == GPU_TYPE_OTHER ? is_real(wanted.type) : wanted.type == GPU_TYPE_OTHER && is_real(given.type));
+    return given.type == wanted.type || wraps_half || (is_byte(given.type) && is_byte(wanted.type));
+}
+
+static gpu_status put_address(const struct manifest_parameter *parameter, uint64_t address, unsigned char *slot) {
+    uint32_t alignment = parameter->element_alignment;
+    if (alignment > 1 && (address & (alignment - 1)))
+        return fail(GPU_ERROR_INVALID_VALUE, "needs an address that is a multiple of %u, and got %#" PRIx64, alignment,
+                    address);
+    memcpy(slot, &address, sizeof address);
+    return GPU_SUCCESS;
+}
+
+static gpu_status put_buffer(const gpu_context *context, const struct manifest_parameter *parameter,
+                             const gpu_buffer *buffer, unsigned char *slot) {
+    if (!buffer) return GPU_SUCCESS;
+    if (buffer->context != context) return fail(GPU_ERROR_INVALID_VALUE, "got a buffer of another context");
+    if (parameter->kind != PARAMETER_VALUE && !can_hold(buffer->element, parameter))
+        return fail(GPU_ERROR_INVALID_VALUE, "points to %s (%zu bytes), and got a buffer of %s (%zu bytes)",
+                    gpu_type_name(parameter->element.type), parameter->element.size,
+                    gpu_type_name(buffer->element.type), buffer->element.size);
+    if (parameter->kind == PARAMETER_SLICE) {
+        size_t step = parameter->element.size ? parameter->element.size : 1;
+        uint64_t length = buffer_size(buffer) / step;
+        if (buffer_size(buffer) % step != 0)
+            return fail(GPU_ERROR_INVALID_VALUE, "has elements of %zu bytes, and got a buffer of %zu bytes", step,
+                        buffer_size(buffer));
+        memcpy(slot + sizeof buffer->address, &length, sizeof length);
+    }
+    return put_address(parameter, buffer->address, slot);
+}
+
+static gpu_status put_bytes(const struct manifest_parameter *parameter, const void *bytes, size_t size,
+                            unsigned char *slot) {
+    if (size != parameter->size)
+        return fail(GPU_ERROR_INVALID_VALUE, "has %u bytes, and got %zu", parameter->size, size);
+    if (!bytes) return fail(GPU_ERROR_INVALID_VALUE, "got its bytes at NULL");
+    memcpy(slot, bytes, size);
+    return GPU_SUCCESS;
+}
+
+static gpu_status put_scalar(const struct manifest_parameter *parameter, const gpu_arg *arg, unsigned char *slot) {
+    gpu_type wanted = parameter->element.type;
+    const char *given = gpu_type_name(arg->element.type);
+    if (parameter->kind != PARAMETER_VALUE)
+        return fail(GPU_ERROR_INVALID_VALUE, "needs a buffer, and got a scalar of type %s", given);
+    if (wanted == GPU_TYPE_OTHER || arg->element.size > sizeof arg->as.scalar)
+        return fail(GPU_ERROR_INVALID_VALUE, "is no scalar, and got %s: pass it with GPU_VALUE", given);
+    if (wanted != GPU_TYPE_BYTES &&
+        (is_real(wanted) != is_real(arg->element.type) || arg->element.size != parameter->size))
+        return fail(GPU_ERROR_INVALID_VALUE, "is %s (%u bytes), and got %s (%zu bytes)", gpu_type_name(wanted),
+                    parameter->size, given, arg->element.size);
+    return put_bytes(parameter, arg->as.scalar, arg->element.size, slot);
+}
+
+static gpu_status put_argument(const gpu_module *module, const struct manifest_parameter *parameter, const gpu_arg *arg,
+                               unsigned char *slot) {
+    // Another compiler's image does not tell a pointer from a 64-bit integer.
+    bool takes_address = parameter->kind == PARAMETER_POINTER ||
+                         (module->manifest.version == 0 && parameter->size == 8 && !is_real(parameter->element.type));
+    switch (arg->kind) {
+    case GPU_ARG_BUFFER:
+        if (takes_address || parameter->kind == PARAMETER_SLICE)
+            return put_buffer(module->context, parameter, arg->as.buffer, slot);
+        return fail(GPU_ERROR_INVALID_VALUE, "is a value, and got a buffer");
+    case GPU_ARG_PTR:
+        if (takes_address) return put_address(parameter, arg->as.ptr.address, slot);
+        return fail(GPU_ERROR_INVALID_VALUE, "is %s, and got a device pointer",
+                    parameter->kind == PARAMETER_SLICE ? "a slice, which needs a buffer for its length" : "a value");
+    case GPU_ARG_SCALAR: return put_scalar(parameter, arg, slot);
+    case GPU_ARG_BYTES: return put_bytes(parameter, arg->as.bytes, arg->element.size, slot);
+    }
+    return fail(GPU_ERROR_INVALID_VALUE, "got a gpu_arg of no known kind");
+}
+
+static gpu_status put_arguments(const gpu_function *function, const gpu_arg *args, size_t count, unsigned char *block) {
+    const struct manifest_kernel *kernel = function->kernel;
+    if (count != kernel->parameter_count)
+        return fail(GPU_ERROR_INVALID_VALUE, "it takes %zu argument%s, and got %zu%s%s", kernel->parameter_count,
+                    kernel->parameter_count == 1 ? "" : "s", count,
+                    count < kernel->parameter_count ? ": none for " : "",
+                    count < kernel->parameter_count ? kernel->parameters[count].name : "");
+    if (count > 0 && !args) return fail(GPU_ERROR_INVALID_VALUE, "`args` is NULL");
+    memset(block, 0, kernel->argument_size);
+    for (size_t i = 0; i < count; i++) {
+        const struct manifest_parameter *parameter = &kernel->parameters[i];
+        gpu_status status = put_argument(function->module, parameter, &args[i], block + parameter->offset);
+        if (status != GPU_SUCCESS)
+            return fail(status, "parameter %zu, '%s' (%s), %s", i + 1, parameter->name, parameter->c_type,
+                        gpu_error_message());
+    }
+    return GPU_SUCCESS;
+}
+
+// The launch
+
+static gpu_status launch(gpu_function *function, const gpu_launch_config *config, const gpu_arg *args, size_t count) {
+    gpu_context *context = function->module->context;
+    _Alignas(ARGUMENT_ALIGNMENT) unsigned char arguments[MANIFEST_MAX_ARGUMENT_BYTES];
+    struct launch checked = {without_zeros(config->grid), without_zeros(config->block),
+                             (uint32_t)config->dynamic_shared_size, config->stream, arguments};
+    TRY(check_shape(function, checked.grid, checked.block));
+    TRY(check_dynamic_shared_size(&function->properties, config->dynamic_shared_size));
+    TRY(context_check_stream(context, config->stream));
+    TRY(put_arguments(function, args, count, arguments));
+    // A kernel that uses the control block must not start while a drain holds the lock and resets it.
+    if (function->kernel->services & SERVICES_IN_CONTROL) {
+        TRY(context_lock(context));
+        return context_unlock(context, context->backend->launch(function, &checked));
+    }
+    TRY(context_begin(context));
+    return context_end(context, context->backend->launch(function, &checked));
+}
+
+static gpu_status name_kernel(const gpu_function *function, gpu_status status) {
+    if (status == GPU_SUCCESS) return status;
+    return fail_with_code(status, gpu_error_vendor_code(), "cannot launch kernel '%s': %s", function->kernel->name,
+                          gpu_error_message());
+}
+
+gpu_status gpu_function_launch(gpu_function *function, gpu_launch_config config, const gpu_arg *args,
+                               size_t arg_count) {
+    REQUIRE(function);
+    return name_kernel(function, launch(function, &config, args, arg_count));
+}
+
+gpu_status gpu_module_launch(gpu_module *module, const char *name, gpu_launch_config config, const gpu_arg *args,
+                             size_t arg_count) {
+    gpu_function *function;
+    TRY(gpu_module_function(module, name, &function));
+    return name_kernel(function, launch(function, &config, args, arg_count));
+}
+
+gpu_status gpu_function_suggest_block_size(gpu_function *function, size_t dynamic_shared_size, uint32_t *threads) {
+    REQUIRE(function);
+    REQUIRE(threads);
+    gpu_context *context = function->module->context;
+    TRY(name_kernel(function, check_dynamic_shared_size(&function->properties, dynamic_shared_size)));
+    gpu_dim3 fixed = without_zeros(function->properties.block);
+    uint32_t suggested = fixed.x ? fixed.x * fixed.y * fixed.z : USUAL_BLOCK_THREADS;
+    if (!fixed.x && context->backend->suggest_block_size) {
+        TRY(context_begin(context));
+        TRY(context_end(context, context->backend->suggest_block_size(function, dynamic_shared_size, &suggested)));
+    }
+    uint32_t most = function->properties.max_block_threads;
+    *threads = suggested < most ? suggested : most;
+    return GPU_SUCCESS;
+}

@@ -1,0 +1,141 @@
+#ifndef _WIN32
+#include "host/os.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+void os_lock(os_mutex *mutex) { pthread_mutex_lock(mutex); }
+
+void os_unlock(os_mutex *mutex) { pthread_mutex_unlock(mutex); }
+
+void *os_open_library(const char *name, char *reason, size_t reason_size) {
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library) snprintf(reason, reason_size, "%s", dlerror());
+    return library;
+}
+
+os_function *os_find_function(void *library, const char *name) {
+    void *address = dlsym(library, name);
+    os_function *function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+double os_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void os_sleep(double seconds) {
+    struct timespec left = {.tv_sec = (time_t)seconds};
+    left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
+}
+
+uint32_t os_processor_count(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
+}
+
+static atomic_uint fork_generation; // Zero until the handler is in place.
+
+static void count_fork(void) { fork_generation++; }
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+    fork_generation = 1;
+}
+
+uint32_t os_fork_generation(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (fork_generation == 0) pthread_once(&once, watch_forks);
+    return fork_generation;
+}
+
+struct os_thread {
+    pthread_t id;
+    void (*run)(void *data);
+    void *data;
+};
+
+static void *run_thread(void *data) {
+    const os_thread *thread = data;
+    thread->run(thread->data);
+    return NULL;
+}
+
+os_thread *os_start_thread(void (*run)(void *data), void *data) {
+    os_thread *thread = malloc(sizeof *thread);
+    if (!thread) return NULL;
+    *thread = (os_thread){.run = run, .data = data};
+    // The program's signals are for its own threads. A fault must still reach a debugger or a sanitizer.
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    int error = pthread_create(&thread->id, NULL, run_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error) return thread;
+    free(thread);
+    return NULL;
+}
+
+void os_join_thread(os_thread *thread) {
+    pthread_join(thread->id, NULL);
+    free(thread);
+}
+
+static bool fits(int length, size_t size) { return length >= 0 && (size_t)length < size; }
+
+static bool make_folder(const char *path) { return mkdir(path, S_IRWXU) == 0 || errno == EEXIST; }
+
+bool os_cache_path(const char *name, char *path, size_t path_size) {
+    const char *root = getenv("XDG_CACHE_HOME"), *below = "";
+    if (!root || root[0] != '/') {
+        root = getenv("HOME");
+        below = "/.cache";
+    }
+    if (!root || root[0] != '/') return false;
+    return fits(snprintf(path, path_size, "%s%s", root, below), path_size) && make_folder(path) &&
+           fits(snprintf(path, path_size, "%s%s/cgpu", root, below), path_size) && make_folder(path) &&
+           fits(snprintf(path, path_size, "%s%s/cgpu/%s", root, below, name), path_size);
+}
+
+static bool write_all(int file, const char *bytes, size_t size) {
+    while (size > 0) {
+        ssize_t written = write(file, bytes, size);
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) return false;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+bool os_replace_file(const char *path, const void *bytes, size_t size) {
+    char temporary[PATH_MAX];
+    if (!fits(snprintf(temporary, sizeof temporary, "%s.XXXXXX", path), sizeof temporary)) return false;
+    int file = mkstemp(temporary);
+    if (file < 0) return false;
+    bool written = write_all(file, bytes, size);
+    if (close(file) == 0 && written && rename(temporary, path) == 0) return true;
+    unlink(temporary);
+    return false;
+}
+#endif

@@ -1,0 +1,223 @@
+#include "host/print/field.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_DIGITS = 64,       // Of a 64-bit integer, in binary.
+    MAX_EXACT_PLACES = 19, // The greatest power of ten in 64 bits.
+    MAX_WHOLE_DIGITS = 309,
+    USUAL_PRECISION = 6,
+    FRACTION_BITS = 52,
+    EXPONENT_MASK = 0x7ff,
+    EXPONENT_BIAS = 1023 + FRACTION_BITS,
+};
+
+/// A field's text before it is padded to its width.
+struct field {
+    char prefix[4];
+    size_t prefix_size, zeros;
+    const char *body;
+    size_t body_size;
+    bool pads_with_zeros;
+};
+
+static char *fill(char *out, char with, size_t count) { return count ? (char *)memset(out, with, count) + count : out; }
+
+static inline void put(struct text *text, const struct conversion *conversion, struct field field) {
+    size_t size = field.prefix_size + field.zeros + field.body_size;
+    size_t padding = (size_t)conversion->width > size ? (size_t)conversion->width - size : 0;
+    char *out = field_room(text, size + padding);
+    if (!out) return;
+    text->length += size + padding;
+    bool left = conversion->flags & FLAG_LEFT, zeros = !left && field.pads_with_zeros && conversion->flags & FLAG_ZERO;
+    if (!left && !zeros) out = fill(out, ' ', padding);
+    for (size_t i = 0; i < field.prefix_size; i++) *out++ = field.prefix[i];
+    out = fill(out, '0', field.zeros + (zeros ? padding : 0));
+    memcpy(out, field.body, field.body_size);
+    if (left) fill(out + field.body_size, ' ', padding);
+}
+
+static void put_plain(struct text *text, const struct conversion *conversion, const char *body, size_t size) {
+    put(text, conversion, (struct field){.body = body, .body_size = size});
+}
+
+static void add_sign(struct field *field, const struct conversion *conversion, bool negative) {
+    if (negative || conversion->flags & (FLAG_PLUS | FLAG_SPACE))
+        field->prefix[field->prefix_size++] = (char)(negative ? '-' : conversion->flags & FLAG_PLUS ? '+' : ' ');
+}
+
+static void add_radix(struct field *field, char letter) {
+    field->prefix[field->prefix_size++] = '0';
+    field->prefix[field->prefix_size++] = letter;
+}
+
+// Text
+
+enum { MAX_UTF8_SIZE = 4, REPLACEMENT_CHARACTER = 0xfffd };
+
+static size_t encode_utf8(uint32_t code, char bytes[MAX_UTF8_SIZE]) {
+    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) code = REPLACEMENT_CHARACTER;
+    size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    for (size_t i = size - 1; i > 0; i--, code >>= 6) bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(size == 1 ? code : 0xff00u >> size | code);
+    return size;
+}
+
+static void put_wide_string(struct text *text, const struct conversion *conversion, const char *bytes, size_t size) {
+    struct text narrow = {0};
+    for (uint32_t code; size >= sizeof code; bytes += sizeof code, size -= sizeof code) {
+        char encoded[MAX_UTF8_SIZE];
+        memcpy(&code, bytes, sizeof code);
+        size_t length = encode_utf8(code, encoded);
+        if (conversion->precision >= 0 && narrow.length + length > (size_t)conversion->precision) break;
+        text_append(&narrow, encoded, length);
+    }
+    put_plain(text, conversion, narrow.data ? narrow.data : "", narrow.length);
+    text->failed |= narrow.failed;
+    text_free(&narrow);
+}
+
+void field_string(struct text *text, const struct conversion *conversion, const void *bytes, size_t size) {
+    size_t most = conversion->precision < 0 ? SIZE_MAX : (size_t)conversion->precision;
+    if (!bytes)
+        put_plain(text, conversion, "(null)", most < strlen("(null)") ? 0 : strlen("(null)"));
+    else if (conversion->bytes == 8)
+        put_wide_string(text, conversion, bytes, size);
+    else
+        put_plain(text, conversion, bytes, size < most ? size : most);
+}
+
+static void put_character(struct text *text, const struct conversion *conversion, uint64_t bits) {
+    char bytes[MAX_UTF8_SIZE] = {(char)bits};
+    put_plain(text, conversion, bytes, conversion->bytes == 8 ? encode_utf8((uint32_t)bits, bytes) : 1);
+}
+
+// Integers. Digits are written backwards from `end`, and their start is given back. Zero has none.
+
+#define PAIRS_FROM(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
+static inline char *write_decimal(char *end, uint64_t value) {
+    static const char pairs[] = PAIRS_FROM("0") PAIRS_FROM("1") PAIRS_FROM("2") PAIRS_FROM("3") PAIRS_FROM("4")
+        PAIRS_FROM("5") PAIRS_FROM("6") PAIRS_FROM("7") PAIRS_FROM("8") PAIRS_FROM("9");
+    for (; value >= 10; value /= 100) memcpy(end -= 2, &pairs[value % 100 * 2], 2);
+    if (value) *--end = (char)('0' + value);
+    return end;
+}
+
+static char *write_binary(char *end, uint64_t value, unsigned digit_bits, bool upper) {
+    const char *digits = upper ? "0123456789ABCDEF" : "0123456789abcdef";
+    for (; value; value >>= digit_bits) *--end = digits[value & ((1u << digit_bits) - 1)];
+    return end;
+}
+
+static void put_number(struct text *text, const struct conversion *conversion, uint64_t bits) {
+    char letter = conversion->letter, digits[MAX_DIGITS], *end = digits + sizeof digits;
+    uint64_t mask = letter == 'p' ? UINT64_MAX : UINT64_MAX >> (64 - 8 * conversion->bytes), value = bits & mask;
+    bool is_signed = letter == 'd' || letter == 'i', negative = is_signed && value > mask / 2;
+    bool alternate = conversion->flags & FLAG_ALTERNATE;
+    struct field field = {.pads_with_zeros = conversion->precision < 0};
+    if (is_signed || letter == 'p') add_sign(&field, conversion, negative);
+    if (is_signed || letter == 'u') {
+        field.body = write_decimal(end, negative ? (0 - value) & mask : value);
+    } else {
+        field.body = write_binary(end, value,
+                                  letter == 'o'                    ? 3
+                                  : letter == 'b' || letter == 'B' ? 1
+                                                                   : 4,
+                                  letter == 'X');
+        if (letter == 'p')
+            add_radix(&field, 'x');
+        else if (alternate && value && letter != 'o')
+            add_radix(&field, letter);
+    }
+    field.body_size = (size_t)(end - field.body);
+    size_t least = conversion->precision < 0 ? 1 : (size_t)conversion->precision;
+    field.zeros = least > field.body_size ? least - field.body_size : letter == 'o' && alternate;
+    put(text, conversion, field);
+}
+
+void field_integer(struct text *text, const struct conversion *conversion, uint64_t bits) {
+    if (conversion->letter == 'c')
+        put_character(text, conversion, bits);
+    else if (conversion->letter == 'p' && bits == 0)
+        put_plain(text, conversion, "(nil)", strlen("(nil)"));
+    else
+        put_number(text, conversion, bits);
+}
+
+// Reals
+
+__extension__ typedef unsigned __int128 uint128;
+
+/// Writes `significand` / 2^`shift`, rounded to nearest and ties to even.
+static char *write_fixed(char *end, uint64_t significand, unsigned shift, int places, bool keeps_point) {
+    uint64_t scale = 1;
+    for (int i = 0; i < places; i++) scale *= 10;
+    uint64_t whole = shift < 64 ? significand >> shift : 0, fraction = 0;
+    if (shift > 0 && shift < 128) {
+        uint128 scaled = (uint128)(shift < 64 ? significand - (whole << shift) : significand) * scale;
+        uint128 rest = scaled << (128 - shift), half = (uint128)1 << 127;
+        fraction = (uint64_t)(scaled >> shift);
+        fraction += rest > half || (rest == half && (places ? fraction : whole) % 2);
+    }
+    if (fraction == scale) {
+        fraction = 0;
+        whole++;
+    }
+    char *start = write_decimal(end, fraction);
+    while (end - start < places) *--start = '0';
+    if (places || keeps_point) *--start = '.';
+    if (!whole) *--start = '0';
+    return write_decimal(start, whole);
+}
+
+/// The host's locale may spell the point otherwise, in several bytes.
+static size_t restore_point(char *digits, size_t size) {
+    size_t start = strspn(digits, "0123456789xX"), length = strcspn(digits + start, "0123456789abcdefABCDEFpP");
+    if (length == 0) return size;
+    digits[start] = '.';
+    memmove(digits + start + 1, digits + start + length, size - start - length);
+    return size - length + 1;
+}
+
+static void put_by_libc(struct text *text, const struct conversion *conversion, struct field field, uint64_t bits) {
+    // With no width, the minus flag does nothing.
+    char letter = conversion->letter, flag = conversion->flags & FLAG_ALTERNATE ? '#' : '-';
+    char format[] = {'%', flag, '.', '*', letter, '\0'}, digits[FIELD_MAX_COUNT + 2 * MAX_WHOLE_DIGITS];
+    double magnitude;
+    bits &= UINT64_MAX >> 1;
+    memcpy(&magnitude, &bits, sizeof magnitude);
+    int size = snprintf(digits, sizeof digits, format, conversion->precision, magnitude);
+    if (size < 0) { // It allocates for long results.
+        text->failed = true;
+        return;
+    }
+    size_t radix_size = letter == 'a' || letter == 'A' ? strlen("0x") : 0;
+    if (radix_size) add_radix(&field, digits[1]);
+    field.body = digits + radix_size;
+    field.body_size = restore_point(digits, (size_t)size) - radix_size;
+    put(text, conversion, field);
+}
+
+void field_real(struct text *text, const struct conversion *conversion, uint64_t bits) {
+    int exponent = (int)(bits >> FRACTION_BITS & EXPONENT_MASK);
+    uint64_t significand = bits & ((UINT64_C(1) << FRACTION_BITS) - 1);
+    int places = conversion->precision < 0 ? USUAL_PRECISION : conversion->precision;
+    bool upper = conversion->letter < 'a', fixed = conversion->letter == 'f' || conversion->letter == 'F';
+    struct field field = {.pads_with_zeros = exponent != EXPONENT_MASK};
+    add_sign(&field, conversion, bits >> 63);
+    if (exponent == EXPONENT_MASK) {
+        field.body = significand ? upper ? "NAN" : "nan" : upper ? "INF" : "inf";
+        field.body_size = strlen("nan");
+        put(text, conversion, field);
+    } else if (fixed && places <= MAX_EXACT_PLACES && exponent <= EXPONENT_BIAS) {
+        // A subnormal has no leading one, but rounds to zero either way.
+        char digits[MAX_DIGITS], *end = digits + sizeof digits;
+        field.body = write_fixed(end, significand | UINT64_C(1) << FRACTION_BITS, (unsigned)(EXPONENT_BIAS - exponent),
+                                 places, conversion->flags & FLAG_ALTERNATE);
+        field.body_size = (size_t)(end - field.body);
+        put(text, conversion, field);
+    } else {
+        put_by_libc(text, conversion, field, bits);
+    }
+}

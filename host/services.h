@@ -1,0 +1,58 @@
+// What the host provides to kernels: the control block, the print buffer and the heap. Each is allocated when the
+// first module that needs it is loaded. The caller holds the context's lock, except where a function says otherwise.
+#pragma once
+
+#include "common/wire.h"
+#include "host/backend.h"
+#include "host/print/printer.h"
+#include "host/table.h"
+
+/// A kernel with any of these reads or writes the control block.
+enum { SERVICES_IN_CONTROL = SERVICE_PRINT | SERVICE_HEAP | SERVICE_FAILURE | SERVICE_STACK };
+
+/// A module's share of the numbers by which records name formats and kernels.
+struct connection {
+    const struct manifest *manifest;
+    uint32_t first, count;
+    struct print_format formats[];
+};
+
+struct services {
+    gpu_print_callback *print;
+    void *print_user_data;
+    const void *_Atomic printing_thread; ///< Identifies the thread that is inside `print`, if any.
+    size_t print_buffer_size, heap_size;
+    struct allocation control, attention, records, heap; ///< Each has a size of zero until it is needed.
+    struct table connections;                            ///< By their first number.
+    size_t printed_words;                                ///< How far a drain got before it failed.
+    uint64_t prints_dropped;
+    gpu_failure pending, reported;
+};
+
+/// Takes the descriptor's settings. This allocates nothing, and needs no lock.
+GPU_MUST_CHECK gpu_status services_start(struct services *services, const gpu_context_desc *desc);
+/// Nothing is running, and every module has been disconnected.
+void services_stop(gpu_context *context);
+
+/// Provides what the module's kernels need, and tells them where it is. A module that needs nothing gets no connection.
+GPU_MUST_CHECK gpu_status services_connect(gpu_module *module, struct connection **connection);
+void services_disconnect(gpu_context *context, struct connection *connection);
+
+// For these, nothing is running and everything has been drained.
+GPU_MUST_CHECK gpu_status services_publish(gpu_context *context);
+GPU_MUST_CHECK gpu_status services_resize_print_buffer(gpu_context *context, size_t bytes);
+GPU_MUST_CHECK gpu_status services_resize_heap(gpu_context *context, size_t bytes);
+
+/// Fills in the heap's figures. Nothing is running.
+GPU_MUST_CHECK gpu_status services_read_heap(gpu_context *context, gpu_context_usage *usage);
+
+/// Copies on the default stream, and waits for it.
+GPU_MUST_CHECK gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t size);
+GPU_MUST_CHECK gpu_status services_zero(gpu_context *context, uint64_t address, size_t size);
+
+/// If a kernel has asked for attention: waits for the whole context, prints its text, and keeps its failure as pending.
+GPU_MUST_CHECK gpu_status services_drain(gpu_context *context);
+/// Prints the pending failure, if there is one, and gives its status.
+GPU_MUST_CHECK gpu_status services_report(gpu_context *context);
+/// Whether this thread is inside the context's print callback. It needs no lock.
+bool services_in_callback(const gpu_context *context);
