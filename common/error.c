@@ -10,7 +10,7 @@ enum { MESSAGE_SIZE = 2048 };
 static _Thread_local char latest_message[MESSAGE_SIZE];
 static _Thread_local int latest_vendor_code;
 
-void error_record(int vendor_code, const char *format, ...) {
+void gpu_error_record_(int vendor_code, const char *format, ...) {
     char message[MESSAGE_SIZE] = "";
     va_list arguments;
     va_start(arguments, format);

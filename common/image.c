@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -195,6 +196,14 @@ static gpu_status read_sealed(struct parts parts, enum image_format format, stru
     manifest_free(manifest);
     return fail(GPU_ERROR_INVALID_IMAGE, "the image is damaged: %s",
                 intact ? "its code is not of its manifest's backend" : "its checksum does not match");
+}
+
+gpu_status image_read_file(const char *path, struct text *image) {
+    int error = text_append_file(image, path, IMAGE_MAX_SIZE);
+    if (error == EFBIG)
+        return fail(GPU_ERROR_INVALID_IMAGE, "the file is larger than the limit of %zu bytes", IMAGE_MAX_SIZE);
+    if (error) return fail(error == ENOMEM ? GPU_ERROR_OUT_OF_MEMORY : GPU_ERROR_NOT_FOUND, "%s", strerror(error));
+    return GPU_SUCCESS;
 }
 
 static gpu_status check_size(gpu_image image) {

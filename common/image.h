@@ -8,6 +8,9 @@ enum { BUNDLE_VERSION = 1, BUNDLE_MAX_IMAGES = 256 };
 
 enum image_format { IMAGE_UNKNOWN, IMAGE_BUNDLE, IMAGE_PTX, IMAGE_ELF, IMAGE_SPIRV };
 
+/// Appends a file, unless it is beyond the limit. A message does not name the path.
+GPU_MUST_CHECK gpu_status image_read_file(const char *path, struct text *image);
+
 /// Judges by the first bytes alone.
 enum image_format image_format_of(gpu_image image);
 

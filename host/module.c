@@ -1,7 +1,6 @@
 // Modules, and the functions and globals in them.
 #include "host/buffer.h"
 
-#include <errno.h>
 #include <gpu/interop.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,20 +98,12 @@ gpu_status gpu_module_load(gpu_context *context, gpu_image image, const gpu_modu
     return status;
 }
 
-static gpu_status read_image(const char *path, struct text *image) {
-    int error = text_append_file(image, path, IMAGE_MAX_SIZE);
-    if (error == EFBIG)
-        return fail(GPU_ERROR_INVALID_IMAGE, "the file is larger than the limit of %zu bytes", IMAGE_MAX_SIZE);
-    if (error) return fail(error == ENOMEM ? GPU_ERROR_OUT_OF_MEMORY : GPU_ERROR_NOT_FOUND, "%s", strerror(error));
-    return GPU_SUCCESS;
-}
-
 gpu_status gpu_module_load_file(gpu_context *context, const char *path, const gpu_module_desc *desc,
                                 gpu_module **module) {
     write_log(desc, "");
     REQUIRE(path);
     struct text image = {0};
-    gpu_status status = read_image(path, &image);
+    gpu_status status = image_read_file(path, &image);
     if (status == GPU_SUCCESS) status = gpu_module_load(context, (gpu_image){image.data, image.length}, desc, module);
     text_free(&image);
     if (status == GPU_SUCCESS) return status;

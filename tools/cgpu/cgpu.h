@@ -1,0 +1,26 @@
+// What the commands of cgpu share.
+#pragma once
+
+#include "common/error.h"
+#include "common/text.h"
+
+enum { EXIT_USAGE = 2 };
+
+// Each takes the arguments that follow its name, ending in NULL, and gives the exit status.
+int command_info(char **arguments);
+int command_inspect(char **arguments);
+int command_run(char **arguments);
+
+/// Prints the message, and gives EXIT_USAGE.
+__attribute__((format(printf, 1, 2))) int usage_error(const char *format, ...);
+/// Prints this thread's latest error, and gives EXIT_FAILURE.
+int report_error(void);
+
+/// The path of `name` in this program's own folder, appended to `path`.
+GPU_MUST_CHECK gpu_status path_beside_program(const char *name, struct text *path);
+
+/// Runs cgpu-cc on `arguments`, which end in NULL, for this one device. Its diagnostics go to stderr.
+GPU_MUST_CHECK gpu_status compile_for(const gpu_device_properties *device, char *const *arguments, struct text *bundle);
+
+/// Prints the name of each bit in `set`, or "none".
+void print_set(uint64_t set, const char *(*name_of)(uint64_t bit));

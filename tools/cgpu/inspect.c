@@ -1,0 +1,83 @@
+#include "common/image.h"
+#include "common/wire.h"
+#include "tools/cgpu/cgpu.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/// Names come from a file, and must not drive the terminal.
+static void print_name(const char *name) {
+    for (; *name; name++) putchar((unsigned char)*name < ' ' || *name == '\x7f' ? '?' : *name);
+}
+
+static void print_signature(const struct manifest_kernel *kernel) {
+    fputs("  kernel ", stdout);
+    print_name(kernel->name);
+    putchar('(');
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const struct manifest_parameter *parameter = &kernel->parameters[i];
+        size_t length = strlen(parameter->c_type);
+        if (i) fputs(", ", stdout);
+        print_name(parameter->c_type);
+        if (length && parameter->c_type[length - 1] != '*') putchar(' ');
+        print_name(parameter->name);
+    }
+    puts(kernel->parameter_count ? ")" : "void)");
+}
+
+static void print_kernel(const struct manifest_kernel *kernel) {
+    print_signature(kernel);
+    fputs("      features: ", stdout);
+    print_set(kernel->features, gpu_feature_name);
+    fputs("; uses: ", stdout);
+    print_set(kernel->services, manifest_service_name);
+    printf("\n      bytes: %u of arguments, %u shared, %u private\n", kernel->argument_size, kernel->shared_size,
+           kernel->private_size);
+    if (kernel->block.x) printf("      block: %u x %u x %u\n", kernel->block.x, kernel->block.y, kernel->block.z);
+    if (kernel->max_block_threads) printf("      block: at most %u threads\n", kernel->max_block_threads);
+}
+
+static gpu_status print_image(gpu_image image) {
+    struct manifest manifest;
+    gpu_image code;
+    TRY(image_open(image, &manifest, &code));
+    if (manifest.version == 0) {
+        static const char *const formats[] = {[IMAGE_PTX] = "PTX", [IMAGE_ELF] = "ELF", [IMAGE_SPIRV] = "SPIR-V"};
+        printf("%s with no manifest, %zu bytes\n", formats[image_format_of(image)], image.size);
+        return GPU_SUCCESS;
+    }
+    printf("%s ", gpu_backend_name(manifest.backend));
+    print_name(manifest.architecture);
+    printf(": format %u, %zu bytes%s\n", manifest.version, image.size, manifest.checked ? ", checked" : "");
+    for (size_t i = 0; i < manifest.kernel_count; i++) print_kernel(&manifest.kernels[i]);
+    for (size_t i = 0; i < manifest.global_count; i++) {
+        if (strcmp(manifest.globals[i].name, WIRE_LINK_SYMBOL) == 0) continue;
+        fputs("  global ", stdout);
+        print_name(manifest.globals[i].name);
+        printf(": %" PRIu64 " bytes\n", manifest.globals[i].size);
+    }
+    manifest_free(&manifest);
+    return GPU_SUCCESS;
+}
+
+static gpu_status print_bundle(gpu_image bundle) {
+    gpu_image images[BUNDLE_MAX_IMAGES];
+    size_t count;
+    TRY(bundle_read(bundle, images, &count));
+    for (size_t i = 0; i < count; i++) TRY(print_image(images[i]));
+    return GPU_SUCCESS;
+}
+
+int command_inspect(char **arguments) {
+    const char *path = arguments[0];
+    if (path && path[0] == '-') return usage_error("inspect has no option '%s'", path);
+    if (!path || arguments[1]) return usage_error("inspect takes one file");
+    struct text file = {0};
+    gpu_status status = image_read_file(path, &file);
+    if (status == GPU_SUCCESS) status = print_bundle((gpu_image){file.data, file.length});
+    text_free(&file);
+    if (status == GPU_SUCCESS) return EXIT_SUCCESS;
+    fprintf(stderr, "cgpu: %s: %s\n", path, gpu_error_message());
+    return EXIT_FAILURE;
+}
