@@ -20,11 +20,25 @@ add_library(cgpu-host-objects OBJECT ${host_sources})
 target_include_directories(cgpu-host-objects PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cgpu-host-objects PRIVATE ${host_definitions})
 set_target_properties(cgpu-host-objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+# The Vulkan headers are the same for every system, so a cross build takes the build machine's. It must not see the
+# C library beside them, so they are copied.
+find_path(CGPU_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include PATHS /usr/include
+          CMAKE_FIND_ROOT_PATH_BOTH REQUIRED)
+file(GLOB vulkan_headers ${CGPU_VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h ${CGPU_VULKAN_INCLUDE_DIR}/vulkan/vk_platform.h
+     ${CGPU_VULKAN_INCLUDE_DIR}/vk_video/*.h)
+foreach(header IN LISTS vulkan_headers)
+    file(RELATIVE_PATH name ${CGPU_VULKAN_INCLUDE_DIR} ${header})
+    configure_file(${header} vulkan-headers/${name} COPYONLY)
+endforeach()
+target_include_directories(cgpu-host-objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/vulkan-headers)
+
 set(objects $<TARGET_OBJECTS:cgpu-host-objects> $<TARGET_OBJECTS:cgpu-common>)
 
 # For this project's tools and tests, which also call what is not part of the API.
 add_library(cgpu-host-internal STATIC ${objects})
 target_include_directories(cgpu-host-internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(cgpu-host-internal SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/vulkan-headers)
 
 # A static library's internal names would clash with a program's own, so it holds one object in which they are local.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)

@@ -1,5 +1,7 @@
 #include "test.h"
 
+#include "tools/cgpu/lavapipe.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,6 +13,7 @@ void skip_all(const char *reason) {
 }
 
 int main(int argc, char **argv) {
+    lavapipe_offer(LAVAPIPE_FOLDER);
     TCase *tests = tcase_create("tests");
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
     add_tests(tests);

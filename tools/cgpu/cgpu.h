@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "common/text.h"
+#include "common/manifest.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -21,6 +21,14 @@ GPU_MUST_CHECK gpu_status path_beside_program(const char *name, struct text *pat
 
 /// Runs cgpu-cc on `arguments`, which end in NULL, for this one device. Its diagnostics go to stderr.
 GPU_MUST_CHECK gpu_status compile_for(const gpu_device_properties *device, char *const *arguments, struct text *bundle);
+
+/// Names come from a file, and must not drive the terminal.
+void print_name(const char *name);
+void print_kernel(const struct manifest_kernel *kernel);
+/// Prints the kernels of another compiler's module.
+GPU_MUST_CHECK gpu_status print_foreign_spirv(gpu_image code);
+/// Prints each kernel of the bundle's SPIR-V image as GLSL.
+GPU_MUST_CHECK gpu_status print_glsl(gpu_image bundle);
 
 /// Prints the name of each bit in `set`, or "none".
 void print_set(uint64_t set, const char *(*name_of)(uint64_t bit));

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/// Names come from a file, and must not drive the terminal.
-static void print_name(const char *name) {
+void print_name(const char *name) {
     for (; *name; name++) putchar((unsigned char)*name < ' ' || *name == '\x7f' ? '?' : *name);
 }
 
@@ -26,7 +25,7 @@ static void print_signature(const struct manifest_kernel *kernel) {
     puts(kernel->parameter_count ? ")" : "void)");
 }
 
-static void print_kernel(const struct manifest_kernel *kernel) {
+void print_kernel(const struct manifest_kernel *kernel) {
     print_signature(kernel);
     fputs("      features: ", stdout);
     print_set(kernel->features, gpu_feature_name);
@@ -45,7 +44,7 @@ static gpu_status print_image(gpu_image image) {
     if (manifest.version == 0) {
         static const char *const formats[] = {[IMAGE_PTX] = "PTX", [IMAGE_ELF] = "ELF", [IMAGE_SPIRV] = "SPIR-V"};
         printf("%s with no manifest, %zu bytes\n", formats[image_format_of(image)], image.size);
-        return GPU_SUCCESS;
+        return image_format_of(image) == IMAGE_SPIRV ? print_foreign_spirv(code) : GPU_SUCCESS;
     }
     printf("%s ", gpu_backend_name(manifest.backend));
     print_name(manifest.architecture);
@@ -70,12 +69,22 @@ static gpu_status print_bundle(gpu_image bundle) {
 }
 
 int command_inspect(char **arguments) {
-    const char *path = arguments[0];
-    if (path && path[0] == '-') return usage_error("inspect has no option '%s'", path);
-    if (!path || arguments[1]) return usage_error("inspect takes one file");
+    const char *path = NULL;
+    gpu_status (*print)(gpu_image bundle) = print_bundle;
+    size_t path_count = 0;
+    for (; *arguments; arguments++) {
+        if (strcmp(*arguments, "--glsl") == 0) {
+            print = print_glsl;
+            continue;
+        }
+        if (**arguments == '-') return usage_error("inspect has no option '%s'", *arguments);
+        path = *arguments;
+        path_count++;
+    }
+    if (path_count != 1) return usage_error("inspect takes one file");
     struct text file = {0};
     gpu_status status = image_read_file(path, &file);
-    if (status == GPU_SUCCESS) status = print_bundle((gpu_image){file.data, file.length});
+    if (status == GPU_SUCCESS) status = print((gpu_image){file.data, file.length});
     text_free(&file);
     if (status == GPU_SUCCESS) return EXIT_SUCCESS;
     fprintf(stderr, "cgpu: %s: %s\n", path, gpu_error_message());

@@ -1,4 +1,5 @@
 #include "tools/cgpu/cgpu.h"
+#include "tools/cgpu/lavapipe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,9 +8,10 @@
     "usage: cgpu info\n" \
     "Lists each device, and gives the reason for each backend or device that is skipped.\n"
 
-#define INSPECT_HELP             \
-    "usage: cgpu inspect FILE\n" \
-    "Lists the images in a bundle, their kernels and globals, and what each kernel needs.\n"
+#define INSPECT_HELP                                                                         \
+    "usage: cgpu inspect [--glsl] FILE\n"                                                    \
+    "Lists the images in a bundle, their kernels and globals, and what each kernel needs.\n" \
+    "  --glsl  show the kernels of the SPIR-V image as GLSL instead\n"
 
 #define RUN_HELP                                                                                             \
     "usage: cgpu run [OPTION]... FILE...\n"                                                                  \
@@ -85,6 +87,9 @@ static int dispatch(char **arguments) {
 }
 
 int main(int argc, char **argv) {
+    struct text lavapipe = {0};
+    if (path_beside_program("../lavapipe", &lavapipe) == GPU_SUCCESS) lavapipe_offer(lavapipe.data);
+    text_free(&lavapipe);
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     fputs("cgpu: cannot write to standard output\n", stderr);

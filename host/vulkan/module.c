@@ -1,0 +1,149 @@
+#include "host/vulkan/module.h"
+
+#include "host/vulkan/cut.h"
+#include "host/vulkan/foreign.h"
+#include "host/vulkan/probe.h"
+
+#include <stdlib.h>
+
+enum {
+    SHARED_GRAIN = 16,
+    SHARED_ROOM_STEP = 1024,      // Sizes of dynamic shared memory within one step share a pipeline.
+    MAX_PRIVATE_SIZE = 512 << 10, // Drivers state no limit, and crash past their own. This is CUDA's.
+};
+
+static struct vulkan_module *vulkan_module(gpu_module *module) { return (struct vulkan_module *)module; }
+
+gpu_status vulkan_rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
+    *rank = 0;
+    if (manifest->version == 0) return foreign_check_device(adapter_of(device), code);
+    if (strcmp(manifest->architecture, "vulkan1.2") == 0) return GPU_SUCCESS;
+    return fail(GPU_ERROR_NO_IMAGE, "the image is for %s, and this library runs vulkan1.2", manifest->architecture);
+}
+
+gpu_status vulkan_load_module(gpu_module *base, gpu_image code, struct text *log) {
+    (void)log;
+    struct vulkan_module *module = vulkan_module(base);
+    TRY(spirv_read(code, &module->code));
+    gpu_status status = base->manifest.version == 0
+                            ? reflect_kernels(&module->code, &base->manifest, &module->layouts)
+                            : module_data_load(vulkan_context(base->context), &module->code, &module->data);
+    if (status != GPU_SUCCESS) vulkan_unload_module(base);
+    return status;
+}
+
+void vulkan_unload_module(gpu_module *base) {
+    struct vulkan_module *module = vulkan_module(base);
+    module_data_release(vulkan_context(base->context), &module->data);
+    free(module->layouts);
+    free(module->code.words);
+}
+
+gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *address, size_t *size) {
+    const struct module_data *data = &vulkan_module(module)->data;
+    const struct manifest_global *global = manifest_find_global(&module->manifest, name);
+    if (!global) return fail(GPU_ERROR_NOT_FOUND, "the module has no global named '%s'", name);
+    if (global->offset > data->size || global->size > data->size - global->offset)
+        return fail(GPU_ERROR_INVALID_IMAGE, "the global '%s' lies outside the module's data", name);
+    *address = data->address + global->offset;
+    *size = global->size;
+    return GPU_SUCCESS;
+}
+
+// Functions
+
+static gpu_status open_own_function(struct vulkan_context *context, struct vulkan_function *function) {
+    const struct manifest_kernel *kernel = function->base.kernel;
+    const struct spirv *whole = &vulkan_module(function->base.module)->code;
+    struct cut cut = cut_for(context->adapter, kernel->name, kernel->features);
+    uint32_t called = 0;
+    TRY(cut_find_routines(whole, kernel->name, &called));
+    TRY(probe_routines(context, called));
+    cut.native_routines |= context->exact_routines;
+
+    function->base.properties.max_dynamic_shared_size &= ~(uint32_t)(SHARED_GRAIN - 1);
+    function->shader.layout = context->layout;
+    struct text code = {0};
+    gpu_status status = cut_module(whole, &cut, &code);
+    if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), &function->shader);
+    text_free(&code);
+    return status;
+}
+
+gpu_status vulkan_open_function(gpu_function *base) {
+    struct vulkan_function *function = (struct vulkan_function *)base;
+    struct vulkan_module *module = vulkan_module(base->module);
+    struct vulkan_context *context = vulkan_context(base->module->context);
+    function->shader.entry_point = base->kernel->name;
+    if (module->layouts) function->foreign = &module->layouts[base->kernel - module->base.manifest.kernels];
+    gpu_status status =
+        function->foreign ? foreign_open(context, function, module->code) : open_own_function(context, function);
+    if (status == GPU_SUCCESS) return status;
+    vulkan_close_function(base);
+    return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
+}
+
+void vulkan_close_function(gpu_function *base) {
+    struct vulkan_function *function = (struct vulkan_function *)base;
+    struct vulkan_context *context = vulkan_context(base->module->context);
+    queue_settle(context);
+    for (size_t i = 0; i < function->variant_count; i++)
+        context->vk.DestroyPipeline(context->device, function->variants[i].pipeline, NULL);
+    free(function->variants);
+    context->vk.DestroyShaderModule(context->device, function->shader.handle, NULL);
+    if (function->foreign) context->vk.DestroyPipelineLayout(context->device, function->shader.layout, NULL);
+    context->vk.DestroyDescriptorSetLayout(context->device, function->set_layout, NULL);
+}
+
+// Pipelines
+
+static gpu_status specialize(const struct adapter *adapter, const struct manifest_kernel *kernel,
+                             const struct variant_key *key, struct specialization *specialization) {
+    uint64_t private_size = (uint64_t)kernel->private_size + key->stack_size;
+    if (private_size > MAX_PRIVATE_SIZE)
+        return fail(
+            GPU_ERROR_UNSUPPORTED,
+            "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE exceed the limit of %d for a thread",
+            kernel->private_size, key->stack_size, MAX_PRIVATE_SIZE);
+    uint32_t threads = key->block.x * key->block.y * key->block.z;
+    *specialization = (struct specialization){
+        .threads = threads,
+        .count = SPIRV_CONSTANT_COUNT,
+        .values = {[SPIRV_CONSTANT_THREADS] = threads,
+                   [SPIRV_CONSTANT_BLOCK_X] = key->block.x,
+                   [SPIRV_CONSTANT_BLOCK_Y] = key->block.y,
+                   [SPIRV_CONSTANT_BLOCK_Z] = key->block.z,
+                   [SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES] = key->dynamic_shared_room,
+                   [SPIRV_CONSTANT_STACK_BYTES] = key->stack_size,
+                   [SPIRV_CONSTANT_WARP_SIZE] = adapter->subgroup_size_varies ? 0 : adapter->subgroup_size}};
+    for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
+    return GPU_SUCCESS;
+}
+
+static gpu_status add_variant(struct vulkan_function *function, const struct variant_key *key) {
+    struct vulkan_context *context = vulkan_context(function->base.module->context);
+    struct specialization specialization = {0};
+    TRY(function->foreign ? foreign_specialize(context->adapter, function->foreign, key->block, &specialization)
+                          : specialize(context->adapter, function->base.kernel, key, &specialization));
+    struct variant *variants = realloc(function->variants, (function->variant_count + 1) * sizeof *variants);
+    if (!variants) return fail_out_of_host_memory();
+    function->variants = variants;
+    struct variant *added = &variants[function->variant_count];
+    *added = (struct variant){.key = *key, .drain_count = UINT64_MAX};
+    TRY(pipeline_create(context, &function->shader, &specialization, &added->pipeline));
+    function->variant_count++;
+    return GPU_SUCCESS;
+}
+
+gpu_status vulkan_find_variant(struct vulkan_function *function, const struct launch *launch,
+                               struct variant **variant) {
+    const gpu_function *base = &function->base;
+    uint64_t room = round_up(launch->dynamic_shared_size, SHARED_ROOM_STEP);
+    struct variant_key key = {launch->block, (uint32_t)smaller(room, base->properties.max_dynamic_shared_size),
+                              base->kernel->services & SERVICE_STACK ? (uint32_t)base->module->context->stack_size : 0};
+    size_t index = 0;
+    while (index < function->variant_count && memcmp(&function->variants[index].key, &key, sizeof key) != 0) index++;
+    if (index == function->variant_count) TRY(add_variant(function, &key));
+    *variant = &function->variants[index];
+    return GPU_SUCCESS;
+}

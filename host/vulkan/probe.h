@@ -1,0 +1,10 @@
+// Finds out, by running small kernels, what Vulkan leaves open. The answers are cached on disk.
+#pragma once
+
+#include "host/vulkan/context.h"
+
+/// `*cap` is the number of iterations after which the driver stops a loop, or 0 if a million run.
+gpu_status probe_loop_cap(struct adapter *adapter, uint32_t *cap);
+
+/// Brings the context's `exact_routines` up to date for the arithmetic among `routines`, a set of spirv_routine bits.
+gpu_status probe_routines(struct vulkan_context *context, uint32_t routines);

@@ -1,0 +1,77 @@
+// What `cgpu inspect` learns of a SPIR-V image from SPIRV-Cross.
+#include "common/image.h"
+#include "host/vulkan/cross.h"
+#include "host/vulkan/cut.h"
+#include "host/vulkan/reflect.h"
+#include "tools/cgpu/cgpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_layout(const struct foreign_layout *layout) {
+    fputs("      storage buffers at bindings:", stdout);
+    for (uint32_t i = 0; i < layout->binding_count; i++) printf(" %u", layout->bindings[i]);
+    printf("%s; push constants: %u bytes\n", layout->binding_count ? "" : " none", layout->push_size);
+    if (!*layout->obstacle) return;
+    fputs("      cannot be launched: ", stdout);
+    print_name(layout->obstacle);
+    putchar('\n');
+}
+
+gpu_status print_foreign_spirv(gpu_image code) {
+    struct spirv module;
+    struct manifest manifest = {0};
+    struct foreign_layout *layouts = NULL;
+    TRY(spirv_read(code, &module));
+    gpu_status status = reflect_kernels(&module, &manifest, &layouts);
+    for (size_t i = 0; status == GPU_SUCCESS && i < manifest.kernel_count; i++) {
+        print_kernel(&manifest.kernels[i]);
+        print_layout(&layouts[i]);
+    }
+    manifest_free(&manifest);
+    free(layouts);
+    free(module.words);
+    return status;
+}
+
+/// A kernel from cgpu-cc is shown as a device with exact arithmetic would get it, which is the shortest.
+static gpu_status print_kernel_glsl(const struct spirv *module, const struct manifest_kernel *kernel, bool foreign) {
+    struct cut cut = {.kernel = kernel->name, .features = kernel->features, .native_routines = UINT32_MAX};
+    struct text part = {0}, glsl = {0};
+    gpu_status status = foreign ? GPU_SUCCESS : cut_module(module, &cut, &part);
+    struct spirv shown = foreign ? *module : spirv_of(&part);
+    if (status == GPU_SUCCESS) status = cross_write_glsl(&shown, kernel->name, &glsl);
+    if (status == GPU_SUCCESS) {
+        fputs("// kernel ", stdout);
+        print_name(kernel->name);
+        printf("\n%s", glsl.data);
+    }
+    text_free(&part);
+    text_free(&glsl);
+    return status;
+}
+
+static gpu_status print_image_glsl(gpu_image image) {
+    struct manifest manifest;
+    struct spirv module = {0};
+    struct foreign_layout *layouts = NULL;
+    gpu_image code;
+    TRY(image_open(image, &manifest, &code));
+    gpu_status status = spirv_read(code, &module);
+    if (status == GPU_SUCCESS && manifest.version == 0) status = reflect_kernels(&module, &manifest, &layouts);
+    for (size_t i = 0; status == GPU_SUCCESS && i < manifest.kernel_count; i++)
+        status = print_kernel_glsl(&module, &manifest.kernels[i], layouts != NULL);
+    manifest_free(&manifest);
+    free(layouts);
+    free(module.words);
+    return status;
+}
+
+gpu_status print_glsl(gpu_image bundle) {
+    gpu_image images[BUNDLE_MAX_IMAGES];
+    size_t count;
+    TRY(bundle_read(bundle, images, &count));
+    for (size_t i = 0; i < count; i++)
+        if (image_format_of(images[i]) == IMAGE_SPIRV) return print_image_glsl(images[i]);
+    return fail(GPU_ERROR_NO_IMAGE, "there is no SPIR-V image to show as GLSL");
+}
