@@ -1,0 +1,167 @@
+// Runs a kernel with barriers or warp calls: each thread of a block is a fiber, which runs until it must wait and then
+// resumes the next one itself. A warp's lanes take turns, in order, until all have ended or reached a barrier.
+#include "host/cpu/worker.h"
+
+#ifdef TWIN_TRIPLE
+#include <string.h>
+
+enum {
+    /// A warp gives way after this many warp calls, since it may be polling for what another will do.
+    ROUNDS_IN_A_TURN = 64,
+};
+
+static struct warp *running_warp(struct worker *worker) {
+    return &worker->warps[worker->running >> worker->warp_shift];
+}
+
+static uint32_t running_lane(const struct worker *worker) { return worker->running & (worker->twin.warp_size - 1); }
+
+static uint32_t first_thread(const struct worker *worker, const struct warp *warp, uint64_t lanes) {
+    return ((uint32_t)(warp - worker->warps) << worker->warp_shift) + (uint32_t)__builtin_ctzll(lanes);
+}
+
+static void report_divergence(struct worker *worker, struct meeting one, struct meeting other) {
+    static const char *const calls[] = {
+        [CALL_BARRIER] = "barrier", [CALL_VOTE] = "warp call", [CALL_SHUFFLE] = "warp call"};
+    worker_report(worker, GPU_FAILURE_DIVERGENCE, one.thread, one.site,
+                  "thread %s waits in this %s, while thread %s waits in the %s at %s",
+                  worker_thread_name(worker, one.thread).text, calls[one.kind],
+                  worker_thread_name(worker, other.thread).text, calls[other.kind], other.site);
+}
+
+// Choosing the next thread
+
+/// No lane is ready. Returns false if some wait in a barrier, which those in the warp call can never reach.
+static bool complete_warp_call(struct worker *worker, struct warp *warp) {
+    if (warp->in_barrier) {
+        struct meeting barrier = {worker->barrier.site, CALL_BARRIER, first_thread(worker, warp, warp->in_barrier)};
+        report_divergence(worker, warp->meeting, barrier);
+        return false;
+    }
+    warp->ready = warp->met_lanes = warp->in_warp_call;
+    warp->met_votes = warp->votes;
+    warp->in_warp_call = warp->votes = 0;
+    warp->meeting.site = NULL;
+    warp->round++;
+    if (worker->job->declare) races_note_warp_call(&worker->races, (uint32_t)(warp - worker->warps));
+    return true;
+}
+
+static void complete_barrier(struct worker *worker) {
+    for (struct warp *warp = worker->warps; warp < worker->warps + worker->warp_count; warp++) {
+        warp->ready = warp->in_barrier;
+        warp->in_barrier = 0;
+    }
+    worker->barrier.site = NULL;
+    if (worker->job->declare) races_note_barrier(&worker->races);
+}
+
+/// The first warp after `warp` that has a ready lane, going round to `warp` itself; or NULL.
+static struct warp *find_ready_warp(struct worker *worker, struct warp *warp) {
+    for (uint32_t i = 0; i < worker->warp_count; i++) {
+        if (++warp == worker->warps + worker->warp_count) warp = worker->warps;
+        if (warp->ready) return warp;
+    }
+    return NULL;
+}
+
+/// No lane of `warp` is ready. Returns NULL when the block has ended or cannot go on.
+static struct warp *choose_warp(struct worker *worker, struct warp *warp) {
+    if (warp->in_warp_call) {
+        if (!complete_warp_call(worker, warp)) return NULL;
+        if (warp->round % ROUNDS_IN_A_TURN != 0) return warp;
+    }
+    struct warp *ready = find_ready_warp(worker, warp);
+    if (ready || !worker->barrier.site) return ready;
+    complete_barrier(worker);
+    return find_ready_warp(worker, &worker->warps[worker->warp_count - 1]);
+}
+
+/// Makes the first ready lane of `warp` the running thread.
+static struct fiber *take_lane(struct worker *worker, struct warp *warp) {
+    worker->running = first_thread(worker, warp, warp->ready);
+    warp->ready &= warp->ready - 1;
+    struct thread *thread = &worker->threads[worker->running];
+    memcpy(worker->twin.thread_idx, thread->index, sizeof thread->index);
+    worker->twin.stack_floor = thread->stack_floor;
+    return &thread->fiber;
+}
+
+/// Returns when the running thread, which is now waiting or has ended, is made ready again and has its turn.
+static void give_way(struct worker *worker) {
+    struct fiber *own = &worker->threads[worker->running].fiber;
+    struct warp *warp = running_warp(worker);
+    if (!warp->ready) warp = choose_warp(worker, warp);
+    struct fiber *next = warp ? take_lane(worker, warp) : &worker->home;
+    if (next != own) fiber_switch(own, next);
+}
+
+// The services
+
+/// Adds the running thread to `meeting` and to `waiting`, and waits. If others wait in another call, the block ends.
+static void meet(struct worker *worker, struct meeting *meeting, uint64_t *waiting, enum call_kind kind,
+                 const char *site) {
+    struct meeting own = {site, kind, worker->running};
+    if (!meeting->site) {
+        *meeting = own;
+    } else if (meeting->kind != kind || (meeting->site != site && strcmp(meeting->site, site) != 0)) {
+        report_divergence(worker, own, *meeting);
+        fiber_switch(&worker->threads[worker->running].fiber, &worker->home);
+    }
+    *waiting |= UINT64_C(1) << running_lane(worker);
+    give_way(worker);
+}
+
+static void barrier(struct twin_worker *twin, const char *site) {
+    struct worker *worker = worker_of(twin);
+    meet(worker, &worker->barrier, &running_warp(worker)->in_barrier, CALL_BARRIER, site);
+}
+
+static uint64_t ballot(struct twin_worker *twin, uint32_t vote, const char *site) {
+    struct worker *worker = worker_of(twin);
+    struct warp *warp = running_warp(worker);
+    warp->votes |= (uint64_t)(vote != 0) << running_lane(worker);
+    meet(worker, &warp->meeting, &warp->in_warp_call, CALL_VOTE, site);
+    return warp->met_votes;
+}
+
+static uint32_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane, const char *site) {
+    struct worker *worker = worker_of(twin);
+    struct warp *warp = running_warp(worker);
+    uint32_t parity = warp->round % 2, source = worker->running - running_lane(worker) + lane;
+    worker->threads[worker->running].offered[parity] = value;
+    meet(worker, &warp->meeting, &warp->in_warp_call, CALL_SHUFFLE, site);
+    return warp->met_lanes >> lane & 1 ? worker->threads[source].offered[parity] : value;
+}
+
+static void stop(struct twin_worker *twin) { give_way(worker_of(twin)); }
+
+// Blocks
+
+static void run_thread(struct worker *worker) {
+    worker->job->run(&worker->twin, worker->job->launch->arguments, 1);
+    worker->threads[worker->running].finished = true;
+    give_way(worker);
+}
+
+static void run_block(struct worker *worker) {
+    for (uint32_t i = 0; i < worker->warp_count; i++) {
+        uint32_t left = worker->thread_count - (i << worker->warp_shift);
+        uint32_t lanes = left < worker->twin.warp_size ? left : worker->twin.warp_size;
+        worker->warps[i] = (struct warp){.ready = UINT64_MAX >> (TWIN_MAX_WARP_SIZE - lanes)};
+    }
+    for (uint32_t i = 0; i < worker->thread_count; i++) worker_reset_thread(worker, i);
+    worker->barrier.site = NULL;
+    fiber_switch(&worker->home, take_lane(worker, worker->warps));
+}
+
+void run_cooperatively(struct worker *worker) {
+    static const struct twin_services services = {
+        .barrier = barrier, .ballot = ballot, .shuffle = shuffle, .stop = stop, .access = races_access};
+    worker->body = run_thread;
+    worker->twin.services = &services;
+    worker->warp_shift = (uint32_t)__builtin_ctz(worker->twin.warp_size);
+    worker->warp_count = (worker->thread_count + worker->twin.warp_size - 1) >> worker->warp_shift;
+    while (worker_next_block(worker)) run_block(worker);
+}
+#endif

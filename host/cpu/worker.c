@@ -1,0 +1,173 @@
+#include "host/cpu/worker.h"
+
+#ifdef TWIN_TRIPLE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /// Beneath the floor, for frames larger than the compiler foresaw, sanitizers' reports and signal handlers.
+    SPARE_STACK_SIZE = TWIN_STACK_RESERVE + (192 << 10),
+    /// A worker takes this fraction of its fair share of what is left, so that all end together.
+    SHARE_DIVISOR = 8,
+};
+
+struct worker *worker_create(void) { return calloc(1, sizeof(struct worker)); }
+
+static void free_threads(struct worker *worker) {
+    for (size_t i = 0; i < worker->stacks.count; i++) fiber_abandon(&worker->threads[i].fiber);
+    stacks_unmap(&worker->stacks);
+    free(worker->threads);
+    worker->threads = NULL;
+}
+
+void worker_destroy(struct worker *worker) {
+    if (!worker) return;
+    free_threads(worker);
+    races_free(&worker->races);
+    free(worker->twin.dynamic_shared);
+    free(worker);
+}
+
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static gpu_status reserve_threads(struct worker *worker, size_t count, size_t stack_size) {
+    if (count <= worker->stacks.count && stack_size <= worker->stacks.size) return GPU_SUCCESS;
+    // Never shrinking keeps kernels that take turns from mapping stacks at every launch.
+    size_t new_count = larger(count, worker->stacks.count), new_size = larger(stack_size, worker->stacks.size);
+    free_threads(worker);
+    worker->threads = calloc(new_count, sizeof *worker->threads);
+    if (!worker->threads) return fail_out_of_host_memory();
+    if (stacks_map(&worker->stacks, new_count, new_size) || stacks_map(&worker->stacks, count, stack_size))
+        return GPU_SUCCESS;
+    return fail(GPU_ERROR_OUT_OF_MEMORY, "cannot map %zu stacks of %zu bytes: lower GPU_LIMIT_STACK_SIZE", count,
+                stack_size);
+}
+
+/// The size is exact, so that AddressSanitizer sees an overrun.
+static gpu_status reserve_dynamic_shared(struct twin_worker *twin, uint32_t size) {
+    if (twin->dynamic_shared && size == twin->dynamic_shared_size) return GPU_SUCCESS;
+    void *memory;
+    if (posix_memalign(&memory, CACHE_LINE_SIZE, size ? size : 1) != 0) return fail_out_of_host_memory();
+    free(twin->dynamic_shared);
+    twin->dynamic_shared = memory;
+    twin->dynamic_shared_size = size;
+    return GPU_SUCCESS;
+}
+
+static void set_dimensions(uint32_t to[3], gpu_dim3 from) {
+    to[0] = from.x;
+    to[1] = from.y;
+    to[2] = from.z;
+}
+
+static void unflatten(uint64_t flat, const uint32_t dimensions[3], uint32_t index[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        index[axis] = (uint32_t)(flat % dimensions[axis]);
+        flat /= dimensions[axis];
+    }
+}
+
+static void advance(uint32_t index[3], const uint32_t dimensions[3]) {
+    for (int axis = 0; axis < 3 && ++index[axis] == dimensions[axis]; axis++) index[axis] = 0;
+}
+
+gpu_status worker_prepare(struct worker *worker, struct job *job) {
+    const struct launch *launch = job->launch;
+    worker->job = job;
+    worker->blocks_left = 0;
+    worker->twin.warp_size = job->warp_size;
+    set_dimensions(worker->twin.grid_dim, launch->grid);
+    set_dimensions(worker->twin.block_dim, launch->block);
+    worker->thread_count = job->cooperative ? launch->block.x * launch->block.y * launch->block.z : 1;
+    TRY(reserve_threads(worker, worker->thread_count, job->stack_size + SPARE_STACK_SIZE));
+    TRY(reserve_dynamic_shared(&worker->twin, launch->dynamic_shared_size));
+
+    uint32_t index[3] = {0};
+    for (uint32_t i = 0; i < worker->thread_count; i++, advance(index, worker->twin.block_dim)) {
+        size_t size;
+        const char *stack = stacks_get(&worker->stacks, i, &size);
+        worker->threads[i].stack_floor = stack + size - job->stack_size;
+        memcpy(worker->threads[i].index, index, sizeof index);
+    }
+    return job->declare ? races_prepare(worker) : GPU_SUCCESS;
+}
+
+void worker_run(struct worker *worker) {
+    // The program may have changed its rounding or be flushing subnormals, which must not reach a kernel.
+    uint64_t modes = exchange_float_modes(default_float_modes);
+    fiber_adopt_thread(&worker->home);
+    if (worker->job->cooperative)
+        run_cooperatively(worker);
+    else
+        run_rows(worker);
+    exchange_float_modes(modes);
+}
+
+static bool take_blocks(struct worker *worker) {
+    struct job *job = worker->job;
+    uint64_t first = atomic_load_explicit(&job->next_block, memory_order_relaxed), count;
+    do {
+        if (first == job->block_count) return false;
+        // A cooperative block may wait for the one before it, which had better not be at the end of another's share.
+        count = job->cooperative ? 1 : (job->block_count - first) / (SHARE_DIVISOR * job->worker_count) + 1;
+    } while (!atomic_compare_exchange_weak_explicit(&job->next_block, &first, first + count, memory_order_relaxed,
+                                                    memory_order_relaxed));
+    worker->blocks_left = count;
+    unflatten(first, worker->twin.grid_dim, worker->twin.block_idx);
+    return true;
+}
+
+bool worker_next_block(struct worker *worker) {
+    if (worker->blocks_left > 0)
+        advance(worker->twin.block_idx, worker->twin.grid_dim);
+    else if (!take_blocks(worker))
+        return false;
+    worker->blocks_left--;
+    if (worker->job->declare) races_begin_block(&worker->races);
+    return true;
+}
+
+static void run_fiber(void *data) {
+    struct worker *worker = data;
+    for (;;) worker->body(worker);
+}
+
+void worker_reset_thread(struct worker *worker, uint32_t index) {
+    struct thread *thread = &worker->threads[index];
+    if (!thread->finished) {
+        size_t size;
+        char *stack = stacks_get(&worker->stacks, index, &size);
+        fiber_abandon(&thread->fiber);
+        fiber_start(&thread->fiber, stack, size, run_fiber, worker);
+    }
+    thread->finished = false;
+}
+
+struct thread_name worker_thread_name(const struct worker *worker, uint32_t index) {
+    uint32_t axes[3];
+    unflatten(index, worker->twin.block_dim, axes);
+    struct thread_name name;
+    snprintf(name.text, sizeof name.text, "(%u, %u, %u)", axes[0], axes[1], axes[2]);
+    return name;
+}
+
+void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index, const char *site, const char *format,
+                   ...) {
+    const struct job *job = worker->job;
+    struct wire_control *control = (struct wire_control *)job->link->control;
+    struct wire_failure *failure = &control->failure;
+    if (__atomic_fetch_add(&failure->thread_count, 1, __ATOMIC_RELAXED) != 0) return;
+    failure->kind = kind;
+    failure->kernel = job->link->first_kernel + job->kernel_index;
+    memcpy(failure->block, worker->twin.block_idx, sizeof failure->block);
+    unflatten(index, worker->twin.block_dim, failure->thread);
+    size_t length = strlen(site), kept = length < sizeof failure->site ? length : sizeof failure->site - 1;
+    memcpy(failure->site, site + length - kept, kept + 1);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->message, sizeof failure->message, format, arguments);
+    va_end(arguments);
+    __atomic_store_n((uint32_t *)control->attention, 1, __ATOMIC_RELAXED);
+}
+#endif

@@ -1,0 +1,100 @@
+// A worker is one OS thread's share of a launch: it takes blocks from the job and runs each to its end.
+#pragma once
+
+#include "common/twin.h"
+#include "common/wire.h"
+#include "host/backend.h"
+#include "host/cpu/fiber.h"
+#include "host/cpu/platform.h"
+#include "host/cpu/races.h"
+#include "host/cpu/stacks.h"
+
+#include <stdatomic.h>
+
+/// One launch. Workers change nothing here but `next_block`.
+struct job {
+    twin_run *run;
+    twin_declare *declare; ///< NULL unless the image is checked.
+    const struct launch *launch;
+    const struct wire_link *link;
+    uint32_t kernel_index, warp_size, worker_count;
+    bool cooperative;  ///< Its threads wait for each other, so each needs a fiber.
+    size_t stack_size; ///< How far beneath the top of a stack its floor lies.
+    uint64_t block_count;
+    _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t next_block;
+};
+
+enum call_kind { CALL_BARRIER, CALL_VOTE, CALL_SHUFFLE };
+
+/// The call that some threads wait in, as the first of them made it.
+struct meeting {
+    const char *site;
+    enum call_kind kind;
+    uint32_t thread;
+};
+
+/// A live lane is running, or else in one of the three masks.
+struct warp {
+    uint64_t ready, in_warp_call, in_barrier;
+    struct meeting meeting;
+    uint64_t votes;
+    uint64_t met_lanes, met_votes; ///< Of the latest warp call to complete.
+    uint32_t round;                ///< How many have completed.
+};
+
+struct thread {
+    struct fiber fiber;
+    const void *stack_floor;
+    uint32_t index[3];
+    uint32_t offered[2]; ///< To a shuffle, by the round's parity: other lanes may not yet have read the last one.
+    bool finished;       ///< Its fiber is between two calls of the kernel.
+};
+
+struct worker {
+    struct twin_worker twin;
+    struct job *job;
+    uint64_t blocks_left; ///< Of those that it has taken.
+    /// What a fiber calls each time that it is resumed afresh. It returns at the next such time.
+    void (*body)(struct worker *worker);
+
+    struct fiber home; ///< The OS thread's own stack.
+    struct stacks stacks;
+    struct thread *threads; ///< One for each stack.
+    struct races races;
+
+    // The running block of a cooperative job.
+    uint32_t thread_count, warp_count, warp_shift;
+    uint32_t running;       ///< The flat index of the running thread.
+    struct meeting barrier; ///< Its site is NULL while no thread waits there.
+    struct warp warps[TWIN_MAX_WARPS];
+};
+
+static inline struct worker *worker_of(struct twin_worker *twin) { return (struct worker *)twin; }
+
+/// NULL if memory runs out.
+struct worker *worker_create(void);
+void worker_destroy(struct worker *worker);
+/// Gets the stacks and the shared memory that `job` needs, on the OS thread that will run it.
+GPU_MUST_CHECK gpu_status worker_prepare(struct worker *worker, struct job *job);
+/// Returns when the job has no more blocks to take.
+void worker_run(struct worker *worker);
+
+// For the two ways to run a block.
+
+/// Moves on to another block, or returns false if none is left.
+bool worker_next_block(struct worker *worker);
+/// Readies a thread's fiber to call `body` when it is next resumed, whatever it was in the middle of.
+void worker_reset_thread(struct worker *worker, uint32_t index);
+/// Records a failure of thread `index` of the running block, as a kernel would.
+__attribute__((format(printf, 5, 6))) void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index,
+                                                         const char *site, const char *format, ...);
+
+struct thread_name {
+    char text[40];
+};
+/// As in "(3, 1, 0)", from a flat index.
+struct thread_name worker_thread_name(const struct worker *worker, uint32_t index);
+
+/// Each runs blocks until none is left: one with a loop over each row of threads, the other with a fiber for each.
+void run_rows(struct worker *worker);
+void run_cooperatively(struct worker *worker);
