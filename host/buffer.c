@@ -8,6 +8,8 @@
 struct storage {
     struct allocation allocation;
     size_t buffer_count;
+    void (*give_back)(void *owner); ///< Set instead of `allocation`, for borrowed memory.
+    void *owner;
 };
 
 gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer) {
@@ -59,9 +61,14 @@ static gpu_status allocate(gpu_context *context, enum memory_kind kind, size_t s
 /// The caller does not hold the lock, since a release may wait for the device.
 static void release(gpu_context *context, struct storage *storage) {
     if (!storage) return;
-    if (!context->backend->thread_safe) os_lock(&context->state->lock);
-    context->backend->release(context, &storage->allocation);
-    context_end(context, GPU_SUCCESS);
+    if (storage->give_back) {
+        context_wait_quietly(context, NULL);
+        storage->give_back(storage->owner);
+    } else {
+        if (!context->backend->thread_safe) os_lock(&context->state->lock);
+        context->backend->release(context, &storage->allocation);
+        context_end(context, GPU_SUCCESS);
+    }
     free(storage);
 }
 
@@ -83,20 +90,34 @@ gpu_status gpu_buffer_alloc(gpu_context *context, gpu_element element, size_t le
     return status;
 }
 
+static gpu_status check_foreign(const gpu_buffer *pattern) {
+    gpu_context *context = pattern->context;
+    TRY(check_element(pattern->element, pattern->length));
+    size_t size = buffer_size(pattern);
+    if (size > 0 && (pattern->address == 0 || size > UINT64_MAX - pattern->address))
+        return fail(GPU_ERROR_INVALID_VALUE, "cannot adopt %zu bytes at address %#" PRIx64, size, pattern->address);
+    if (size == 0 || !context->backend->check_adopted) return GPU_SUCCESS;
+    TRY(context_begin(context));
+    return context_end(context, context->backend->check_adopted(context, pattern->address, size));
+}
+
 gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element element, size_t length,
                             gpu_buffer **buffer) {
     REQUIRE(context);
     REQUIRE(buffer);
-    TRY(check_element(element, length));
     gpu_buffer pattern = {.context = context, .address = ptr.address, .length = length, .element = element};
-    if (length > 0 && (ptr.address == 0 || buffer_size(&pattern) > UINT64_MAX - ptr.address))
-        return fail(GPU_ERROR_INVALID_VALUE, "cannot adopt %zu bytes at address %#" PRIx64, buffer_size(&pattern),
-                    ptr.address);
-    if (length > 0 && context->backend->check_adopted) {
-        TRY(context_begin(context));
-        TRY(context_end(context, context->backend->check_adopted(context, ptr.address, buffer_size(&pattern))));
-    }
+    TRY(check_foreign(&pattern));
     return lock_and_add(pattern, buffer);
+}
+
+gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(void *owner), void *owner, gpu_buffer **buffer) {
+    TRY(check_foreign(&pattern));
+    pattern.storage = malloc(sizeof *pattern.storage);
+    if (!pattern.storage) return fail_out_of_host_memory();
+    *pattern.storage = (struct storage){.give_back = give_back, .owner = owner};
+    gpu_status status = lock_and_add(pattern, buffer);
+    if (status != GPU_SUCCESS) free(pattern.storage);
+    return status;
 }
 
 /// Gives back the storage if this was its last buffer.
@@ -117,7 +138,7 @@ void gpu_buffer_free(gpu_buffer *buffer) {
 
 void buffers_free_all(gpu_context *context) {
     struct context_state *state = context->state;
-    FOR_EACH_OWNED(buffer, &state->buffers) release(context, free_handle((gpu_buffer *)buffer));
+    FOR_EACH_OWNED(buffer, &state->buffers) gpu_buffer_free((gpu_buffer *)buffer);
     for (size_t i = 0; i < state->pinned.count; i++) release(context, state->pinned.entries[i].value);
     free(state->pinned.entries);
 }
@@ -154,6 +175,27 @@ gpu_status gpu_buffer_view_as(gpu_buffer *buffer, gpu_element element, gpu_buffe
     pattern.length = buffer_size(buffer) / element.size;
     pattern.element = element;
     return lock_and_add(pattern, view);
+}
+
+gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin) {
+    gpu_context *context = buffer->context;
+    TRY(context_lock(context));
+    gpu_status status = buffer_add(pattern_of(buffer), pin);
+    if (status == GPU_SUCCESS) {
+        // It forms a list of its own, where closing the context does not find it.
+        struct owned *links = &(*pin)->owned;
+        owned_remove(links);
+        *links = (struct owned){links, links};
+        context->state->references++;
+    }
+    return context_unlock(context, status);
+}
+
+void buffer_unpin(gpu_buffer *pin) {
+    gpu_context *context = pin->context;
+    if (context_check(context) != GPU_SUCCESS) return;
+    gpu_buffer_free(pin);
+    context_release(context);
 }
 
 size_t gpu_buffer_length(const gpu_buffer *buffer) { return buffer ? buffer->length : 0; }

@@ -16,3 +16,11 @@ static inline size_t buffer_size(const gpu_buffer *buffer) { return buffer->leng
 
 /// Makes a buffer like `pattern`, owned by its context, whose lock the caller holds.
 GPU_MUST_CHECK gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer);
+
+/// Makes a buffer over someone else's memory. If this succeeds, `give_back(owner)` is called when it is done with.
+GPU_MUST_CHECK gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(void *owner), void *owner,
+                                        gpu_buffer **buffer);
+
+/// A view that keeps its context from going away too, until it is unpinned.
+GPU_MUST_CHECK gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin);
+void buffer_unpin(gpu_buffer *pin);

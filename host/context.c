@@ -117,6 +117,7 @@ static gpu_status start_context(gpu_context *context, const gpu_context_desc *de
     *state = (struct context_state){
         .lock = OS_MUTEX_INITIALIZER,
         .recording_loss = ATOMIC_FLAG_INIT,
+        .references = 1,
         .modules = {&state->modules, &state->modules},
         .buffers = {&state->buffers, &state->buffers},
         .streams = {&state->streams, &state->streams},
@@ -167,6 +168,11 @@ void gpu_context_close(gpu_context *context) {
     buffers_free_all(context);
     modules_free_all(context);
     services_stop(context);
+    context_release(context);
+}
+
+void context_release(gpu_context *context) {
+    if (--context->state->references > 0) return;
     context->backend->close_context(context);
     free_context(context);
 }

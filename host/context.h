@@ -14,6 +14,7 @@ struct context_state {
     char loss[512]; ///< What the first call to see the loss said. Written once, before `lost`.
     int loss_vendor_code;
     atomic_flag recording_loss;
+    atomic_size_t references; ///< One until the context is closed, and one for each pinned buffer.
     struct owned modules, buffers, streams, events;
     struct table pinned; ///< From a host address to its allocation.
     struct services services;
@@ -32,6 +33,9 @@ GPU_MUST_CHECK gpu_status context_lock(gpu_context *context);
 gpu_status context_unlock(gpu_context *context, gpu_status status);
 /// Locks in order to free an object, which must work on a lost device too. False where context_check fails.
 bool context_lock_to_free(gpu_context *context);
+
+/// Drops a reference. The last one closes the backend's context.
+void context_release(gpu_context *context);
 
 /// Fails unless `stream` is NULL or belongs to `context`.
 GPU_MUST_CHECK gpu_status context_check_stream(const gpu_context *context, const gpu_stream *stream);

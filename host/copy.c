@@ -27,7 +27,9 @@ static gpu_status queue(gpu_context *context, const struct transfer *transfer, g
 static gpu_status run(gpu_context *context, struct transfer transfer, gpu_stream *stream, bool waits) {
     TRY(context_check_stream(context, stream));
     TRY(context_begin(context));
-    gpu_status status = transfer.size ? queue(context, &transfer, stream) : GPU_SUCCESS;
+    // A driver spins while a copy waits for its turn.
+    gpu_status status = waits && context->sleep_while_waiting ? context_wait_stream(context, stream) : GPU_SUCCESS;
+    if (status == GPU_SUCCESS && transfer.size) status = queue(context, &transfer, stream);
     if (status == GPU_SUCCESS && waits) status = context_wait_stream(context, stream);
     return context_end(context, status);
 }

@@ -46,15 +46,17 @@ static gpu_status open_candidate(gpu_image image, struct candidate *candidate) {
     return GPU_SUCCESS;
 }
 
-static gpu_status fail_without_backend(gpu_backend wanted, unsigned present) {
+static gpu_status fail_without_backend(const gpu_device_properties *device, unsigned present) {
     char names[64] = "";
     for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
         size_t length = strlen(names);
         if (present >> backend & 1)
             snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "", gpu_backend_name(backend));
     }
-    return fail(GPU_ERROR_NO_IMAGE, "the bundle has code for %s only: build it with --target=%s", names,
-                gpu_backend_name(wanted));
+    bool one_for_each_card = device->backend == GPU_BACKEND_HIP;
+    return fail(GPU_ERROR_NO_IMAGE, "the bundle has code for %s only: build it with --target=%s%s%s", names,
+                gpu_backend_name(device->backend), one_for_each_card ? " --amdgpu-arch=" : "",
+                one_for_each_card ? device->architecture : "");
 }
 
 gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manifest *manifest, gpu_image *code) {
@@ -84,7 +86,7 @@ gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manif
             return status;
         }
     }
-    if (!(present >> backend->id & 1)) return fail_without_backend(backend->id, present);
+    if (!(present >> backend->id & 1)) return fail_without_backend(&device->properties, present);
     if (!best.code.data) return fail(GPU_ERROR_NO_IMAGE, "%s", reasons.text);
     *manifest = best.manifest;
     *code = best.code;

@@ -14,6 +14,17 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr
 /// A stream over a CUstream or hipStream_t that someone else created and will destroy.
 GPU_API GPU_MUST_CHECK gpu_status gpu_stream_adopt(gpu_context *context, void *native, gpu_stream **stream);
 
+/// As dlpack.h defines it. DLPack does not reach Vulkan, where both calls fail with GPU_ERROR_UNSUPPORTED.
+struct DLManagedTensor;
+
+/// A buffer over all the elements of a contiguous tensor on the context's device. On success the buffer owns the
+/// tensor, and calls its deleter once it and its views are freed and the queued work is done.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_from_dlpack(gpu_context *context, struct DLManagedTensor *tensor,
+                                                         gpu_buffer **buffer);
+/// A tensor of one dimension over the buffer; elements of GPU_TYPE_OTHER become rows of bytes. The memory lives until
+/// the tensor's deleter is called, even if the buffer is freed and its context closed. Synchronize before it is read.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **tensor);
+
 // The driver's own handles, or NULL where the backend has none. They stay cgpu's to destroy.
 
 /// A CUcontext or VkDevice.

@@ -1,0 +1,146 @@
+// NVIDIA GPUs, through the driver API and each device's primary context.
+#include "host/cuda/ptx.h"
+#include "host/vendor/vendor.h"
+
+#include <stdio.h>
+
+enum { MAJOR_UNIT = 1000, MINOR_UNIT = 10 };
+
+static gpu_status describe(const struct vendor_driver *driver, gpu_device *device) {
+    gpu_device_properties *properties = &device->properties;
+    uint32_t integrated, mode, clock_khz;
+    const struct {
+        vendor_device_attribute attribute;
+        uint32_t *value;
+    } numbers[] = {
+        {DEVICE_MAJOR, &properties->compute_major},
+        {DEVICE_MINOR, &properties->compute_minor},
+        {DEVICE_COMPUTE_UNITS, &properties->compute_units},
+        {DEVICE_WARP_SIZE, &properties->warp_size},
+        {DEVICE_MAX_THREADS, &properties->max_block_threads},
+        {DEVICE_MAX_BLOCK_X, &properties->max_block.x},
+        {DEVICE_MAX_BLOCK_Y, &properties->max_block.y},
+        {DEVICE_MAX_BLOCK_Z, &properties->max_block.z},
+        {DEVICE_MAX_GRID_X, &properties->max_grid.x},
+        {DEVICE_MAX_GRID_Y, &properties->max_grid.y},
+        {DEVICE_MAX_GRID_Z, &properties->max_grid.z},
+        {driver->set_function_attribute.call ? DEVICE_LARGE_SHARED_SIZE : DEVICE_USUAL_SHARED_SIZE,
+         &properties->max_shared_size},
+        {DEVICE_INTEGRATED, &integrated},
+        {DEVICE_COMPUTE_MODE, &mode},
+        {DEVICE_CLOCK_KHZ, &clock_khz},
+    };
+    // A device's handle is its ordinal in every driver, and serves as one from here on.
+    TRY(VENDOR_CALL(driver, device_handle, (&device->ordinal, device->ordinal)));
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        TRY(VENDOR_CALL(driver, device_attribute, ((int *)numbers[i].value, numbers[i].attribute, device->ordinal)));
+    size_t memory_size;
+    TRY(VENDOR_CALL(driver, device_memory, (&memory_size, device->ordinal)));
+    TRY(VENDOR_CALL(driver, device_name, (device->name, (int)sizeof device->name - 1, device->ordinal)));
+    snprintf(device->architecture, sizeof device->architecture, "sm_%u%u", properties->compute_major,
+             properties->compute_minor);
+    properties->memory_size = properties->max_buffer_size = memory_size;
+    properties->clock_mhz = clock_khz / 1000;
+    properties->kind = integrated ? GPU_DEVICE_INTEGRATED : GPU_DEVICE_DISCRETE;
+    if (mode == COMPUTE_PROHIBITED) properties->defect = "its compute mode is Prohibited";
+    // Before sm_70, a barrier waits for whole warps, and a warp's lanes cannot wait for one another.
+    if (properties->compute_major < 7) properties->defect = "it is older than sm_70";
+    return GPU_SUCCESS;
+}
+
+static gpu_status enter(const gpu_context *context, struct visit *visit) {
+    TRY(VENDOR_CALL(visit->driver, get_context, (&visit->context_before)));
+    if (visit->context_before == context->native) return GPU_SUCCESS;
+    TRY(VENDOR_CALL(visit->driver, set_context, (context->native)));
+    visit->switched = true;
+    return GPU_SUCCESS;
+}
+
+static void go_back(const struct visit *visit) { visit->driver->set_context.call(visit->context_before); }
+
+static gpu_status open_driver(gpu_driver *driver) {
+#ifdef _WIN32
+    static const char *const libraries[] = {"nvcuda.dll", NULL};
+#else
+    // The second is usually the toolkit's stub, and is opened to say so.
+    static const char *const libraries[] = {"libcuda.so.1", "libcuda.so", NULL};
+#endif
+#define SHARED_ROW(field, cuda, hip, need, parameters) ENTRY_ROW(field, cuda, need, parameters)
+    static const struct entry_row entries[] = {SHARED_ENTRIES(SHARED_ROW) CUDA_ENTRIES(ENTRY_ROW)
+                                                   CUDA_REVISED_ENTRIES(ENTRY_ROW){0}};
+    static _Atomic uint32_t started_in;
+    static const struct vendor cuda = {libraries,   entries,  &started_in, MAJOR_UNIT, MINOR_UNIT,
+                                       HOST_MAPPED, describe, enter,       go_back};
+    return vendor_open_driver(driver, &cuda);
+}
+
+/// CUDA 11.0 reads PTX 7.0, and the two have kept step since, except that CUDA 12.6 added no version.
+static struct ptx_heading newest_ptx(int driver_version) {
+    unsigned major = (unsigned)driver_version / MAJOR_UNIT, minor = (unsigned)driver_version % MAJOR_UNIT / MINOR_UNIT;
+    return (struct ptx_heading){.major = major > 4 ? major - 4 : 0, .minor = minor - (major == 12 && minor >= 6)};
+}
+
+static gpu_status fail_too_new(const gpu_device *device, struct ptx_heading heading, int vendor_code) {
+    struct ptx_heading newest = newest_ptx(vendor_driver_of(device)->version);
+    return fail_with_code(GPU_ERROR_NO_IMAGE, vendor_code,
+                          "the image for sm_%u is PTX %u.%u, and the driver, for CUDA %s, reads up to PTX %u.%u",
+                          heading.target, heading.major, heading.minor, device->driver->version, newest.major,
+                          newest.minor);
+}
+
+static gpu_status rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
+    (void)manifest;
+    struct ptx_heading heading, newest = newest_ptx(vendor_driver_of(device)->version);
+    TRY(ptx_read_heading(code, &heading));
+    unsigned card = device->properties.compute_major * 10 + device->properties.compute_minor;
+    if (heading.target > card || (heading.suffix == 'a' && heading.target != card) ||
+        (heading.suffix == 'f' && heading.target / 10 != card / 10))
+        return fail(GPU_ERROR_NO_IMAGE, "there is no image that %s runs: build with --cuda-arch=%s", device->name,
+                    device->architecture);
+    if (heading.major > newest.major || (heading.major == newest.major && heading.minor > newest.minor))
+        return fail_too_new(device, heading, 0);
+    *rank = (int)(2 * heading.target + (heading.suffix != 0));
+    return GPU_SUCCESS;
+}
+
+static gpu_status open_context(gpu_context *context) {
+    return VENDOR_CALL(vendor_driver_of(context->device), retain_context, (&context->native, context->device->ordinal));
+}
+
+static void close_context(gpu_context *context) {
+    vendor_driver_of(context->device)->release_context.call(context->device->ordinal);
+}
+
+static gpu_status load_module(gpu_module *module, gpu_image code, struct text *log) {
+    enum { RESULT_PTX_TOO_NEW = 222 };
+    struct manifest *manifest = &module->manifest;
+    gpu_status status = vendor_load_module(module, code, log);
+    struct ptx_heading heading;
+    if (status != GPU_SUCCESS && gpu_error_vendor_code() == RESULT_PTX_TOO_NEW &&
+        ptx_read_heading(code, &heading) == GPU_SUCCESS)
+        return fail_too_new(module->context->device, heading, RESULT_PTX_TOO_NEW);
+    if (status != GPU_SUCCESS || manifest->version != 0) return status;
+    status = ptx_read_kernels(code, manifest);
+    if (status != GPU_SUCCESS) vendor_unload_module(module);
+    return status;
+}
+
+/// The driver is given each argument's place, since it does not align large types as a C struct would.
+static gpu_status launch(gpu_function *function, const struct launch *launch) {
+    const struct manifest_kernel *kernel = function->kernel;
+    void *pointers[kernel->parameter_count + 1];
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        pointers[i] = (char *)launch->arguments + kernel->parameters[i].offset;
+    return vendor_launch(function, launch, kernel->parameter_count ? pointers : NULL, NULL);
+}
+
+const struct backend cuda_backend = {
+    .id = GPU_BACKEND_CUDA,
+    .open_driver = open_driver,
+    .rank_image = rank_image,
+    .open_context = open_context,
+    .close_context = close_context,
+    .load_module = load_module,
+    .launch = launch,
+    VENDOR_SLOTS,
+};

@@ -1,0 +1,144 @@
+// DLPack tensors. The layout is that of DLManagedTensor, which has not changed since version 0.2.
+#include "host/buffer.h"
+
+#include <gpu/interop.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { ON_CPU = 1, ON_CUDA = 2, ON_CUDA_HOST = 3, ON_ROCM = 10, ON_ROCM_HOST = 11, ON_CUDA_MANAGED = 13 };
+enum { CODE_INT = 0, CODE_UINT = 1, CODE_FLOAT = 2, CODE_BFLOAT = 4, CODE_BOOL = 6 };
+
+struct data_type {
+    uint8_t code, bits;
+    uint16_t lanes;
+};
+
+struct DLManagedTensor {
+    void *data;
+    int32_t device_type, device_id;
+    int32_t dimensions;
+    struct data_type type;
+    int64_t *shape, *strides;
+    uint64_t byte_offset;
+    void *manager;
+    void (*deleter)(struct DLManagedTensor *tensor);
+};
+
+static const struct data_type data_types[GPU_TYPE_OTHER] = {
+    [GPU_TYPE_BYTES] = {CODE_UINT, 8, 1},       [GPU_TYPE_INT8] = {CODE_INT, 8, 1},
+    [GPU_TYPE_UINT8] = {CODE_UINT, 8, 1},       [GPU_TYPE_INT16] = {CODE_INT, 16, 1},
+    [GPU_TYPE_UINT16] = {CODE_UINT, 16, 1},     [GPU_TYPE_INT32] = {CODE_INT, 32, 1},
+    [GPU_TYPE_UINT32] = {CODE_UINT, 32, 1},     [GPU_TYPE_INT64] = {CODE_INT, 64, 1},
+    [GPU_TYPE_UINT64] = {CODE_UINT, 64, 1},     [GPU_TYPE_FLOAT16] = {CODE_FLOAT, 16, 1},
+    [GPU_TYPE_BFLOAT16] = {CODE_BFLOAT, 16, 1}, [GPU_TYPE_FLOAT32] = {CODE_FLOAT, 32, 1},
+    [GPU_TYPE_FLOAT64] = {CODE_FLOAT, 64, 1},   [GPU_TYPE_BOOL] = {CODE_BOOL, 8, 1},
+};
+
+static gpu_status find_device_type(const gpu_context *context, int32_t *type) {
+    static const int32_t types[] = {
+        [GPU_BACKEND_CUDA] = ON_CUDA, [GPU_BACKEND_HIP] = ON_ROCM, [GPU_BACKEND_CPU] = ON_CPU};
+    *type = types[context->backend->id];
+    if (*type) return GPU_SUCCESS;
+    return fail(GPU_ERROR_UNSUPPORTED, "the %s backend cannot share memory through DLPack",
+                gpu_backend_name(context->backend->id));
+}
+
+// Importing
+
+static gpu_status check_place(const gpu_context *context, const struct DLManagedTensor *tensor) {
+    int32_t own, given = tensor->device_type;
+    TRY(find_device_type(context, &own));
+    bool on_device = given == own && (own == ON_CPU || tensor->device_id == context->device->ordinal);
+    bool in_cuda_reach = given == ON_CUDA_HOST || given == ON_CUDA_MANAGED, in_rocm_reach = given == ON_ROCM_HOST;
+    if (on_device || (in_cuda_reach && own != ON_ROCM) || (in_rocm_reach && own != ON_CUDA)) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE,
+                "the tensor is on device %d of DLPack type %d, and the context on %d of type %d", tensor->device_id,
+                given, context->device->ordinal, own);
+}
+
+static gpu_status read_element(struct data_type type, gpu_element *element) {
+    if (type.bits == 0 || type.bits % 8 != 0 || type.lanes == 0)
+        return fail(GPU_ERROR_UNSUPPORTED, "the tensor's elements have %u lanes of %u bits, and need whole bytes",
+                    type.lanes, type.bits);
+    *element = (gpu_element){GPU_TYPE_OTHER, (size_t)type.bits / 8 * type.lanes};
+    for (gpu_type known = GPU_TYPE_INT8; known < GPU_TYPE_OTHER; known++)
+        if (type.code == data_types[known].code && type.bits == data_types[known].bits && type.lanes == 1)
+            element->type = known;
+    return GPU_SUCCESS;
+}
+
+static gpu_status read_length(const struct DLManagedTensor *tensor, size_t *length) {
+    if (tensor->dimensions < 0 || (tensor->dimensions > 0 && !tensor->shape))
+        return fail(GPU_ERROR_INVALID_VALUE, "the tensor has no shape");
+    int64_t count = 1;
+    bool contiguous = true;
+    for (int32_t axis = tensor->dimensions; axis-- > 0;) {
+        int64_t size = tensor->shape[axis];
+        if (size < 0 || (size > 0 && count > INT64_MAX / size))
+            return fail(GPU_ERROR_INVALID_VALUE, "axis %d of the tensor has the impossible size %" PRId64, axis, size);
+        contiguous &= !tensor->strides || size == 1 || tensor->strides[axis] == count;
+        count *= size;
+    }
+    *length = (size_t)count;
+    if (contiguous || count == 0) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE, "the tensor is not contiguous in row-major order");
+}
+
+static void delete_tensor(void *data) {
+    struct DLManagedTensor *tensor = data;
+    if (tensor->deleter) tensor->deleter(tensor);
+}
+
+gpu_status gpu_buffer_from_dlpack(gpu_context *context, struct DLManagedTensor *tensor, gpu_buffer **buffer) {
+    REQUIRE(context);
+    REQUIRE(tensor);
+    REQUIRE(buffer);
+    gpu_buffer pattern = {.context = context, .address = (uintptr_t)tensor->data + tensor->byte_offset};
+    TRY(check_place(context, tensor));
+    TRY(read_element(tensor->type, &pattern.element));
+    TRY(read_length(tensor, &pattern.length));
+    return buffer_borrow(pattern, delete_tensor, tensor, buffer);
+}
+
+// Exporting
+
+struct exported {
+    struct DLManagedTensor tensor;
+    int64_t shape[2], strides[2];
+};
+
+static void delete_export(struct DLManagedTensor *tensor) {
+    buffer_unpin(tensor->manager);
+    free(tensor);
+}
+
+gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **tensor) {
+    REQUIRE(buffer);
+    REQUIRE(tensor);
+    int32_t device_type;
+    TRY(find_device_type(buffer->context, &device_type));
+    struct exported *made = malloc(sizeof *made);
+    if (!made) return fail_out_of_host_memory();
+    bool as_bytes = buffer->element.type == GPU_TYPE_OTHER;
+    *made = (struct exported){
+        .tensor = {.data = (void *)(uintptr_t)buffer->address,
+                   .device_type = device_type,
+                   .device_id = buffer->context->device->ordinal,
+                   .dimensions = as_bytes ? 2 : 1,
+                   .type = data_types[as_bytes ? GPU_TYPE_BYTES : buffer->element.type],
+                   .shape = made->shape,
+                   .strides = made->strides,
+                   .deleter = delete_export},
+        .shape = {(int64_t)buffer->length, (int64_t)buffer->element.size},
+        .strides = {as_bytes ? (int64_t)buffer->element.size : 1, 1},
+    };
+    gpu_buffer *pin;
+    gpu_status status = buffer_pin(buffer, &pin);
+    if (status != GPU_SUCCESS) {
+        free(made);
+        return status;
+    }
+    made->tensor.manager = pin;
+    *tensor = &made->tensor;
+    return GPU_SUCCESS;
+}

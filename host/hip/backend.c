@@ -1,0 +1,143 @@
+// AMD GPUs, through HIP 5, 6 or 7.
+#include "host/vendor/vendor.h"
+
+#include <stdio.h>
+
+enum {
+    MAJOR_UNIT = 10000000,
+    MINOR_UNIT = 100000,
+    /// The first that loads version 5 code objects.
+    OLDEST_VERSION = 5 * MAJOR_UNIT + 2 * MINOR_UNIT,
+    NAME_SIZE = 256,
+};
+
+#define DECLARE_OFFSET(field, in_5, in_6) size_t field;
+#define OFFSET_IN_5(field, in_5, in_6) in_5,
+#define OFFSET_IN_6(field, in_5, in_6) in_6,
+static const struct layout {
+    HIP_PROPERTIES(DECLARE_OFFSET)
+} layout_5 = {HIP_PROPERTIES(OFFSET_IN_5)}, layout_6 = {HIP_PROPERTIES(OFFSET_IN_6)};
+
+static uint32_t int_at(const char *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static uint64_t size_at(const char *at) { return int_at(at) | (uint64_t)int_at(at + sizeof(int)) << 32; }
+
+static gpu_dim3 extent_at(const char *at) {
+    return (gpu_dim3){int_at(at), int_at(at + sizeof(int)), int_at(at + 2 * sizeof(int))};
+}
+
+static void read_properties(const char *bytes, const struct layout *layout, gpu_device *device) {
+    snprintf(device->architecture, sizeof device->architecture, "%.*s", (int)sizeof device->architecture - 1,
+             bytes + layout->gcnArchName);
+    // A card that the system's list does not know has no name.
+    snprintf(device->name, sizeof device->name, "%.*s", NAME_SIZE - 1,
+             bytes[layout->name] ? bytes + layout->name : bytes + layout->gcnArchName);
+    device->properties = (gpu_device_properties){
+        .kind = int_at(bytes + layout->integrated) ? GPU_DEVICE_INTEGRATED : GPU_DEVICE_DISCRETE,
+        .compute_major = int_at(bytes + layout->major),
+        .compute_minor = int_at(bytes + layout->minor),
+        .memory_size = size_at(bytes + layout->totalGlobalMem),
+        .compute_units = int_at(bytes + layout->multiProcessorCount),
+        .clock_mhz = int_at(bytes + layout->clockRate) / 1000,
+        .warp_size = int_at(bytes + layout->warpSize),
+        .max_block_threads = int_at(bytes + layout->maxThreadsPerBlock),
+        .max_block = extent_at(bytes + layout->maxThreadsDim),
+        .max_grid = extent_at(bytes + layout->maxGridSize),
+        .max_shared_size = (uint32_t)size_at(bytes + layout->sharedMemPerBlock),
+    };
+}
+
+static gpu_status describe(const struct vendor_driver *driver, gpu_device *device) {
+    _Alignas(uint64_t) char bytes[HIP_6_PROPERTIES_SIZE] = {0};
+    if (driver->properties_6.call)
+        TRY(VENDOR_CALL(driver, properties_6, (bytes, device->ordinal)));
+    else if (driver->properties_5.call && driver->version < 6 * MAJOR_UNIT)
+        TRY(VENDOR_CALL(driver, properties_5, (bytes, device->ordinal)));
+    else
+        return fail(GPU_ERROR_DRIVER_INCOMPATIBLE, "HIP %s describes its devices in no way that cgpu knows",
+                    driver->base.version);
+    read_properties(bytes, driver->properties_6.call ? &layout_6 : &layout_5, device);
+    if (driver->version < OLDEST_VERSION)
+        device->properties.defect = "its HIP runtime is older than 5.2, and cannot load version 5 code objects";
+    return GPU_SUCCESS;
+}
+
+static gpu_status enter(const gpu_context *context, struct visit *visit) {
+    TRY(VENDOR_CALL(visit->driver, get_device, (&visit->device_before)));
+    if (visit->device_before == context->device->ordinal) return GPU_SUCCESS;
+    TRY(VENDOR_CALL(visit->driver, set_device, (context->device->ordinal)));
+    visit->switched = true;
+    return GPU_SUCCESS;
+}
+
+static void go_back(const struct visit *visit) { visit->driver->set_device.call(visit->device_before); }
+
+static gpu_status open_driver(gpu_driver *driver) {
+#ifdef _WIN32
+    static const char *const libraries[] = {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll", NULL};
+#else
+    static const char *const libraries[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL};
+#endif
+#define SHARED_ROW(field, cuda, hip, need, parameters) ENTRY_ROW(field, hip, need, parameters)
+    static const struct entry_row entries[] = {SHARED_ENTRIES(SHARED_ROW) HIP_ENTRIES(ENTRY_ROW){0}};
+    static _Atomic uint32_t started_in;
+    static const struct vendor hip = {
+        libraries, entries, &started_in, MAJOR_UNIT, MINOR_UNIT, HOST_MAPPED | HOST_COHERENT, describe, enter, go_back};
+    return vendor_open_driver(driver, &hip);
+}
+
+/// Whether one of the parts between the colons of `architecture` is the first `length` characters of `part`.
+static bool has_part(const char *architecture, const char *part, size_t length) {
+    for (const char *at = architecture; *at; at += *at == ':') {
+        size_t size = strcspn(at, ":");
+        if (size == length && memcmp(at, part, length) == 0) return true;
+        at += size;
+    }
+    return false;
+}
+
+/// An object names a processor, and may insist on a feature being on or off, as in gfx90a:xnack-.
+static gpu_status rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
+    (void)code;
+    const char *part = manifest->architecture;
+    for (*rank = 0; has_part(device->architecture, part, strcspn(part, ":")); part++, (*rank)++) {
+        part += strcspn(part, ":");
+        if (!*part) return GPU_SUCCESS;
+    }
+    return fail(GPU_ERROR_NO_IMAGE, "there is no image that %s runs: build with --amdgpu-arch=%s", device->name,
+                device->architecture);
+}
+
+/// HIP has no contexts to speak of. This only finds out early whether the device can be used.
+static gpu_status open_context(gpu_context *context) {
+    struct visit visit;
+    TRY(vendor_enter(context, &visit));
+    return vendor_leave(&visit, GPU_SUCCESS);
+}
+
+static void close_context(gpu_context *context) { (void)context; }
+
+static gpu_status launch(gpu_function *function, const struct launch *launch) {
+    gpu_dim3 grid = launch->grid, block = launch->block;
+    if (grid.x > UINT32_MAX / block.x || grid.y > UINT32_MAX / block.y || grid.z > UINT32_MAX / block.z)
+        return fail(GPU_ERROR_INVALID_VALUE, "HIP's limit is 2^32 - 1 threads along each axis of the grid");
+    size_t size = function->kernel->argument_size;
+    void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &size,
+                     (void *)LAUNCH_END};
+    return vendor_launch(function, launch, NULL, extra);
+}
+
+const struct backend hip_backend = {
+    .id = GPU_BACKEND_HIP,
+    .open_driver = open_driver,
+    .rank_image = rank_image,
+    .open_context = open_context,
+    .close_context = close_context,
+    .load_module = vendor_load_module,
+    .launch = launch,
+    VENDOR_SLOTS,
+};
