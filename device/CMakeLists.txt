@@ -20,7 +20,7 @@ function(add_bitcode_library name)
     set_property(GLOBAL APPEND PROPERTY CGPU_DEVICE_FILES ${library_folder}/${name}.bc)
 endfunction()
 
-add_bitcode_library(portable FOLDERS runtime libc math memory text containers numbers ../compiler-rt
+add_bitcode_library(portable FOLDERS runtime collectives libc math memory text containers numbers ../compiler-rt
                     FLAGS ${portable_flags})
 
 get_property(device_files GLOBAL PROPERTY CGPU_DEVICE_FILES)

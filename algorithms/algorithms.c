@@ -1,0 +1,73 @@
+// The object that holds the algorithms' kernels and scratch memory.
+#include "algorithms/algorithms.h"
+
+#include "algorithm_kernels.gpu.h"
+
+#include <stdlib.h>
+
+/// The kernels keep one total for each warp of a block, and have room for warps this narrow.
+enum { MIN_WARP_SIZE = 8 };
+
+gpu_status gpu_algorithms_create(gpu_context *context, const gpu_algorithms_desc *desc, gpu_algorithms **algorithms) {
+    if (!context || !algorithms) return fail(GPU_ERROR_INVALID_VALUE, "%s is NULL", context ? "algorithms" : "context");
+    uint32_t warp_size = gpu_context_warp_size(context);
+    if (warp_size < MIN_WARP_SIZE)
+        return fail(GPU_ERROR_UNSUPPORTED, "the algorithms need warps of at least %d lanes, and this device's have %u",
+                    MIN_WARP_SIZE, warp_size);
+    gpu_algorithms_desc options = desc ? *desc : (gpu_algorithms_desc){0};
+    gpu_algorithms *made = calloc(1, sizeof *made);
+    if (!made) return fail_out_of_host_memory();
+    made->context = context;
+    made->stream = options.stream;
+    made->may_wait = !options.never_wait && gpu_device_get_properties(gpu_context_device(context))->forward_progress;
+    gpu_status status = gpu_module_load(context, algorithm_kernels_image(), NULL, &made->module);
+    if (status != GPU_SUCCESS) {
+        free(made);
+        return status;
+    }
+    *algorithms = made;
+    return GPU_SUCCESS;
+}
+
+void gpu_algorithms_destroy(gpu_algorithms *algorithms) {
+    if (!algorithms) return;
+    gpu_module_unload(algorithms->module);
+    for (int use = 0; use < SCRATCH_COUNT; use++) gpu_buffer_free(algorithms->scratch[use]);
+    free(algorithms);
+}
+
+gpu_status algorithms_reserve(gpu_algorithms *algorithms, enum scratch use, size_t bytes, gpu_ptr *address) {
+    gpu_buffer **buffer = &algorithms->scratch[use];
+    if (!*buffer || gpu_buffer_length(*buffer) < bytes) {
+        // Some room to spare, so that a run of growing inputs does not allocate each time.
+        size_t roomy = bytes + bytes / 8;
+        gpu_buffer_free(*buffer);
+        *buffer = NULL;
+        if (gpu_buffer_alloc(algorithms->context, GPU_BYTES, roomy, buffer) != GPU_SUCCESS)
+            TRY(gpu_buffer_alloc(algorithms->context, GPU_BYTES, bytes, buffer));
+    }
+    *address = gpu_buffer_ptr(*buffer);
+    return GPU_SUCCESS;
+}
+
+gpu_status algorithms_zero(gpu_algorithms *algorithms, gpu_buffer *buffer, size_t bytes) {
+    gpu_buffer *part;
+    TRY(gpu_buffer_view(buffer, 0, bytes, &part));
+    gpu_status status = gpu_buffer_zero_async(part, algorithms->stream);
+    gpu_buffer_free(part);
+    return status;
+}
+
+gpu_launch_config algorithms_grid(const gpu_algorithms *algorithms, size_t blocks) {
+    gpu_launch_config config = gpu_launch_linear(blocks * BLOCK_THREADS, BLOCK_THREADS);
+    config.stream = algorithms->stream;
+    return config;
+}
+
+static size_t divide_up(size_t dividend, size_t divisor) { return (dividend + divisor - 1) / divisor; }
+
+struct segments algorithms_split(size_t length, size_t tile, size_t max_segments) {
+    size_t tiles = length ? divide_up(length, tile) : 1;
+    size_t tiles_each = divide_up(tiles, max_segments);
+    return (struct segments){.count = divide_up(tiles, tiles_each), .length = tiles_each * tile};
+}

@@ -1,0 +1,55 @@
+// What the host code of the algorithms shares.
+#pragma once
+
+#include "algorithms/layout.h"
+#include "common/error.h"
+
+#include <gpu/algorithms.h>
+
+/// Scratch memory, by its use. A call holds several at once.
+enum scratch { SCRATCH_FOLD, SCRATCH_OFFSETS, SCRATCH_KEYS, SCRATCH_VALUES, SCRATCH_COUNT };
+
+struct gpu_algorithms {
+    gpu_context *context;
+    gpu_module *module;
+    gpu_stream *stream;
+    bool may_wait; ///< Whether a block may wait for one that started before it.
+    gpu_buffer *scratch[SCRATCH_COUNT];
+};
+
+/// Makes the scratch buffer at least `bytes` long, and gives its address. What it held may be lost.
+gpu_status algorithms_reserve(gpu_algorithms *algorithms, enum scratch use, size_t bytes, gpu_ptr *address);
+/// Queues the zeroing of the first `bytes` bytes of an untyped buffer.
+gpu_status algorithms_zero(gpu_algorithms *algorithms, gpu_buffer *buffer, size_t bytes);
+gpu_launch_config algorithms_grid(const gpu_algorithms *algorithms, size_t blocks);
+
+/// How an input is shared among blocks: at least one, each with a whole number of tiles.
+struct segments {
+    size_t count, length;
+};
+struct segments algorithms_split(size_t length, size_t tile, size_t max_segments);
+
+/// Queues an exclusive sum of `count` uint64_t, in place.
+gpu_status algorithms_offsets(gpu_algorithms *algorithms, gpu_ptr counts, size_t count);
+
+// Checks of arguments. `name` is the parameter's, for the message.
+
+/// That neither is NULL, and that the buffer belongs to the algorithms' context.
+gpu_status algorithms_check_buffer(const gpu_algorithms *algorithms, const gpu_buffer *buffer, const char *name);
+/// The same, and that it holds at least `length` of `element`.
+gpu_status algorithms_check_holds(const gpu_algorithms *algorithms, const gpu_buffer *buffer, const char *name,
+                                  gpu_element element, size_t length);
+/// That a kernel can move the buffer's elements as 32-bit words.
+gpu_status algorithms_check_words(const gpu_buffer *buffer, const char *name);
+/// That two buffers share no byte or, where `may_coincide`, start at the same one.
+gpu_status algorithms_check_apart(const gpu_buffer *output, const char *output_name, const gpu_buffer *input,
+                                  const char *input_name, bool may_coincide);
+
+struct number {
+    enum { NUMBER_UNSIGNED, NUMBER_SIGNED, NUMBER_REAL } kind;
+    unsigned bits;
+    uint64_t top_bit, all_bits;
+};
+/// Describes the buffer's elements, which must be numbers.
+gpu_status algorithms_check_numbers(const gpu_algorithms *algorithms, const gpu_buffer *buffer, const char *name,
+                                    struct number *number);

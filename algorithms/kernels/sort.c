@@ -1,0 +1,202 @@
+// One pass of a stable radix sort: count each segment's digits; then, after a scan of the counts, move the keys.
+// No block waits for another.
+#include "segment.h"
+
+// Threads rank their keys in groups, whatever the warp's width. A group has one word for each digit: the low half
+// counts the keys so far, and the high half marks the members that hold the digit now.
+enum {
+    GROUP_SIZE = 16,
+    GROUPS = BLOCK_THREADS / GROUP_SIZE,
+    COUNT_MASK = (1 << GROUP_SIZE) - 1,
+    MAX_RUN = SORT_THREAD_BYTES / sizeof(uint32_t),
+    COUNT_LOADS = 8,
+};
+_Static_assert(DIGITS == BLOCK_THREADS, "each thread looks after one digit");
+
+GPU_SHARED union {
+    uint32_t tallies[GROUPS][DIGITS];
+    uint32_t words[BLOCK_THREADS * MAX_RUN];
+    uint64_t wide_keys[BLOCK_THREADS * MAX_RUN / 2];
+} stage;
+/// Where each digit's keys go in the output, less where they start in the sorted tile.
+GPU_SHARED size_t displacements[DIGITS];
+
+HELPER uint32_t run_of(bool wide) { return wide ? MAX_RUN / 2 : MAX_RUN; }
+
+HELPER uint64_t load_key(const void *keys, size_t index, bool wide) {
+    return wide ? ((const uint64_t *)keys)[index] : ((const uint32_t *)keys)[index];
+}
+
+HELPER void store_key(void *keys, size_t index, uint64_t key, bool wide) {
+    if (wide)
+        ((uint64_t *)keys)[index] = key;
+    else
+        ((uint32_t *)keys)[index] = (uint32_t)key;
+}
+
+HELPER uint32_t digit_of(uint64_t key, const struct sort_pass *pass, bool wide) {
+    bool set = wide ? (int64_t)key < 0 : (int32_t)key < 0;
+    uint32_t flip = (uint32_t)((set ? pass->flip_set >> pass->shift : pass->flip_clear >> pass->shift));
+    return ((wide ? (uint32_t)(key >> pass->shift) : (uint32_t)key >> pass->shift) ^ flip) % DIGITS;
+}
+
+/// Counts are ordered by digit and then by segment, so that their scan is where each run of keys goes.
+HELPER size_t own_count_index(void) {
+    return (size_t)gpu_thread_idx(GPU_X) * gpu_grid_dim(GPU_X) + gpu_block_idx(GPU_X);
+}
+
+HELPER void count_digits(uint64_t *counts, const void *keys, const struct sort_pass *pass, bool wide) {
+    GPU_SHARED uint32_t tallies[DIGITS];
+    uint32_t thread = gpu_thread_idx(GPU_X);
+    tallies[thread] = 0;
+    gpu_sync_threads();
+    size_t next = segment_start(pass->segment) + thread, end = segment_end(pass->segment, pass->count);
+    for (; next + (COUNT_LOADS - 1) * BLOCK_THREADS < end; next += COUNT_LOADS * BLOCK_THREADS) {
+        uint64_t loaded[COUNT_LOADS];
+        GPU_UNROLL
+        for (uint32_t i = 0; i < COUNT_LOADS; i++) loaded[i] = load_key(keys, next + i * BLOCK_THREADS, wide);
+        GPU_UNROLL
+        for (uint32_t i = 0; i < COUNT_LOADS; i++) gpu_atomic_add(&tallies[digit_of(loaded[i], pass, wide)], 1);
+    }
+    GPU_UNROLL_BY(1)
+    for (; next < end; next += BLOCK_THREADS)
+        gpu_atomic_add(&tallies[digit_of(load_key(keys, next, wide), pass, wide)], 1);
+    gpu_sync_threads();
+    counts[own_count_index()] = tallies[thread];
+}
+
+HELPER void sync_group(void) {
+    if (gpu_warp_size() >= GROUP_SIZE)
+        gpu_sync_warp();
+    else
+        gpu_sync_threads();
+}
+
+/// How many keys with the digit of `tally` the group has met before this member's.
+HELPER uint32_t rank_in_group(uint32_t *tally) {
+    uint32_t mark = GROUP_SIZE + gpu_thread_idx(GPU_X) % GROUP_SIZE;
+    gpu_atomic_add(tally, (1u << mark) + 1);
+    sync_group();
+    uint32_t word = *tally, from_here = word >> mark;
+    sync_group();
+    if (from_here == 1) *tally = word & COUNT_MASK;
+    sync_group();
+    return (word & COUNT_MASK) - (uint32_t)__builtin_popcount(from_here);
+}
+
+/// Turns each tally into the place in the sorted tile of the first key that it counts.
+/// `destination` is where the next key with this thread's digit goes in the output.
+HELPER void place_digits(size_t *destination) {
+    uint32_t digit = gpu_thread_idx(GPU_X), count = 0;
+    GPU_UNROLL
+    for (uint32_t group = 0; group < GROUPS; group++) count += stage.tallies[group][digit];
+    uint32_t place = gpu_block_sum_exclusive(count, NULL);
+    displacements[digit] = *destination - place;
+    *destination += count;
+    GPU_UNROLL
+    for (uint32_t group = 0; group < GROUPS; group++) {
+        uint32_t tally = stage.tallies[group][digit];
+        stage.tallies[group][digit] = place;
+        place += tally;
+    }
+}
+
+/// Where this thread's first key lies in the unsorted tile. A group's keys are consecutive, and interleave its members.
+HELPER uint32_t first_source(bool wide) {
+    uint32_t thread = gpu_thread_idx(GPU_X);
+    return thread / GROUP_SIZE * GROUP_SIZE * run_of(wide) + thread % GROUP_SIZE;
+}
+
+/// Sorts `count` keys by their digit into the stage, and notes where each of this thread's went.
+HELPER void sort_tile(const void *tile, uint32_t count, const struct sort_pass *pass, size_t *destination,
+                      uint32_t places[], bool wide) {
+    uint32_t thread = gpu_thread_idx(GPU_X), *tallies = stage.tallies[thread / GROUP_SIZE];
+    uint64_t keys[MAX_RUN];
+    int32_t left = (int32_t)count - (int32_t)first_source(wide);
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) {
+        size_t source = (size_t)first_source(wide) + i * GROUP_SIZE;
+        keys[i] = (int32_t)(i * GROUP_SIZE) < left ? load_key(tile, source, wide) : pass->last_key;
+    }
+    GPU_UNROLL
+    for (uint32_t group = 0; group < GROUPS; group++) stage.tallies[group][thread] = 0;
+    gpu_sync_threads();
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) places[i] = rank_in_group(&tallies[digit_of(keys[i], pass, wide)]);
+    gpu_sync_threads();
+    place_digits(destination);
+    gpu_sync_threads();
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) places[i] += tallies[digit_of(keys[i], pass, wide)];
+    gpu_sync_threads();
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) store_key(&stage, places[i], keys[i], wide);
+    gpu_sync_threads();
+}
+
+/// Moves one 32-bit word of each value as its key moved. `digits` are those of the sorted tile.
+HELPER void move_word(uint32_t *output, const uint32_t *tile, uint32_t count, uint32_t stride, const uint32_t places[],
+                      const uint32_t digits[], bool wide) {
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) {
+        uint32_t source = first_source(wide) + i * GROUP_SIZE;
+        stage.words[places[i]] = tile[(size_t)(source < count ? source : 0) * stride];
+    }
+    gpu_sync_threads();
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) {
+        uint32_t place = i * BLOCK_THREADS + gpu_thread_idx(GPU_X);
+        if (place < count) output[(displacements[digits[i]] + place) * stride] = stage.words[place];
+    }
+    gpu_sync_threads();
+}
+
+HELPER void scatter(void *sorted_keys, uint32_t *sorted_values, const void *keys, const uint32_t *values,
+                    const uint64_t *offsets, const struct sort_pass *pass, uint32_t value_words, bool wide) {
+    size_t destination = offsets[own_count_index()], end = segment_end(pass->segment, pass->count);
+    uint32_t tile_size = BLOCK_THREADS * run_of(wide), key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
+    for (size_t first = segment_start(pass->segment); first < end; first += tile_size) {
+        uint32_t count = at_most(tile_size, first, end), places[MAX_RUN], digits[MAX_RUN];
+        sort_tile((const char *)keys + first * key_size, count, pass, &destination, places, wide);
+        GPU_UNROLL
+        for (uint32_t i = 0; i < run_of(wide); i++) {
+            uint32_t place = i * BLOCK_THREADS + gpu_thread_idx(GPU_X);
+            uint64_t key = load_key(&stage, place, wide);
+            digits[i] = digit_of(key, pass, wide);
+            size_t target = displacements[digits[i]] + place;
+            if (place < count) store_key(sorted_keys, target, key, wide);
+        }
+        gpu_sync_threads();
+        GPU_UNROLL_BY(1)
+        for (uint32_t word = 0; word < value_words; word++)
+            move_word(sorted_values + word, values + first * value_words + word, count, value_words, places, digits,
+                      wide);
+    }
+}
+
+KERNEL void sort_count_32(uint64_t *counts, const void *keys, struct sort_pass pass) {
+    count_digits(counts, keys, &pass, false);
+}
+
+KERNEL void sort_count_64(uint64_t *counts, const void *keys, struct sort_pass pass) {
+    count_digits(counts, keys, &pass, true);
+}
+
+/// Keys alone need fewer registers than pairs, which is worth a kernel for the commonest case.
+KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 3) void sort_keys_32(void *sorted_keys, uint32_t *sorted_values,
+                                                             const void *keys, const uint32_t *values,
+                                                             const uint64_t *offsets, struct sort_pass pass) {
+    scatter(sorted_keys, sorted_values, keys, values, offsets, &pass, 0, false);
+}
+
+KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 2) void sort_pairs_32(void *sorted_keys, uint32_t *sorted_values,
+                                                              const void *keys, const uint32_t *values,
+                                                              const uint64_t *offsets, struct sort_pass pass) {
+    scatter(sorted_keys, sorted_values, keys, values, offsets, &pass, pass.value_words, false);
+}
+
+KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 3) void sort_pairs_64(void *sorted_keys, uint32_t *sorted_values,
+                                                              const void *keys, const uint32_t *values,
+                                                              const uint64_t *offsets, struct sort_pass pass) {
+    scatter(sorted_keys, sorted_values, keys, values, offsets, &pass, pass.value_words, true);
+}

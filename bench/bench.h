@@ -1,0 +1,163 @@
+// What the parts of the benchmark share.
+#pragma once
+
+#include "kernels/shapes.h"
+#include "peers/peer.h"
+
+#include <gpu/algorithms.h>
+#include <setjmp.h>
+#include <stdio.h>
+
+enum { NOTE_SIZE = 512, MAX_KERNELS = 2 };
+
+struct options {
+    bool tsv, quick, no_peers;
+};
+
+enum peer_kind {
+    PEER_NONE,
+    PEER_OWN, ///< Another of our kernels.
+    PEER_GLSL,
+    PEER_CUDA,
+    PEER_OPENMP,
+    PEER_OPENCL,
+    PEER_KIND_COUNT,
+};
+
+struct trial;
+struct job;
+
+struct row {
+    const char *name;
+    gpu_backend backend;
+    double floor; ///< The least ratio that the project accepts, or 0.
+    enum peer_kind peer;
+    const char *peer_name;
+    /// Sets up the work. A row of several parts reports their geometric mean.
+    void (*make)(struct job *job);
+    /// In place of `make`, for a row that is not a race.
+    void (*measure)(struct trial *trial);
+};
+extern const struct row rows[];
+extern const size_t row_count;
+
+/// One run of one row. A figure that it lacks is 0.
+struct trial {
+    const struct options *options;
+    const struct row *row;
+    gpu_context *context, *peer_context; ///< The second is for a peer on another backend.
+    gpu_algorithms *algorithms;
+    bool small; ///< Whether to shrink the work: on request, and on a GPU that is only software.
+    char device[NOTE_SIZE];
+
+    enum { TRIAL_DONE, TRIAL_SKIPPED, TRIAL_FAILED } end;
+    double ours, peer; ///< In seconds.
+    double ratio, bandwidth_share;
+    char note[NOTE_SIZE];
+    jmp_buf exit;
+};
+
+/// A kernel that both sides have, or a library routine.
+struct call {
+    const char *name;
+    gpu_launch_config config;
+    gpu_arg args[PEER_MAX_ARGUMENTS];
+    size_t arg_count;
+};
+
+/// The work of a row, which each side does in turn.
+struct job {
+    struct trial *trial;
+    gpu_context *context;
+    size_t part, part_count;
+
+    gpu_module *module;
+    struct call calls[MAX_KERNELS];
+    const char *own_peer;                 ///< For PEER_OWN, the kernel that takes the first call's place.
+    gpu_status (*queue)(struct job *job); ///< Our side, where that is not a launch of the calls.
+    bool waits_each_time;
+    double bytes; ///< The least that must move, where bandwidth is the limit.
+
+    /// Spoils the output before a checked run. By default it is filled with random bits.
+    void (*reset)(struct job *job);
+    bool (*check)(struct job *job, bool of_peer);
+    bool checks_again; ///< Repeating the work changes nothing, so it is also checked after the timing.
+
+    // For those functions' own use.
+    gpu_module *routine_module;
+    gpu_buffer *output, *inputs[2];
+    uint32_t n;
+    void *host[2];
+};
+
+// trial.c
+
+/// Fills in everything after `options` and `row`.
+void trial_run(struct trial *trial);
+/// Each ends the trial, from any depth.
+__attribute__((format(printf, 2, 3))) _Noreturn void trial_skip(struct trial *trial, const char *format, ...);
+__attribute__((format(printf, 2, 3))) _Noreturn void trial_fail(struct trial *trial, const char *format, ...);
+void trial_must(struct trial *trial, gpu_status status);
+#define MUST(job, call) trial_must((job)->trial, call)
+__attribute__((format(printf, 2, 3))) void trial_note(struct trial *trial, const char *format, ...);
+
+// race.c
+
+double now(void);
+/// Reorders `values`.
+double median(double *values, size_t count);
+/// Checks both sides of the row's jobs, and times them.
+void race(struct trial *trial);
+
+// peers.c
+
+/// The path of one of the peers' files. It is valid until the next call.
+const char *peer_file(const char *name);
+/// Loads a peer once for the process. Gives NULL and the reason where it cannot.
+const struct peer *peer_open(enum peer_kind kind, gpu_context *context, const char **reason);
+struct peer_call peer_call_of(const struct call *call);
+
+// job.c. All that these make belongs to the job's context.
+
+enum { OUTPUT_SEED = 1, FIRST_SEED, SECOND_SEED };
+#define HEAP_SIZE ((size_t)2 << 30)
+#define PRINT_BUFFER_SIZE ((size_t)256 << 20)
+
+/// The size for a GPU, for the twin, or for a quick run.
+uint32_t job_size(const struct job *job, uint32_t gpu, uint32_t cpu, uint32_t small);
+gpu_module *job_load(struct job *job, gpu_image image);
+gpu_buffer *job_buffer(struct job *job, gpu_element element, size_t length);
+/// Element i is random_bits(seed, i) of a view as words, or random_real(seed, i).
+void job_fill_bits(struct job *job, gpu_buffer *buffer, uint32_t seed);
+void job_fill_reals(struct job *job, gpu_buffer *buffer, uint32_t seed);
+gpu_buffer *job_random_reals(struct job *job, size_t length, uint32_t seed);
+gpu_buffer *job_view_as(struct job *job, gpu_buffer *buffer, gpu_element element);
+void *job_host_memory(struct job *job, size_t bytes);
+/// The output, in host memory that the next call reuses.
+void *job_read_output(struct job *job);
+void job_add_call(struct job *job, const char *name, gpu_launch_config config, const gpu_arg *args, size_t arg_count);
+
+/// Whether a real result is within `tolerance` of the reference. A NaN is not.
+static inline bool is_near(double result, double reference, double tolerance) {
+    return result - reference <= tolerance && reference - result <= tolerance;
+}
+
+// The rows
+
+void make_saxpy(struct job *job), make_saxpy_slices(struct job *job), make_stencil(struct job *job);
+void make_tiled_matmul(struct job *job), make_sgemm(struct job *job), make_block_reduce(struct job *job);
+void make_nbody(struct job *job), make_math(struct job *job), make_fast_math(struct job *job);
+void make_reduce(struct job *job), make_scan(struct job *job), make_histogram(struct job *job);
+void make_sort(struct job *job), make_launch(struct job *job), make_launch_sync(struct job *job);
+void make_copy_pinned(struct job *job), make_printf(struct job *job);
+void make_malloc_64(struct job *job), make_malloc_mixed(struct job *job);
+void measure_churn(struct trial *trial), measure_fill(struct trial *trial), measure_start(struct trial *trial);
+
+/// The option with which measure_start runs this program, and what the program then does.
+#define FIRST_RESULT_OPTION "--first-result"
+int first_result(const char *backend_name);
+
+// report.c
+
+void report_heading(FILE *out, const struct options *options);
+void report_trial(FILE *out, const struct trial *trial);

@@ -1,0 +1,136 @@
+// NVIDIA's own: kernels built by nvcc, the driver's calls, CUB and cuBLAS.
+#include "peer.h"
+
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cublas_v2.h>
+#include <cuda.h>
+#include <dlfcn.h>
+#include <string>
+
+namespace {
+
+enum { BYTE_VALUES = 256 };
+
+const char *const module_names[] = {"compute", "functions", "services"};
+CUmodule modules[sizeof module_names / sizeof *module_names];
+
+cublasHandle_t blas;
+decltype(&cublasSgemm_v2) blas_sgemm;
+
+/// A kernel, or a routine with its scratch memory. Given none, a routine of CUB says how much it needs.
+struct prepared {
+    CUfunction kernel;
+    const char *(*routine)(const peer_argument *arguments, void *scratch, size_t &scratch_size);
+    void *scratch;
+    size_t scratch_size;
+};
+
+const char *why(cudaError_t error) { return error == cudaSuccess ? nullptr : cudaGetErrorString(error); }
+
+const char *why(CUresult result) {
+    if (result == CUDA_SUCCESS) return nullptr;
+    const char *text = "an unknown error of the CUDA driver";
+    cuGetErrorString(result, &text);
+    return text;
+}
+
+#define TRY(call)                                        \
+    do {                                                 \
+        if (const char *error = why(call)) return error; \
+    } while (0)
+
+uint32_t *words(const peer_argument &argument) { return static_cast<uint32_t *>(argument.pointer); }
+int word_count(const peer_argument &argument) { return static_cast<int>(argument.bytes / sizeof(uint32_t)); }
+
+const char *reduce(const peer_argument *given, void *scratch, size_t &size) {
+    return why(cub::DeviceReduce::Sum(scratch, size, words(given[1]), words(given[0]), word_count(given[1])));
+}
+
+const char *scan(const peer_argument *given, void *scratch, size_t &size) {
+    return why(cub::DeviceScan::InclusiveSum(scratch, size, words(given[1]), words(given[0]), word_count(given[1])));
+}
+
+/// CUB is fastest with 32-bit counts, so it fills only the first half of the output.
+const char *histogram(const peer_argument *given, void *scratch, size_t &size) {
+    return why(cub::DeviceHistogram::HistogramEven(scratch, size, static_cast<uint8_t *>(given[1].pointer),
+                                                   words(given[0]), BYTE_VALUES + 1, 0, int{BYTE_VALUES},
+                                                   static_cast<int>(given[1].bytes)));
+}
+
+const char *sort(const peer_argument *given, void *scratch, size_t &size) {
+    return why(cub::DeviceRadixSort::SortKeys(scratch, size, words(given[1]), words(given[0]), word_count(given[1])));
+}
+
+/// cuBLAS is opened by name, so that the other rows run where it is missing.
+const char *open_blas() {
+    static const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+    void *library = dlopen(name.c_str(), RTLD_NOW);
+    if (!library) return dlerror();
+    auto create = reinterpret_cast<decltype(&cublasCreate_v2)>(dlsym(library, "cublasCreate_v2"));
+    blas_sgemm = reinterpret_cast<decltype(blas_sgemm)>(dlsym(library, "cublasSgemm_v2"));
+    return create && blas_sgemm && create(&blas) == CUBLAS_STATUS_SUCCESS ? nullptr : "cuBLAS did not start";
+}
+
+/// cuBLAS is column-major, so it gets the operands swapped.
+const char *sgemm(const peer_argument *given, void *scratch, size_t &) {
+    if (!scratch) return blas ? nullptr : open_blas();
+    const float one = 1, zero = 0;
+    int n = static_cast<int>(given[3].integer);
+    auto matrix = [&](int index) { return static_cast<float *>(given[index].pointer); };
+    cublasStatus_t status =
+        blas_sgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, matrix(2), n, matrix(1), n, &zero, matrix(0), n);
+    return status == CUBLAS_STATUS_SUCCESS ? nullptr : "cublasSgemm failed";
+}
+
+const char *copy_pinned(const peer_argument *given, void *scratch, size_t &) {
+    if (!scratch) return nullptr;
+    auto device = reinterpret_cast<CUdeviceptr>(given[0].pointer);
+    TRY(cuMemcpyHtoDAsync(device, given[1].pointer, given[0].bytes, nullptr));
+    return why(cuMemcpyDtoHAsync(given[2].pointer, device, given[0].bytes, nullptr));
+}
+
+const struct {
+    const char *name;
+    decltype(prepared::routine) run;
+} routines[] = {{"reduce", reduce}, {"scan", scan},   {"histogram", histogram},
+                {"sort", sort},     {"sgemm", sgemm}, {"copy_pinned", copy_pinned}};
+
+const char *open(const peer_setup *setup) {
+    TRY(cudaSetDevice(setup->device_ordinal));
+    TRY(cudaDeviceSetLimit(cudaLimitMallocHeapSize, setup->heap_size));
+    TRY(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, setup->print_buffer_size));
+    CUmodule *module = modules;
+    for (const char *name : module_names)
+        TRY(cuModuleLoad(module++, (std::string(setup->folder) + "/" + name + ".fatbin").c_str()));
+    return nullptr;
+}
+
+const char *prepare(peer_call *call) {
+    auto *made = new prepared{};
+    call->prepared = made;
+    for (CUmodule module : modules)
+        if (cuModuleGetFunction(&made->kernel, module, call->name) == CUDA_SUCCESS) return nullptr;
+    for (const auto &routine : routines)
+        if (strcmp(routine.name, call->name) == 0) made->routine = routine.run;
+    if (!made->routine) return "it has no such kernel";
+    if (const char *error = made->routine(call->arguments, nullptr, made->scratch_size)) return error;
+    return why(cudaMalloc(&made->scratch, made->scratch_size + 1));
+}
+
+const char *queue(peer_call *call) {
+    auto *made = static_cast<prepared *>(call->prepared);
+    if (made->routine) return made->routine(call->arguments, made->scratch, made->scratch_size);
+    void *parameters[PEER_MAX_ARGUMENTS];
+    for (size_t i = 0; i < call->argument_count; i++) parameters[i] = &call->arguments[i];
+    gpu_dim3 grid = call->grid, block = call->block;
+    return why(cuLaunchKernel(made->kernel, grid.x, grid.y, 1, block.x, block.y, 1, 0, nullptr, parameters, nullptr));
+}
+
+const char *wait() { return why(cuCtxSynchronize()); }
+
+} // namespace
+
+const struct peer cgpu_bench_peer = {open, prepare, queue, wait};

@@ -1,0 +1,92 @@
+// Device-wide reduce, scan, histogram, compaction and sort: one call each, on any backend. Link cgpu::algorithms.
+//
+// Each call checks its arguments, queues its work and returns; results stay on the device. It works on the whole of its
+// input buffer, of any length, so pass a view for a part. "Numbers" are 32- and 64-bit integers, float and double.
+// An output may be longer than needed, and must not overlap an input except where a call says so.
+#pragma once
+
+#include <gpu/host.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The loaded kernels and their scratch memory, which grows to the largest call and is then reused.
+/// One thread may use it at a time. Make one for each stream.
+typedef struct gpu_algorithms gpu_algorithms;
+
+/// Zero means the default in every field.
+typedef struct gpu_algorithms_desc {
+    gpu_stream *stream; ///< Where the work is queued.
+    bool never_wait;    ///< No block waits for another, even where the device promises forward progress.
+} gpu_algorithms_desc;
+
+/// `desc` may be NULL. Destroy the object before its stream and its context.
+GPU_API GPU_MUST_CHECK gpu_status gpu_algorithms_create(gpu_context *context, const gpu_algorithms_desc *desc,
+                                                        gpu_algorithms **algorithms);
+/// Waits for the context's work first.
+GPU_API void gpu_algorithms_destroy(gpu_algorithms *algorithms);
+
+// Reduce and scan
+
+/// An integer sum wraps. A real sum's order follows only the length, alignment and warp width: each run gives the same
+/// bits. Min and max ignore a NaN. Of no elements, they give the type's greatest and least value, or an infinity.
+typedef enum gpu_operator { GPU_SUM, GPU_MIN, GPU_MAX } gpu_operator;
+
+/// Whether element i of a scan covers the input up to and including element i, or only before it.
+typedef enum gpu_scan_kind { GPU_INCLUSIVE, GPU_EXCLUSIVE } gpu_scan_kind;
+
+/// Combines the numbers of `input` into the first element of `result`, which has their type.
+GPU_API GPU_MUST_CHECK gpu_status gpu_reduce(gpu_algorithms *algorithms, gpu_buffer *result, const gpu_buffer *input,
+                                             gpu_operator operation);
+/// `output` may be `input`.
+GPU_API GPU_MUST_CHECK gpu_status gpu_scan(gpu_algorithms *algorithms, gpu_buffer *output, const gpu_buffer *input,
+                                           gpu_operator operation, gpu_scan_kind kind);
+
+/// A type and an operator of your own, whose kernels gpu/fold.h made.
+typedef struct gpu_fold {
+    gpu_module *module;
+    const char *name;     ///< GPU_FOLD_NAME, in at most 200 characters.
+    const void *identity; ///< An element that changes no other when combined with it. It is read during the call.
+} gpu_fold;
+
+GPU_API GPU_MUST_CHECK gpu_status gpu_reduce_with(gpu_algorithms *algorithms, gpu_buffer *result,
+                                                  const gpu_buffer *input, gpu_fold fold);
+GPU_API GPU_MUST_CHECK gpu_status gpu_scan_with(gpu_algorithms *algorithms, gpu_buffer *output, const gpu_buffer *input,
+                                                gpu_fold fold, gpu_scan_kind kind);
+
+// Histograms. `counts` holds one uint64_t for each bin, and is overwritten. A sample in no bin is left out.
+
+/// For 8-, 32- and 64-bit integers. Bin i holds the `width` values from `lowest + i * width`.
+/// For unsigned samples, `lowest` is read as a uint64_t.
+GPU_API GPU_MUST_CHECK gpu_status gpu_histogram_integers(gpu_algorithms *algorithms, gpu_buffer *counts,
+                                                         const gpu_buffer *samples, int64_t lowest, uint64_t width);
+/// For float and double. Bins of equal width run from `lower` up to, but not including, `upper`.
+/// A sample's bin is `(sample - lower) * (bins / (upper - lower))`, worked out in the sample's type.
+GPU_API GPU_MUST_CHECK gpu_status gpu_histogram_reals(gpu_algorithms *algorithms, gpu_buffer *counts,
+                                                      const gpu_buffer *samples, double lower, double upper);
+
+// Compaction
+
+/// Copies the elements of `input` whose flag is not zero to the start of `output`, in order, and their number to the
+/// uint64_t in `kept`. `flags` has one byte for each element. An element's size is any multiple of 4 bytes.
+/// `output` has room for all of `input`.
+GPU_API GPU_MUST_CHECK gpu_status gpu_compact(gpu_algorithms *algorithms, gpu_buffer *output, gpu_buffer *kept,
+                                              const gpu_buffer *input, const gpu_buffer *flags);
+
+// Sorting. It is stable, and its scratch memory is as large as its input.
+
+/// Reals follow IEEE 754's total order: -0 is below +0, and a NaN lies beyond the infinity of its sign.
+typedef enum gpu_order { GPU_ASCENDING, GPU_DESCENDING } gpu_order;
+
+/// Sorts numbers. `sorted` may be `keys`.
+GPU_API GPU_MUST_CHECK gpu_status gpu_sort(gpu_algorithms *algorithms, gpu_buffer *sorted, const gpu_buffer *keys,
+                                           gpu_order order);
+/// Each key takes its value along. A value's size is any multiple of 4 bytes. `sorted_values` may be `values`.
+GPU_API GPU_MUST_CHECK gpu_status gpu_sort_pairs(gpu_algorithms *algorithms, gpu_buffer *sorted_keys,
+                                                 gpu_buffer *sorted_values, const gpu_buffer *keys,
+                                                 const gpu_buffer *values, gpu_order order);
+
+#ifdef __cplusplus
+}
+#endif
