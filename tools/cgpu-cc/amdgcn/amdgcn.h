@@ -1,0 +1,45 @@
+// The stages that turn the portable module into an AMD code object, in the order in which target.c runs them.
+#pragma once
+
+#include "tools/cgpu-cc/ir.h"
+#include "tools/cgpu-cc/target.h"
+
+enum amdgcn_space { SPACE_FLAT, SPACE_GLOBAL, SPACE_SHARED = 3, SPACE_CONSTANT, SPACE_PRIVATE };
+
+/// A target ID, as in "gfx90a:sramecc+:xnack-", taken apart.
+struct amdgcn_processor {
+    const char *name;
+    const char *features; ///< As LLVM spells them.
+    uint32_t number;      ///< 0x90a for gfx90a.
+    uint32_t wave_size;
+};
+/// Ends in fatal() for one that names no processor, or a feature that it lacks.
+struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
+
+/// Leaves no `byval` parameter: the callee makes the copy. Needs the portable data layout.
+void amdgcn_copy_aggregates(LLVMModuleRef module);
+
+/// Leaves every access to memory at the same offset under amdgcn's data layout as under the portable one.
+void amdgcn_pin_layout(LLVMModuleRef module);
+/// A type that amdgcn lays out as the portable module does `type`, and that takes the same indexes.
+LLVMTypeRef amdgcn_pinned_type(LLVMTypeRef type);
+
+/// Leaves variables in their address spaces, behind casts, and atomics with the device's scope.
+/// Needs amdgcn's data layout.
+void amdgcn_place_memory(LLVMModuleRef module);
+
+/// Leaves each kernel an `amdgpu_kernel` whose arguments lie where the manifest says, with its limits as attributes.
+void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *processor);
+
+/// Leaves none of the layer's builtins but the stack's headroom.
+void amdgcn_lower_builtins(const struct job *job);
+
+/// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
+void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct text *object);
+
+/// Calls `visit` for each symbol of a relocatable object. `contents` is NULL unless it is read-only data.
+typedef void amdgcn_symbol_visitor(void *state, const char *name, uint64_t value, const char *contents);
+void amdgcn_visit_symbols(const struct text *object, amdgcn_symbol_visitor *visit, void *state);
+
+/// Gives a function the attributes that all code for amdgcn has.
+void amdgcn_set_attributes(LLVMValueRef function);

@@ -1,0 +1,90 @@
+// Stacks whose depth the compiler cannot know: recursion, and calls through pointers.
+//
+// A thread that overruns its stack writes over another wave's, and HIP 5 provides only what the kernel's descriptor
+// asks for. So such a kernel asks for a default stack plus some headroom, and its checks fail within the headroom of
+// the end. The headroom must hold the frames between two checks, whose sizes are known only once code is generated.
+#include "tools/cgpu-cc/amdgcn/amdgcn.h"
+
+enum { DEFAULT_STACK_SIZE = 4096, FIRST_HEADROOM = 1024 };
+#define RESERVER_NAME "__cgpu_reserve_stack"
+
+/// A function that does nothing with a frame of `size` bytes. Its callers' descriptors count that frame.
+static void add_reserver(LLVMModuleRef module, uint64_t size) {
+    LLVMValueRef reserver = LLVMAddFunction(module, RESERVER_NAME, LLVMFunctionType(ir_void_type(), NULL, 0, false));
+    LLVMSetLinkage(reserver, LLVMInternalLinkage);
+    ir_add_attribute(reserver, LLVMAttributeFunctionIndex, "norecurse", 0);
+    amdgcn_set_attributes(reserver);
+    LLVMBuilderRef builder = ir_at_end(ir_add_block(reserver));
+    LLVMValueRef frame = LLVMBuildAlloca(builder, LLVMArrayType2(ir_integer_type(8), size), "");
+    LLVMSetVolatile(LLVMBuildLoad2(builder, ir_integer_type(8), frame, ""), true);
+    LLVMBuildRetVoid(builder);
+}
+
+static void provide_headroom(LLVMModuleRef module, const struct manifest *manifest, uint32_t headroom) {
+    LLVMValueRef builtin = LLVMGetNamedFunction(module, BUILTIN_PREFIX "stack_headroom");
+    if (builtin)
+        FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
+    // The object lists the frames of those functions only that are not internal.
+    FOR_EACH_FUNCTION(function, module) {
+        if (LLVMGetLinkage(function) == LLVMExternalLinkage) continue;
+        LLVMSetLinkage(function, LLVMExternalLinkage);
+        LLVMSetVisibility(function, LLVMHiddenVisibility);
+    }
+    add_reserver(module, (uint64_t)DEFAULT_STACK_SIZE + headroom);
+    for (size_t i = 0; i < manifest->kernel_count; i++)
+        if (manifest->kernels[i].services & SERVICE_STACK)
+            ir_call(ir_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name)), RESERVER_NAME, ir_void_type(),
+                    NULL, 0);
+}
+
+struct chains {
+    LLVMModuleRef module;
+    struct value_set functions; ///< Those that can run on a stack of unknown depth.
+    bool call_through_pointers;
+    uint64_t deepest; ///< Bytes for a function and all that it calls by name, with no recursion.
+};
+
+static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {
+    struct value_set reached = ir_reachable(kernel);
+    for (size_t i = 0; i < reached.count; i++) {
+        if (!LLVMIsAFunction(reached.items[i])) continue;
+        if (reached.items[i] != kernel) value_set_add(&chains->functions, reached.items[i]);
+        FOR_EACH_INSTRUCTION(call, reached.items[i]) chains->call_through_pointers |= ir_is_indirect_call(call);
+    }
+    value_set_free(&reached);
+}
+
+static void note_chain(void *state, const char *name, uint64_t value, const char *contents) {
+    (void)contents;
+    struct chains *chains = state;
+    const char *suffix = ".private_seg_size";
+    if (!ends_with(name, suffix) || value <= chains->deepest) return;
+    LLVMValueRef function = LLVMGetNamedFunctionWithLength(chains->module, name, strlen(name) - strlen(suffix));
+    if (value_set_find(&chains->functions, function) >= 0) chains->deepest = value;
+}
+
+void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct text *object) {
+    struct chains chains = {.module = job->module};
+    bool depth_is_known = true;
+    for (size_t i = 0; i < job->manifest->kernel_count; i++) {
+        if (!(job->manifest->kernels[i].services & SERVICE_STACK)) continue;
+        add_functions_below(&chains, LLVMGetNamedFunction(job->module, job->manifest->kernels[i].name));
+        depth_is_known = false;
+    }
+    if (depth_is_known) {
+        ir_emit(job->module, machine, LLVMObjectFile, object);
+        return;
+    }
+    for (uint64_t headroom = FIRST_HEADROOM;;) {
+        LLVMModuleRef module = LLVMCloneModule(job->module);
+        provide_headroom(module, job->manifest, (uint32_t)headroom);
+        object->length = 0;
+        ir_emit(module, machine, LLVMObjectFile, object);
+        amdgcn_visit_symbols(object, note_chain, &chains);
+        // A function that can come back to itself has a check, so at most one call through a pointer lies between two.
+        uint64_t needed = chains.deepest * (chains.call_through_pointers ? 2 : 1);
+        if (needed <= headroom) break;
+        headroom = needed;
+    }
+    value_set_free(&chains.functions);
+}
