@@ -13,9 +13,9 @@
 
 #ifdef __CGPU__
 /// Marks a function that the host can launch. It returns void.
-#define GPU_KERNEL __attribute__((nvptx_kernel))
+#define GPU_KERNEL __attribute__((nvptx_kernel, used, annotate("cgpu.kernel")))
 /// Declares variables that the threads of a block share. They take no initializer and start undefined.
-#define GPU_SHARED static __attribute__((section("cgpu.shared")))
+#define GPU_SHARED static __attribute__((section("cgpu.shared"), annotate("cgpu.shared")))
 /// Before a loop: unroll it fully, or `count` times (1 keeps it rolled).
 #define GPU_UNROLL _Pragma("unroll")
 #define GPU_UNROLL_BY(count) _Pragma(__CGPU_TEXT(unroll count))

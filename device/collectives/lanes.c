@@ -3,21 +3,6 @@
 
 #include <gpu/collective.h>
 
-INLINE void __cgpu_read_lane(void *value, size_t size, uint32_t lane, const char *site) {
-    unsigned char *bytes = value;
-    uint32_t word = 0;
-    size_t whole = size - size % sizeof word;
-    for (size_t at = 0; at < whole; at += sizeof word) {
-        __builtin_memcpy(&word, bytes + at, sizeof word);
-        word = __cgpu_target_shuffle(word, lane, site);
-        __builtin_memcpy(bytes + at, &word, sizeof word);
-    }
-    if (whole == size) return;
-    __builtin_memcpy(&word, bytes + whole, size - whole);
-    word = __cgpu_target_shuffle(word, lane, site);
-    __builtin_memcpy(bytes + whole, &word, size - whole);
-}
-
 static OUTLINE uint32_t lane_before_with_gaps(gpu_warp_mask live, uint32_t distance, uint32_t own) {
     gpu_warp_mask earlier = live & (((gpu_warp_mask)1 << own) - 1);
     uint32_t rank = (uint32_t)__builtin_popcountll(earlier);

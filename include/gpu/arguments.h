@@ -60,6 +60,15 @@ static inline gpu_arg gpu_arg_bytes(const void *bytes, size_t size) {
 GPU_SCALAR_TYPES_(GPU_DEFINE_SCALAR_ARG_)
 static inline gpu_arg gpu_arg_same_(gpu_arg arg) { return arg; }
 
+#ifdef __cplusplus
+#define GPU_STATIC_ASSERT_ static_assert
+#else
+#define GPU_STATIC_ASSERT_ _Static_assert
+#endif
+#define GPU_ASSERT_LAYOUT_(T, size, alignment)                               \
+    GPU_STATIC_ASSERT_(sizeof(T) == (size) && __alignof__(T) == (alignment), \
+                       #T " must have size " #size " and alignment " #alignment ", as it has in the kernel")
+
 // GPU_TYPE_OF(T) is the gpu_type of a C type.
 // GPU_ARG(value) makes an argument of a buffer, a gpu_ptr, a scalar or a gpu_arg. A host pointer does not compile.
 // GPU_ARGS(...) stands for the last two parameters of a launch, given 1 to 16 such values. For none, write `NULL, 0`.

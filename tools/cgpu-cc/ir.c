@@ -4,7 +4,7 @@
 #include "tools/cgpu-cc/target.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdio.h>
+#include <llvm-c/Target.h>
 #include <stdlib.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block) {
@@ -72,16 +72,16 @@ const char *ir_site(LLVMValueRef instruction) {
 }
 
 void ir_fatal(LLVMValueRef instruction, const char *format, ...) {
-    struct text message = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "%s: error: %s\n", ir_site(instruction), message.failed ? format : message.data);
-    exit(EXIT_FAILURE);
+    vfatal_at(ir_site(instruction), format, arguments);
 }
 
-LLVMContextRef ir_context(void) { return LLVMGetGlobalContext(); }
+LLVMContextRef ir_context(void) {
+    static LLVMContextRef context;
+    if (!context) context = LLVMContextCreate();
+    return context;
+}
 
 static LLVMBuilderRef shared_builder(void) {
     static LLVMBuilderRef builder;
@@ -132,6 +132,52 @@ LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef resul
     LLVMValueRef call = LLVMBuildCall2(builder, type, function, arguments, count, "");
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
     return call;
+}
+
+LLVMValueRef ir_call_function(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments) {
+    unsigned count = LLVMCountParams(function);
+    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+    const char *const passing[] = {"byval", "align", "signext", "zeroext"};
+    for (unsigned index = 1; index <= count; index++) {
+        for (size_t i = 0; i < COUNT_OF(passing); i++) {
+            LLVMAttributeRef attribute = ir_attribute(function, index, passing[i]);
+            if (attribute) LLVMAddCallSiteAttribute(call, index, attribute);
+        }
+    }
+    return call;
+}
+
+LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
+    LLVMValueRef function = LLVMAddFunction(module, name, type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    ir_set_string_attribute(function, "no-builtins", "");
+    ir_add_block(function);
+    return function;
+}
+
+bool ir_is_local(LLVMValueRef global) {
+    return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
+}
+
+LLVMValueRef ir_base_of(LLVMValueRef pointer) {
+    while (LLVMIsAInstruction(pointer) || LLVMIsAConstantExpr(pointer)) {
+        LLVMOpcode opcode =
+            LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : LLVMGetInstructionOpcode(pointer);
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) break;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+    return pointer;
+}
+
+uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type) {
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
+LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index) {
+    LLVMAttributeRef attribute = ir_attribute(function, index + 1, "byval");
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement) {

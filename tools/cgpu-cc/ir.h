@@ -48,6 +48,21 @@ LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef resul
 #define IR_CALL(builder, name, result, ...) \
     ir_call(builder, name, result, (LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
+/// Replaces an operation with a call of `name` on its operands, once for each element of a vector. A half goes as a
+/// float, and an integer of over 64 bits as one of 128.
+void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed);
+
+/// A new internal function with one empty block.
+LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type);
+bool ir_is_local(LLVMValueRef global);
+/// What is left of a pointer without its offsets and casts.
+LLVMValueRef ir_base_of(LLVMValueRef pointer);
+/// The bytes that a value of this type takes in an array.
+uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
+/// The type that parameter `index`, counted from 0, points to if it is `byval`; else NULL.
+LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index);
+/// Calls `function`, passing each argument as its parameter's attributes ask.
+LLVMValueRef ir_call_function(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments);
 
 /// `pointer`, advanced by a constant.
 LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
@@ -71,6 +86,10 @@ void ir_set_string_attribute(LLVMValueRef function, const char *name, const char
 /// Replaces a global with one in another address space, which its users reach through a cast.
 LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space);
 
+/// From now on, an error inside LLVM is printed as ours and ends the process.
+void ir_catch_errors(void);
+/// Reads a bitcode file. A lazy module reads each function only when it is linked.
+LLVMModuleRef ir_read(const char *path, bool lazy);
 /// Sets one of LLVM's own options, as "-name=value". Each can be set once in a process.
 void ir_set_llvm_option(const char *option);
 LLVMTargetMachineRef ir_target_machine(const char *triple, const char *processor, const char *features,
@@ -79,6 +98,7 @@ LLVMTargetMachineRef ir_target_machine(const char *triple, const char *processor
 void ir_retarget(LLVMModuleRef module, LLVMTargetMachineRef machine);
 /// Runs a pipeline written as for `opt -passes=`. `machine` may be NULL.
 void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, bool vectorize);
+void ir_run_function_passes(LLVMValueRef function, const char *passes);
 void ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type, struct text *code);
 
 /// A set of values, in the order of their adding. Start from zeros.

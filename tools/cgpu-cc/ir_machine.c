@@ -1,8 +1,32 @@
 // Running LLVM's optimizer and code generators.
 #include "tools/cgpu-cc/ir.h"
 
+#include <llvm-c/BitReader.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+
+static void end_on_fatal_error(const char *reason) { fatal("LLVM cannot compile this: %s", reason); }
+
+static void end_on_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
+    (void)unused;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError) fatal("%s", LLVMGetDiagInfoDescription(diagnostic));
+}
+
+void ir_catch_errors(void) {
+    LLVMInstallFatalErrorHandler(end_on_fatal_error);
+    LLVMContextSetDiagnosticHandler(ir_context(), end_on_error, NULL);
+}
+
+LLVMModuleRef ir_read(const char *path, bool lazy) {
+    char *message;
+    LLVMMemoryBufferRef buffer;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message)) fatal("cannot read %s: %s", path, message);
+    LLVMModuleRef module;
+    if ((lazy ? LLVMGetBitcodeModuleInContext2 : LLVMParseBitcodeInContext2)(ir_context(), buffer, &module))
+        fatal("%s is not bitcode", path);
+    return module;
+}
 
 void ir_set_llvm_option(const char *option) { LLVMParseCommandLineOptions(2, (const char *[]){"cgpu-cc", option}, ""); }
 
@@ -32,6 +56,13 @@ void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRe
     LLVMPassBuilderOptionsSetLoopInterleaving(options, vectorize);
     LLVMPassBuilderOptionsSetSLPVectorization(options, vectorize);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error) fatal("LLVM cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+void ir_run_function_passes(LLVMValueRef function, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);
     if (error) fatal("LLVM cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
 }

@@ -1,6 +1,7 @@
 #include "tools/cgpu-cc/support.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,14 +11,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void fatal(const char *format, ...) {
-    struct text message = {0};
+void vfatal_at(const char *site, const char *format, va_list arguments) {
+    fprintf(stderr, "%s: error: ", site);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    exit(EXIT_FAILURE);
+}
+
+void fatal_at(const char *site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "cgpu-cc: error: %s\n", message.failed ? "out of memory" : message.data);
-    exit(EXIT_FAILURE);
+    vfatal_at(site, format, arguments);
+}
+
+void fatal(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfatal_at("cgpu-cc", format, arguments);
 }
 
 void *allocate(size_t count, size_t size) {
@@ -75,6 +85,11 @@ struct strings split_at_commas(const char *text) {
     }
 }
 
+bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 void read_file(const char *path, struct text *contents) {
     int error = text_append_file(contents, path, SIZE_MAX);
     if (error) fatal("cannot read %s: %s", path, strerror(error));
@@ -102,6 +117,41 @@ void write_file(const char *path, const void *bytes, size_t size) {
         fatal("cannot write %s: %s", path, strerror(error));
     }
     free(temporary);
+}
+
+char *installed_path(const char *relative) {
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program) fatal("cannot find where this program is: %s", strerror(errno));
+    for (int level = 0; level < 2 && strrchr(program, '/'); level++) *strrchr(program, '/') = '\0';
+    char *path = format_text("%s/%s", program, relative);
+    free(program);
+    return path;
+}
+
+char *llvm_program(const char *name) { return format_text("%s/%s", CGPU_LLVM_BINDIR, name); }
+
+static char *folder;
+static pid_t folder_owner;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void) {
+    enum { OPEN_FOLDERS = 4 };
+    if (getpid() == folder_owner) nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *temporary_folder(void) {
+    if (folder) return folder;
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent) parent = "/tmp";
+    folder = format_text("%s/cgpu-cc-XXXXXX", parent);
+    if (!mkdtemp(folder)) fatal("cannot make a temporary folder in %s: %s", parent, strerror(errno));
+    folder_owner = getpid();
+    atexit(remove_folder);
+    return folder;
 }
 
 void run_program(const struct strings *arguments) {

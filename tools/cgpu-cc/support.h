@@ -5,8 +5,14 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+#define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 /// Prints "cgpu-cc: error: ..." and exits with status 1.
 __attribute__((format(printf, 1, 2))) _Noreturn void fatal(const char *format, ...);
+
+/// Prints "site: error: ..." and exits with status 1.
+__attribute__((format(printf, 2, 3))) _Noreturn void fatal_at(const char *site, const char *format, ...);
+__attribute__((format(printf, 2, 0))) _Noreturn void vfatal_at(const char *site, const char *format, va_list arguments);
 
 /// Zeroed, and never NULL.
 void *allocate(size_t count, size_t size);
@@ -31,9 +37,17 @@ void strings_add_all(struct strings *list, const char *const *items);
 bool strings_contain(const struct strings *list, const char *item);
 struct strings split_at_commas(const char *text);
 
+bool is_same_file(const char *path, const char *other);
 void read_file(const char *path, struct text *contents);
 /// Replaces the file whole or not at all. "-" is the standard output.
 void write_file(const char *path, const void *bytes, size_t size);
+
+/// The absolute path of a file or folder, given relative to the folder above this program's own.
+char *installed_path(const char *relative);
+/// The path of clang or ld.lld, in the installation of LLVM that this program runs with.
+char *llvm_program(const char *name);
+/// A new folder, which is removed when this process, and not a child of it, exits.
+const char *temporary_folder(void);
 
 /// Runs a program, with no shell. If it fails, so does this process, trusting the program to have said why.
 void run_program(const struct strings *arguments);

@@ -8,12 +8,12 @@
 /// The making of one image. It runs in a process of its own, so it may leak, and may end in fatal().
 ///
 /// When `compile` gets the module, it is unoptimized nvptx64 IR with a line table at least, and:
-///  - the target's layer and all that is used of the library are linked in. Only intrinsics, `__cgpu_kernel_index` and
-///  the
-///    layer's own builtins are still undefined;
+///  - the target's layer and all that is used of the library are linked in. Only intrinsics, `__cgpu_kernel_index`
+///    (see lowering.h) and the layer's own builtins are still undefined;
 ///  - the kernels are the functions that the manifest names. No code calls one, each has the C calling convention, and
 ///    its parameters are the manifest's: a scalar, pointer or vector as itself, and anything else as a `byval` pointer;
-///  - only kernels and the manifest's globals are external, and no function carries attributes for a processor;
+///  - only kernels, the manifest's globals and support functions are external, and no function carries attributes
+///    for a processor. The target makes the support functions internal once it has added its calls of them;
 ///  - shared variables are undefined globals in the section SHARED_SECTION, still in address space 0;
 ///  - no function is variadic, and there is no 128-bit division or conversion, no `frem` and no `llvm.powi`;
 ///  - atomics and fences have the default scope, which stands for the device;
@@ -41,6 +41,10 @@ struct target {
     const char *default_architectures; ///< Separated by commas.
     /// Ends in fatal() for an unknown architecture. Returns the value of __cgpu_architecture().
     uint32_t (*check_architecture)(const char *architecture);
+    /// Optional. Library functions to link in as support functions, whether or not they are called. Ends with NULL.
+    const char *const *support_functions;
+    /// Optional. Changes the user's code before the library is linked, so it may add calls of anything there.
+    void (*prepare)(struct job *job);
     /// Appends the PTX text, ELF file or SPIR-V module to `code`.
     void (*compile)(struct job *job, struct text *code);
 };
@@ -48,6 +52,8 @@ struct target {
 #define SHARED_SECTION "cgpu.shared"
 /// A layer may declare functions and variables with this prefix for its target to lower.
 #define BUILTIN_PREFIX "__cgpu_builtin_"
+/// A layer's functions with this prefix are support functions, for its target to call.
+#define SUPPORT_PREFIX "__cgpu_support_"
 
 extern const struct target nvptx_target, amdgcn_target, spirv_target, cpu_target;
 /// Ends with NULL.

@@ -1,0 +1,21 @@
+find_library(CGPU_LLVM_LIBRARY NAMES LLVM-22 LLVM PATHS ${CGPU_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+find_library(CGPU_CLANG_LIBRARY NAMES clang-22 clang PATHS ${CGPU_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+file(GLOB compiler_sources CONFIGURE_DEPENDS *.c */*.c)
+
+add_executable(cgpu-cc ${compiler_sources})
+add_executable(cgpu::cc ALIAS cgpu-cc)
+target_include_directories(cgpu-cc SYSTEM PRIVATE ${CGPU_LLVM_INCLUDEDIR})
+target_compile_definitions(cgpu-cc PRIVATE _GNU_SOURCE CGPU_LLVM_BINDIR="${CGPU_LLVM_BINDIR}" CGPU_LLD_PATH="${CGPU_LLD}")
+target_link_libraries(cgpu-cc PRIVATE cgpu-common ${CGPU_LLVM_LIBRARY} ${CGPU_CLANG_LIBRARY} m)
+set_target_properties(cgpu-cc PROPERTIES EXPORT_NAME cc INSTALL_RPATH ${CGPU_LLVM_LIBDIR})
+add_dependencies(cgpu-cc cgpu-device)
+foreach(target amdgcn spirv)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${target})
+        target_compile_definitions(cgpu-cc PRIVATE HAVE_${target})
+    endif()
+endforeach()
+
+# cgpu-cc looks for its headers beside bin/, in the build tree as in an installation.
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+endif()

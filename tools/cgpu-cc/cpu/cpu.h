@@ -1,0 +1,13 @@
+// The stages of the cpu target.
+#pragma once
+
+#include "tools/cgpu-cc/lowering.h"
+
+/// Before linking. An integer division that a CPU would answer with a signal becomes a reported failure.
+void cpu_guard_divisions(struct job *job);
+
+/// Before linking. Tells the twin of each access that may be to shared memory, so that it can find races.
+void cpu_watch_accesses(struct job *job);
+
+/// Adds the functions of common/twin.h for each kernel, which becomes internal.
+void cpu_add_entry_points(struct job *job);

@@ -1,0 +1,92 @@
+// Runs clang. Every target starts from nvptx64 IR, which has flat pointers, convergent calls, varargs and __int128.
+#include "tools/cgpu-cc/stages.h"
+
+#include <llvm-c/Linker.h>
+#include <unistd.h>
+
+static const char *include_folder(void) {
+    char *folder = installed_path("include");
+    if (access(format_text("%s/gpu.h", folder), R_OK) != 0)
+        fatal("cannot find %s/gpu.h: this program must stay beside the include and lib folders of cgpu", folder);
+    return folder;
+}
+
+struct strings language_flags(const struct options *options) {
+    struct strings flags = {0};
+    STRINGS_ADD(&flags, "-xc", "--target=nvptx64-nvidia-cuda", "-march=sm_75", "--cuda-feature=+ptx73");
+    // An installed toolkit would otherwise choose the PTX version.
+    STRINGS_ADD(&flags, "--cuda-path=/nonexistent", "-nogpulib", "-nostdlibinc");
+    STRINGS_ADD(&flags, "-D__CGPU__", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__", "-fsigned-char");
+    STRINGS_ADD(&flags, "-ffp-contract=off", "-fno-math-errno", "-Wno-overriding-option", "-Wno-atomic-alignment");
+    // clang would send printf to NVIDIA's vprintf, and fold math with the build machine's libm.
+    STRINGS_ADD(&flags, "-fno-builtin-printf", "-Xclang", "-fno-math-builtin");
+    // Our headers mark these as absent, which clang forbids for a function that it has declared itself.
+    struct strings absent = split_at_commas("fopen,fread,scanf,fscanf,sscanf,strtok,setjmp,longjmp");
+    for (size_t i = 0; i < absent.count; i++) strings_add(&flags, format_text("-fno-builtin-%s", absent.items[i]));
+    strings_add_all(&flags, options->clang_flags.items);
+    STRINGS_ADD(&flags, "-isystem", include_folder(), "-isystem", format_text("%s/gpu/libc", include_folder()));
+    strings_add(&flags, format_text("-O%d", options->optimization));
+    return flags;
+}
+
+static LLVMModuleRef compile_source(struct program *program, const char *source) {
+    const struct options *options = program->options;
+    const char *bitcode = format_text("%s/source.bc", temporary_folder());
+    const char *depfile = format_text("%s/source.d", temporary_folder());
+    struct strings command = {0};
+    strings_add(&command, llvm_program("clang"));
+    strings_add_all(&command, language_flags(options).items);
+    STRINGS_ADD(&command, "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names");
+    // The driver cuts debug information down for this target, and drops the sanitizers, so both go around it.
+    STRINGS_ADD(&command, "-Xclang", options->debug ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
+    STRINGS_ADD(&command, "-Xclang", "-dwarf-version=4");
+    if (!options->debug) strings_add(&command, "-fdebug-compilation-dir=.");
+    if (options->checked)
+        STRINGS_ADD(&command, "-Xclang",
+                    "-fsanitize=array-bounds,signed-integer-overflow,integer-divide-by-zero,shift-base,"
+                    "shift-exponent,null,unreachable");
+    if (options->depfile) {
+        strings_add_all(&command, options->depfile_flags.items);
+        STRINGS_ADD(&command, "-MF", depfile);
+    }
+    STRINGS_ADD(&command, "-c", source, "-o", bitcode);
+    run_program(&command);
+    if (options->depfile) read_file(depfile, &program->dependencies);
+    return ir_read(bitcode, false);
+}
+
+static bool is_strong_definition(LLVMValueRef global) {
+    return global && !LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage;
+}
+
+static void refuse_second_definition(LLVMModuleRef earlier, LLVMValueRef global, const char *source) {
+    const char *name = ir_name(global);
+    if (is_strong_definition(global) && (is_strong_definition(LLVMGetNamedFunction(earlier, name)) ||
+                                         is_strong_definition(LLVMGetNamedGlobal(earlier, name))))
+        fatal_at(source, "'%s' is already defined in another source", name);
+}
+
+/// A static kernel is launched by its name too, so linking must not rename it.
+static void expose_kernels(LLVMModuleRef module) {
+    FOR_EACH_FUNCTION(function, module)
+        if (LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv) LLVMSetLinkage(function, LLVMExternalLinkage);
+}
+
+void compile_sources(struct program *program) {
+    const struct strings *sources = &program->options->sources;
+    for (size_t i = 0; i < sources->count; i++) {
+        const char *source = sources->items[i];
+        LLVMModuleRef module = compile_source(program, source);
+        read_signatures(program, source);
+        expose_kernels(module);
+        if (!program->module) {
+            program->module = module;
+            continue;
+        }
+        FOR_EACH_FUNCTION(function, module) refuse_second_definition(program->module, function, source);
+        FOR_EACH_GLOBAL(global, module) refuse_second_definition(program->module, global, source);
+        if (LLVMLinkModules2(program->module, module)) fatal("cannot link %s", source);
+    }
+    LLVMSetModuleIdentifier(program->module, "cgpu", strlen("cgpu"));
+    LLVMSetSourceFileName(program->module, "cgpu", strlen("cgpu"));
+}

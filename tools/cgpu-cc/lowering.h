@@ -1,0 +1,25 @@
+// Steps that several targets take in their `compile`.
+#pragma once
+
+#include "tools/cgpu-cc/ir.h"
+#include "tools/cgpu-cc/target.h"
+
+LLVMValueRef kernel_function(const struct job *job, size_t index);
+
+/// Calls `action` on each function that exactly one kernel can reach, with that kernel's index.
+void for_each_owned_function(struct job *job, void (*action)(struct job *job, LLVMValueRef function, size_t kernel));
+
+/// Sets each kernel's shared and private sizes from what it reaches now. A variable is shared if ir_is_shared says so,
+/// or if it is in `shared_address_space` and that is not 0.
+void measure_kernels(struct job *job, unsigned shared_address_space);
+
+/// Makes each call of __cgpu_kernel_index a constant where one kernel reaches it, so this is best done after inlining.
+/// The rest read a new variable in `address_space`, which each kernel that needs it sets first. Returns it, or NULL.
+LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space);
+
+/// Makes the support functions internal, and gives every internal symbol a plain name that is reserved to us, so that
+/// none clashes with a word of the assembler or a function of the driver.
+void hide_internal_symbols(struct job *job);
+
+/// Runs the standard pipeline for the job's level. At -O0 that optimizes the library alone.
+void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize);

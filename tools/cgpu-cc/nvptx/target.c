@@ -1,0 +1,134 @@
+// NVIDIA GPUs: PTX text, which the driver compiles at load.
+#include "tools/cgpu-cc/nvptx/nvptx.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+enum { MAX_STATIC_SHARED = 48 << 10 };
+
+/// Each has the oldest PTX version that knows it, and at least 7.3, so that the oldest possible driver takes it.
+static const struct architecture {
+    const char *name;
+    int ptx;
+} architectures[] = {
+    {"sm_70", 73}, {"sm_72", 73}, {"sm_75", 73},  {"sm_80", 73},  {"sm_86", 73},  {"sm_87", 74},  {"sm_88", 90},
+    {"sm_89", 78}, {"sm_90", 78}, {"sm_100", 86}, {"sm_103", 88}, {"sm_110", 90}, {"sm_120", 87}, {"sm_121", 88},
+};
+
+static const struct architecture *find_architecture(const char *name) {
+    struct text known = {0};
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (strcmp(architectures[i].name, name) == 0) return &architectures[i];
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) text_printf(&known, " %s", architectures[i].name);
+    fatal("unknown CUDA architecture '%s'. A newer card runs an older one's code; these are known:%s", name,
+          known.data);
+}
+
+static uint32_t check_architecture(const char *name) {
+    return (uint32_t)strtoul(find_architecture(name)->name + strlen("sm_"), NULL, 10);
+}
+
+static void mark_kernel(struct job *job, size_t index) {
+    const struct manifest_kernel *kernel = &job->manifest->kernels[index];
+    LLVMValueRef function = kernel_function(job, index);
+    LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
+    if (kernel->block.x)
+        ir_set_string_attribute(function, "nvvm.reqntid",
+                                format_text("%u,%u,%u", kernel->block.x, kernel->block.y, kernel->block.z));
+    else if (kernel->max_block_threads)
+        ir_set_string_attribute(function, "nvvm.maxntid", format_text("%u", kernel->max_block_threads));
+    if (job->min_blocks[index])
+        ir_set_string_attribute(function, "nvvm.minctasm", format_text("%u", job->min_blocks[index]));
+    struct value_set reached = ir_reachable(function);
+    if (value_set_find(&reached, LLVMGetNamedFunction(job->module, "__cgpu_target_stack_exhausted")) >= 0)
+        ir_call(ir_at_entry(function), SUPPORT_PREFIX "mark_stack", ir_void_type(), NULL, 0);
+    value_set_free(&reached);
+}
+
+/// Tells the optimizer the block's size, and the range of a thread's index, where GPU_BLOCK_SIZE has fixed them.
+static void fold_block_size(struct job *job, LLVMValueRef function, size_t kernel) {
+    const char *size_prefix = "llvm.nvvm.read.ptx.sreg.ntid.", *index_prefix = "llvm.nvvm.read.ptx.sreg.tid.";
+    gpu_dim3 block = job->manifest->kernels[kernel].block;
+    if (!block.x) return;
+    FOR_EACH_INSTRUCTION(call, function) {
+        const char *name = ir_callee(call) ? ir_name(ir_callee(call)) : "";
+        uint64_t lowest = 0, size = ends_with(name, "x") ? block.x : ends_with(name, "y") ? block.y : block.z;
+        if (starts_with(name, size_prefix))
+            ir_replace(call, ir_i32((uint32_t)size));
+        else if (starts_with(name, index_prefix) && size == 1)
+            ir_replace(call, ir_i32(0));
+        else if (starts_with(name, index_prefix))
+            LLVMAddCallSiteAttribute(
+                call, LLVMAttributeReturnIndex,
+                LLVMCreateConstantRangeAttribute(ir_context(), ir_attribute_kind("range"), 32, &lowest, &size));
+    }
+}
+
+/// The back end would narrow a choice between null and a shared or private pointer to that memory's own addresses, and
+/// the null would come back as a valid address. It cannot see through assembly.
+static void disguise_merged_nulls(LLVMValueRef function) {
+    LLVMValueRef null = LLVMConstNull(ir_pointer_type(0)), disguised = NULL;
+    FOR_EACH_INSTRUCTION(merge, function) {
+        if (!LLVMIsAPHINode(merge) && !LLVMIsASelectInst(merge)) continue;
+        for (int i = 0; i < LLVMGetNumOperands(merge); i++) {
+            if (LLVMGetOperand(merge, i) != null) continue;
+            if (!disguised) {
+                const char *text = "mov.u64 $0, 0;", *constraints = "=l";
+                LLVMTypeRef type = LLVMFunctionType(ir_pointer_type(0), NULL, 0, false);
+                LLVMValueRef assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
+                                                         false, false, LLVMInlineAsmDialectATT, false);
+                disguised = LLVMBuildCall2(ir_at_entry(function), type, assembly, NULL, 0, "");
+            }
+            LLVMSetOperand(merge, i, disguised);
+        }
+    }
+}
+
+static void refuse_large_shared(const struct manifest *manifest) {
+    for (const struct manifest_kernel *kernel = manifest->kernels; kernel < manifest->kernels + manifest->kernel_count;
+         kernel++)
+        if (kernel->shared_size > MAX_STATIC_SHARED)
+            fatal("the kernel '%s' has %u bytes of GPU_SHARED variables, and CUDA allows %d: use gpu_dynamic_shared() "
+                  "for more",
+                  kernel->name, kernel->shared_size, MAX_STATIC_SHARED);
+}
+
+static void compile(struct job *job, struct text *code) {
+    LLVMModuleRef module = job->module;
+    ir_set_llvm_option("-nvptx-short-ptr");
+    // ptxas optimizes whatever it gets, and the unoptimized back end leaves every pointer generic.
+    LLVMTargetMachineRef machine = ir_target_machine("nvptx64-nvidia-cuda", job->architecture,
+                                                     format_text("+ptx%d", find_architecture(job->architecture)->ptx),
+                                                     job->optimization ? job->optimization : 1);
+    ir_retarget(module, machine);
+    if (!job->debug) LLVMStripModuleDebugInfo(module);
+    for (size_t i = 0; i < job->manifest->kernel_count; i++) mark_kernel(job, i);
+    FOR_EACH_GLOBAL(global, module)
+        if (ir_is_shared(global)) ir_move_global(global, NVPTX_SHARED);
+    hide_internal_symbols(job);
+    ir_run_passes(module, "always-inline,globaldce", machine, false);
+    for_each_owned_function(job, fold_block_size);
+    optimize(job, machine, false);
+
+    lower_kernel_index(job, NVPTX_SHARED);
+    nvptx_lower_atomics(module);
+    FOR_EACH_FUNCTION(function, module) disguise_merged_nulls(function);
+    measure_kernels(job, NVPTX_SHARED);
+    refuse_large_shared(job->manifest);
+    nvptx_break_initializer_cycles(module);
+
+    struct text ptx = {0};
+    ir_emit(module, machine, LLVMAssemblyFile, &ptx);
+    if (ptx.failed) fatal("out of memory");
+    nvptx_tidy_text(ptx.data, code);
+}
+
+const struct target nvptx_target = {
+    .backend = GPU_BACKEND_CUDA,
+    .layer = "nvptx.bc",
+    .extension = "ptx",
+    .architecture_option = "--cuda-arch",
+    .default_architectures = "sm_75,sm_80,sm_90",
+    .check_architecture = check_architecture,
+    .compile = compile,
+};

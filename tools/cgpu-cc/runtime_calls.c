@@ -1,0 +1,114 @@
+// Left to a back end, these would become calls that nobody supplies, or the hardware's rough approximations.
+#include "tools/cgpu-cc/stages.h"
+
+enum { MAX_OPERANDS = 3 };
+
+/// Intrinsics with the name and the meaning of a function in math.h.
+static const char math_intrinsics[] =
+    "sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,exp,exp2,exp10,log,log2,log10,pow,"
+    "ldexp,round,lround,llround,lrint,llrint,nearbyint";
+
+static LLVMTypeRef scalar_of(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(scalar_of(type)) == LLVMDoubleTypeKind; }
+
+static bool is_half(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
+}
+
+static bool is_wide(LLVMTypeRef type) {
+    return LLVMGetTypeKind(scalar_of(type)) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(scalar_of(type)) > 64;
+}
+
+/// The library's functions take and give float in place of a half, and 128 bits in place of any wide integer.
+static LLVMTypeRef library_type(LLVMTypeRef type) {
+    return is_half(type) ? LLVMFloatTypeInContext(ir_context()) : is_wide(type) ? ir_integer_type(128) : type;
+}
+
+static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type, bool is_signed) {
+    if (LLVMTypeOf(value) == type) return value;
+    return is_wide(type) ? LLVMBuildIntCast2(builder, value, type, is_signed, "")
+                         : LLVMBuildFPCast(builder, value, type, "");
+}
+
+void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed) {
+    LLVMBuilderRef builder = ir_before(instruction);
+    LLVMTypeRef type = LLVMTypeOf(instruction), scalar = scalar_of(type);
+    unsigned count = (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
+    LLVMValueRef result = LLVMGetPoison(type), operands[MAX_OPERANDS];
+    for (unsigned lane = 0; lane < (type == scalar ? 1 : LLVMGetVectorSize(type)); lane++) {
+        for (unsigned i = 0; i < count; i++) {
+            LLVMValueRef operand = LLVMGetOperand(instruction, i);
+            if (LLVMGetTypeKind(LLVMTypeOf(operand)) == LLVMVectorTypeKind)
+                operand = LLVMBuildExtractElement(builder, operand, ir_i32(lane), "");
+            operands[i] = convert(builder, operand, library_type(LLVMTypeOf(operand)), is_signed);
+        }
+        LLVMValueRef value =
+            convert(builder, ir_call(builder, name, library_type(scalar), operands, count), scalar, is_signed);
+        result = type == scalar ? value : LLVMBuildInsertElement(builder, result, value, ir_i32(lane), "");
+    }
+    ir_replace(instruction, result);
+}
+
+/// A length that the optimizer may yet find constant goes through a function that waits to see.
+static void lower_memory_call(LLVMValueRef call, const char *operation, bool optimizes) {
+    LLVMValueRef length = LLVMGetOperand(call, 2), source = LLVMGetOperand(call, 1);
+    if (LLVMIsAConstantInt(length)) return;
+    LLVMBuilderRef builder = ir_before(call);
+    if (strcmp(operation, "memset") == 0) source = LLVMBuildZExt(builder, source, ir_integer_type(32), "");
+    IR_CALL(builder, format_text("%s%s", optimizes ? "__cgpu_" : "", operation), ir_pointer_type(0),
+            LLVMGetOperand(call, 0), source, length);
+    LLVMInstructionEraseFromParent(call);
+}
+
+static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool optimizes) {
+    LLVMValueRef callee = ir_callee(call);
+    if (!callee || !starts_with(ir_name(callee), "llvm.") || LLVMGetNumArgOperands(call) == 0) return;
+    const char *rest = ir_name(callee) + strlen("llvm.");
+    const char *operation = format_text("%.*s", (int)strcspn(rest, "."), rest);
+    bool on_doubles = is_double(LLVMTypeOf(LLVMGetOperand(call, 0)));
+    if (LLVMIsAMemIntrinsic(call))
+        lower_memory_call(call, operation, optimizes);
+    else if (strings_contain(math, operation))
+        ir_replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
+    else if (strcmp(operation, "minnum") == 0 || strcmp(operation, "maxnum") == 0)
+        ir_replace_with_call(call, format_text("f%.3s%s", operation, on_doubles ? "" : "f"), true);
+    else if (strcmp(operation, "powi") == 0)
+        ir_replace_with_call(call, on_doubles ? "__powidf2" : "__powisf2", true);
+    else if (strcmp(operation, "ptr") == 0 || strcmp(operation, "var") == 0) // Annotations, which only hinder.
+        ir_replace(call, LLVMGetOperand(call, 0));
+}
+
+static void lower_operation(LLVMValueRef instruction) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (opcode == LLVMFRem) {
+        ir_replace_with_call(instruction, is_double(type) ? "fmod" : "fmodf", true);
+    } else if ((opcode == LLVMSDiv || opcode == LLVMSRem) && is_wide(type)) {
+        ir_replace_with_call(instruction, opcode == LLVMSDiv ? "__divti3" : "__modti3", true);
+    } else if ((opcode == LLVMUDiv || opcode == LLVMURem) && is_wide(type)) {
+        ir_replace_with_call(instruction, opcode == LLVMUDiv ? "__udivti3" : "__umodti3", false);
+    } else if ((opcode == LLVMFPToSI || opcode == LLVMFPToUI) && is_wide(type)) {
+        char from = is_double(LLVMTypeOf(LLVMGetOperand(instruction, 0))) ? 'd' : 's';
+        ir_replace_with_call(instruction, format_text("__fix%s%cfti", opcode == LLVMFPToSI ? "" : "uns", from),
+                             opcode == LLVMFPToSI);
+    } else if ((opcode == LLVMSIToFP || opcode == LLVMUIToFP) && is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0)))) {
+        char to = is_double(type) ? 'd' : 's';
+        ir_replace_with_call(instruction, format_text("__float%sti%cf", opcode == LLVMSIToFP ? "" : "un", to),
+                             opcode == LLVMSIToFP);
+    }
+}
+
+void lower_runtime_calls(struct program *program) {
+    struct strings math = split_at_commas(math_intrinsics);
+    FOR_EACH_FUNCTION(function, program->module) {
+        FOR_EACH_INSTRUCTION(instruction, function) {
+            if (LLVMIsACallInst(instruction))
+                lower_intrinsic(instruction, &math, program->options->optimization > 0);
+            else
+                lower_operation(instruction);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+// The stages that every target shares, in the order in which they run. Each is the one entry point of its file.
+#pragma once
+
+#include "tools/cgpu-cc/ir.h"
+#include "tools/cgpu-cc/options.h"
+
+/// How host code spells a parameter that is passed by value and is no plain scalar.
+struct host_type {
+    const char *spelling; ///< NULL where only the kernel's own file knows the type.
+    const char *header;   ///< The absolute path of the guarded header that declares it, or NULL.
+    uint32_t alignment;
+};
+
+struct signature {
+    struct manifest_kernel kernel;
+    struct host_type *host_types; ///< One for each parameter.
+    const char *site;
+    uint32_t min_blocks;
+};
+
+struct program {
+    const struct options *options;
+    LLVMModuleRef module;
+    struct signature *signatures;
+    size_t signature_count;
+    struct manifest manifest; ///< The part that is the same in every image.
+    struct text dependencies; ///< The depfile's rules.
+};
+
+// Once for the program
+
+/// The flags with which clang reads a kernel file.
+struct strings language_flags(const struct options *options);
+
+/// Compiles the sources into one unoptimized nvptx64 module with a line table, and reads their signatures.
+void compile_sources(struct program *program);
+
+/// Adds a signature, without its offsets, for each kernel of a source that clang has accepted. Refuses the types that
+/// the host would lay out otherwise, and initializers on shared variables.
+void read_signatures(struct program *program, const char *source);
+
+/// Leaves the signatures sorted and complete, and the manifest with its kernels. `main` becomes a kernel. No code calls
+/// a kernel, and no alias, annotation or list of used symbols is left.
+void prepare_kernels(struct program *program);
+
+/// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports.
+void lower_checks(struct program *program);
+
+/// Checks each constant printf format against its arguments, and moves it into the manifest. No call of the printf
+/// family widens a float with double arithmetic.
+void lower_printf(struct program *program);
+
+/// Turns what a back end would leave to a runtime library, or would get wrong, into calls of ours.
+void lower_runtime_calls(struct program *program);
+
+// Once for each image, in a process of its own
+
+/// Links in the layer and what is used of the library, and drops all that no kernel or global reaches. Refuses what is
+/// still undefined, and another target's assembly. The manifest gets its globals.
+void link_library(struct job *job);
+
+/// Makes each function that can recurse check its stack first. link_library calls this, before it drops anything.
+void guard_recursion(struct job *job);
+
+/// Fills in each kernel's services, features and sizes from all that it can reach.
+void describe_kernels(struct job *job);
+
+/// Runs the stages above and the target, for each image that the options ask for. Returns them in that order.
+gpu_image *make_images(struct program *program);
+
+// The output
+
+/// Appends a C header that embeds the bundle and has a typed launcher for each kernel.
+void write_header(const struct program *program, gpu_image bundle, struct text *header);
