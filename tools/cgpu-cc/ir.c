@@ -68,7 +68,12 @@ const char *ir_site(LLVMValueRef instruction) {
     unsigned length, line = LLVMGetDebugLocLine(instruction);
     const char *file = LLVMGetDebugLocFilename(instruction, &length);
     if (!line || !length) return ir_name(ir_function_of(instruction));
-    return format_text("%.*s:%u", (int)length, file, line);
+    // Under -g, clang cuts an absolute path in two where it parts from the working directory.
+    unsigned folder_length;
+    const char *folder = LLVMGetDebugLocDirectory(instruction, &folder_length);
+    folder = format_text("%.*s", (int)folder_length, folder_length ? folder : "");
+    bool is_cut = *folder && *file != '/' && !is_same_file(folder, ".");
+    return format_text("%s%s%.*s:%u", is_cut ? folder : "", is_cut ? "/" : "", (int)length, file, line);
 }
 
 void ir_fatal(LLVMValueRef instruction, const char *format, ...) {

@@ -14,6 +14,7 @@ static void end_on_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
 }
 
 void ir_catch_errors(void) {
+    LLVMResetFatalErrorHandler();
     LLVMInstallFatalErrorHandler(end_on_fatal_error);
     LLVMContextSetDiagnosticHandler(ir_context(), end_on_error, NULL);
 }

@@ -202,4 +202,5 @@ void read_signatures(struct program *program, const char *source) {
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, program);
     clang_disposeTranslationUnit(unit);
     clang_disposeIndex(index);
+    ir_catch_errors(); // libclang has put in a handler of its own, which aborts.
 }

@@ -95,7 +95,6 @@ static void refuse_large_shared(const struct manifest *manifest) {
 
 static void compile(struct job *job, struct text *code) {
     LLVMModuleRef module = job->module;
-    ir_set_llvm_option("-nvptx-short-ptr");
     // ptxas optimizes whatever it gets, and the unoptimized back end leaves every pointer generic.
     LLVMTargetMachineRef machine = ir_target_machine("nvptx64-nvidia-cuda", job->architecture,
                                                      format_text("+ptx%d", find_architecture(job->architecture)->ptx),

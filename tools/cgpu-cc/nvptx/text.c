@@ -8,12 +8,26 @@ static void remove_all(char *line, const char *unwanted) {
         memmove(found, found + strlen(unwanted), strlen(found + strlen(unwanted)) + 1);
 }
 
+/// A declaration must repeat the type of the definition that follows it, which the back end chose from the contents.
+static char *match_definition(char *declaration, const char *rest) {
+    char *end = strstr(declaration, NVPTX_FORWARD_SUFFIX), *name = end;
+    while (name[-1] != ' ') name--;
+    const char *wanted = format_text(" %.*s", (int)(end - name), name), *visible = "\n.visible";
+    for (const char *line = strstr(rest - 1, visible); line; line = strstr(line + 1, visible)) {
+        size_t length = strcspn(line + 1, "[=\n") + 1, type_length = strcspn(line + 1, "=\n") + 1;
+        if (ends_with(format_text("%.*s", (int)(length - (line[length] == '=')), line), wanted))
+            return format_text(".extern%.*s;", (int)(type_length - strlen(visible)), line + strlen(visible));
+    }
+    fatal("internal error: the PTX lacks a definition of%s", wanted);
+}
+
 void nvptx_tidy_text(const char *ptx, struct text *code) {
     bool in_section = false;
     while (*ptx) {
         size_t length = strcspn(ptx, "\n");
         char *line = format_text("%.*s", (int)length, ptx);
         ptx += length + (ptx[length] == '\n');
+        if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX)) line = match_definition(line, ptx);
         const char *start = line + strspn(line, " \t");
         if (starts_with(start, ".extern .func")) fatal("internal error: the PTX has an undefined function: %s", start);
         if (starts_with(start, ".target")) remove_all(line, ", debug");
