@@ -23,12 +23,11 @@ endfunction()
 add_bitcode_library(portable FOLDERS runtime collectives libc math memory text containers numbers ../compiler-rt
                     FLAGS ${portable_flags})
 
-foreach(layer nvptx spirv cpu)
+foreach(layer nvptx amdgcn spirv cpu)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
         add_bitcode_library(${layer} FOLDERS ${layer} FLAGS ${portable_flags})
     endif()
 endforeach()
-add_bitcode_library(amdgcn FOLDERS amdgcn FLAGS ${portable_flags})
 
 get_property(device_files GLOBAL PROPERTY CGPU_DEVICE_FILES)
 add_custom_target(cgpu-device ALL DEPENDS ${device_files})

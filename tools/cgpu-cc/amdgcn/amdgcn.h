@@ -1,8 +1,7 @@
 // The stages that turn the portable module into an AMD code object, in the order in which target.c runs them.
 #pragma once
 
-#include "tools/cgpu-cc/ir.h"
-#include "tools/cgpu-cc/target.h"
+#include "tools/cgpu-cc/lowering.h"
 
 enum amdgcn_space { SPACE_FLAT, SPACE_GLOBAL, SPACE_SHARED = 3, SPACE_CONSTANT, SPACE_PRIVATE };
 

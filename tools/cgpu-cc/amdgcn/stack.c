@@ -68,7 +68,7 @@ void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct
     bool depth_is_known = true;
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
         if (!(job->manifest->kernels[i].services & SERVICE_STACK)) continue;
-        add_functions_below(&chains, LLVMGetNamedFunction(job->module, job->manifest->kernels[i].name));
+        add_functions_below(&chains, kernel_function(job, i));
         depth_is_known = false;
     }
     if (depth_is_known) {

@@ -1,6 +1,8 @@
 // AMD GPUs: one version 5 code object for each architecture, made with no ROCm.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
+#include <llvm-c/DebugInfo.h>
+
 // ROCm 6.0 and 6.1 reject version 6, which is LLVM's default.
 enum { CODE_OBJECT_VERSION = 500 };
 
@@ -17,6 +19,8 @@ void amdgcn_set_attributes(LLVMValueRef function) {
 }
 
 static void retarget(struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine) {
+    if (!job->debug) LLVMStripModuleDebugInfo(job->module);
+    hide_internal_symbols(job);
     amdgcn_copy_aggregates(job->module);
     amdgcn_pin_layout(job->module);
     ir_retarget(job->module, machine);
@@ -54,11 +58,10 @@ static void link_object(const struct job *job, const struct text *object, struct
 
 static void compile(struct job *job, struct text *code) {
     struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
-    // At -O0 the user's functions are marked to stay as they are, and the library is still optimized.
     int level = job->optimization ? job->optimization : 1;
     LLVMTargetMachineRef machine = ir_target_machine("amdgcn-amd-amdhsa", processor.name, processor.features, level);
     retarget(job, &processor, machine);
-    ir_run_passes(job->module, format_text("verify,default<O%d>", level), machine, level > 1);
+    optimize(job, machine, level > 1);
     struct text object = {0};
     amdgcn_generate(job, machine, &object);
     amdgcn_visit_symbols(&object, note_sizes, job->manifest);
