@@ -176,10 +176,12 @@ bool __cgpu_heap_give_small(uint32_t page, uint32_t slot) {
     struct heap heap = heap_open();
     // Lanes whose slots are spaced as they are, as malloc deals them out, have their own mask for the bits to clear.
     // A checked build must know which thread made a bad call, so there each goes alone.
+    // One key stands for both the page and the spacing: between two group calls, lanes could part and meet again.
+    enum { SPACINGS = (1 << HEAP_MAX_PAGE_SHIFT) / HEAP_GRANULE + GPU_MAX_WARP_SIZE };
+    enum { KEYED_PAGES = UINT32_MAX / (GPU_MAX_WARP_SIZE / WORD_BITS) / SPACINGS };
     uint32_t lane = __cgpu_target_lane_id(), bits = 1;
-    if (!__cgpu_is_checked()) {
-        uint64_t group = __cgpu_target_group(page);
-        group &= narrow_group(slot - lane);
+    if (!__cgpu_is_checked() && page < KEYED_PAGES) {
+        uint64_t group = narrow_group(page * SPACINGS + slot + GPU_MAX_WARP_SIZE - 1 - lane);
         if (lane != (uint32_t)__builtin_ctzll(group)) return true;
         bits = (uint32_t)(group >> lane);
     }
