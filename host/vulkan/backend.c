@@ -1,153 +1,83 @@
-// The backend's table, and the list of devices: best first, and each card once.
-#include "host/vulkan/context.h"
-#include "host/vulkan/instance.h"
+// The backend's table. Each slot that touches a context's state holds its mutex, which the two waits give up meanwhile.
+#include "host/vulkan/driver.h"
 #include "host/vulkan/launch.h"
-#include "host/vulkan/probe.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { MAX_PHYSICAL_DEVICES = 64 };
-
-struct vulkan_driver {
-    gpu_driver base;
-    struct instance instance;
-    struct adapter *adapters; ///< In the loader's order.
-};
-
-static bool is_same_card(const struct adapter *a, const struct adapter *b) {
-    // Drivers of different makers give one card different UUIDs.
-    if (a->has[EXTENSION_PCI_BUS] && b->has[EXTENSION_PCI_BUS] && a->properties12.driverID != b->properties12.driverID)
-        return a->bus.pciDomain == b->bus.pciDomain && a->bus.pciBus == b->bus.pciBus &&
-               a->bus.pciDevice == b->bus.pciDevice && a->bus.pciFunction == b->bus.pciFunction;
-    const VkPhysicalDeviceVulkan11Properties *first = &a->properties11, *second = &b->properties11;
-    if (first->deviceLUIDValid && second->deviceLUIDValid)
-        return memcmp(first->deviceLUID, second->deviceLUID, VK_LUID_SIZE) == 0;
-    static const uint8_t unknown[VK_UUID_SIZE];
-    return memcmp(first->deviceUUID, unknown, VK_UUID_SIZE) != 0 &&
-           memcmp(first->deviceUUID, second->deviceUUID, VK_UUID_SIZE) == 0;
-}
-
-static bool ranks_above(const struct adapter *a, const struct adapter *b) {
-    if (!*a->defect != !*b->defect) return !*a->defect;
-    if (a->kind != b->kind) return a->kind < b->kind;
-    // Of two drivers for one card, one that is layered over another API offers the older Vulkan.
-    if (is_same_card(a, b)) return a->properties.apiVersion > b->properties.apiVersion;
-    return a->memory.memoryHeaps[a->device_heap].size > b->memory.memoryHeaps[b->device_heap].size;
-}
-
-static bool is_shadowed(const struct adapter *adapters, size_t count, size_t index) {
-    const struct adapter *adapter = &adapters[index];
-    for (size_t i = 0; i < count; i++) {
-        if (i == index || !is_same_card(&adapters[i], adapter)) continue;
-        if (ranks_above(&adapters[i], adapter) || (i < index && !ranks_above(adapter, &adapters[i]))) return true;
+#define LOCKED(slot, context, parameters, arguments)       \
+    static gpu_status locked_##slot parameters {           \
+        os_mutex *mutex = &vulkan_context(context)->mutex; \
+        os_lock(mutex);                                    \
+        gpu_status status = slot arguments;                \
+        os_unlock(mutex);                                  \
+        return status;                                     \
     }
-    return false;
-}
 
-static void list_devices(struct vulkan_driver *driver, size_t adapter_count) {
-    struct adapter *order[MAX_PHYSICAL_DEVICES];
-    size_t count = 0;
-    for (size_t i = 0; i < adapter_count; i++) {
-        if (is_shadowed(driver->adapters, adapter_count, i)) continue;
-        size_t place = count++;
-        for (; place > 0 && ranks_above(&driver->adapters[i], order[place - 1]); place--)
-            order[place] = order[place - 1];
-        order[place] = &driver->adapters[i];
+#define LOCKED_RELEASE(slot, context, parameters, arguments) \
+    static void locked_##slot parameters {                   \
+        os_mutex *mutex = &vulkan_context(context)->mutex;   \
+        os_lock(mutex);                                      \
+        slot arguments;                                      \
+        os_unlock(mutex);                                    \
     }
-    for (size_t i = 0; i < count; i++) {
-        adapter_describe(order[i], &driver->base.devices[i]);
-        driver->base.devices[i].ordinal = (int)(order[i] - driver->adapters);
-    }
-    driver->base.device_count = count;
-}
 
-/// Only software drivers are known to cap loops, and waking a GPU to ask would slow every start.
-static void find_defects(struct adapter *adapter) {
-    const char *insisted = getenv("CGPU_VULKAN_ALLOW_DEFECTIVE");
-    if (*adapter->defect || adapter->kind != GPU_DEVICE_SOFTWARE || (insisted && strcmp(insisted, "1") == 0)) return;
-    uint32_t cap = 0;
-    if (probe_loop_cap(adapter, &cap) != GPU_SUCCESS)
-        snprintf(adapter->defect, sizeof adapter->defect, "it failed to run a test kernel: %.200s",
-                 gpu_error_message());
-    else if (cap)
-        snprintf(adapter->defect, sizeof adapter->defect,
-                 "its driver (%.60s) silently stops loops after %u iterations, which gives wrong results; use a newer "
-                 "driver, or set CGPU_VULKAN_ALLOW_DEFECTIVE=1 to insist",
-                 adapter->properties12.driverInfo, cap);
-}
-
-static gpu_status find_devices(struct vulkan_driver *driver) {
-    const struct instance *instance = &driver->instance;
-    VkPhysicalDevice handles[MAX_PHYSICAL_DEVICES];
-    uint32_t count = MAX_PHYSICAL_DEVICES;
-    VkResult result = instance->vk.EnumeratePhysicalDevices(instance->handle, &count, handles);
-    // Loaders say this when drivers are installed but none has its hardware.
-    if (result == VK_ERROR_INITIALIZATION_FAILED) return GPU_SUCCESS;
-    if (result != VK_INCOMPLETE) TRY(vulkan_check("vkEnumeratePhysicalDevices", result));
-    driver->adapters = calloc(count + 1, sizeof *driver->adapters);
-    driver->base.devices = calloc(count + 1, sizeof *driver->base.devices);
-    if (!driver->adapters || !driver->base.devices) return fail_out_of_host_memory();
-    for (uint32_t i = 0; i < count; i++) {
-        struct adapter *adapter = &driver->adapters[i];
-        adapter->vk = &instance->vk;
-        adapter->handle = handles[i];
-        TRY(adapter_query(adapter, instance->known_version));
-        find_defects(adapter);
-    }
-    list_devices(driver, count);
-    return GPU_SUCCESS;
-}
-
-static void close_driver(gpu_driver *base) {
-    struct vulkan_driver *driver = (struct vulkan_driver *)base;
-    instance_close(&driver->instance);
-    free(driver->adapters);
-}
-
-static gpu_status open_driver(gpu_driver *base) {
-    struct vulkan_driver *driver = (struct vulkan_driver *)base;
-    TRY(instance_open(&driver->instance));
-    uint32_t version = driver->instance.version;
-    snprintf(base->version, sizeof base->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
-             VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
-    gpu_status status = find_devices(driver);
-    if (status != GPU_SUCCESS) close_driver(base);
-    return status;
-}
+// clang-format off
+LOCKED(vulkan_wait_context, context, (gpu_context *context), (context))
+LOCKED(memory_allocate, context, (gpu_context *context, struct allocation *allocation), (context, allocation))
+LOCKED(memory_check_range, context, (gpu_context *context, uint64_t address, size_t size), (context, address, size))
+LOCKED(transfer_from_host, context,
+       (gpu_context *context, uint64_t to, const void *from, size_t size, gpu_stream *stream), (context, to, from, size, stream))
+LOCKED(transfer_to_host, context, (gpu_context *context, void *to, uint64_t from, size_t size, gpu_stream *stream),
+       (context, to, from, size, stream))
+LOCKED(transfer_within, context, (gpu_context *context, uint64_t to, uint64_t from, size_t size, gpu_stream *stream),
+       (context, to, from, size, stream))
+LOCKED(transfer_zero, context, (gpu_context *context, uint64_t address, size_t size, gpu_stream *stream),
+       (context, address, size, stream))
+LOCKED(vulkan_load_module, module->context, (gpu_module *module, gpu_image code, struct text *log), (module, code, log))
+LOCKED(vulkan_open_function, function->module->context, (gpu_function *function), (function))
+LOCKED(vulkan_launch, function->module->context, (gpu_function *function, const struct launch *launch),
+       (function, launch))
+LOCKED(event_record, event->context, (gpu_event *event, gpu_stream *stream), (event, stream))
+LOCKED(event_wait, event->context, (gpu_event *event), (event))
+LOCKED(event_query, event->context, (gpu_event *event, bool *reached), (event, reached))
+LOCKED(event_elapsed, start->context, (gpu_event *start, gpu_event *end, double *seconds), (start, end, seconds))
+LOCKED_RELEASE(memory_release, context, (gpu_context *context, struct allocation *allocation), (context, allocation))
+LOCKED_RELEASE(vulkan_unload_module, module->context, (gpu_module *module), (module))
+LOCKED_RELEASE(vulkan_close_function, function->module->context, (gpu_function *function), (function))
+LOCKED_RELEASE(event_destroy, event->context, (gpu_event *event), (event))
+// clang-format on
 
 const struct backend vulkan_backend = {
     .id = GPU_BACKEND_VULKAN,
+    .thread_safe = true,
     .driver_size = sizeof(struct vulkan_driver),
     .context_size = sizeof(struct vulkan_context),
     .module_size = sizeof(struct vulkan_module),
     .function_size = sizeof(struct vulkan_function),
     .stream_size = sizeof(gpu_stream),
     .event_size = sizeof(struct vulkan_event),
-    .open_driver = open_driver,
-    .close_driver = close_driver,
+    .open_driver = vulkan_open_driver,
+    .close_driver = vulkan_close_driver,
     .rank_image = vulkan_rank_image,
     .open_context = vulkan_open_context,
     .close_context = vulkan_close_context,
     .free_memory_size = memory_free_size,
-    .wait_context = vulkan_wait_context,
-    .allocate = memory_allocate,
-    .release = memory_release,
-    .check_adopted = memory_check_range,
-    .copy_from_host = transfer_from_host,
-    .copy_to_host = transfer_to_host,
-    .copy = transfer_within,
-    .zero = transfer_zero,
-    .load_module = vulkan_load_module,
-    .unload_module = vulkan_unload_module,
+    .wait_context = locked_vulkan_wait_context,
+    .allocate = locked_memory_allocate,
+    .release = locked_memory_release,
+    .check_adopted = locked_memory_check_range,
+    .copy_from_host = locked_transfer_from_host,
+    .copy_to_host = locked_transfer_to_host,
+    .copy = locked_transfer_within,
+    .zero = locked_transfer_zero,
+    .load_module = locked_vulkan_load_module,
+    .unload_module = locked_vulkan_unload_module,
     .find_global = vulkan_find_global,
-    .open_function = vulkan_open_function,
-    .close_function = vulkan_close_function,
-    .launch = vulkan_launch,
+    .open_function = locked_vulkan_open_function,
+    .close_function = locked_vulkan_close_function,
+    .launch = locked_vulkan_launch,
     .create_stream = vulkan_create_stream,
-    .destroy_event = event_destroy,
-    .record_event = event_record,
-    .wait_event = event_wait,
-    .query_event = event_query,
-    .elapsed = event_elapsed,
+    .destroy_event = locked_event_destroy,
+    .record_event = locked_event_record,
+    .wait_event = locked_event_wait,
+    .query_event = locked_event_query,
+    .elapsed = locked_event_elapsed,
 };

@@ -27,6 +27,7 @@ static gpu_status create_device(struct vulkan_context *context) {
 
 gpu_status vulkan_open_context(gpu_context *base) {
     struct vulkan_context *context = vulkan_context(base);
+    context->mutex = (os_mutex)OS_MUTEX_INITIALIZER;
     context->adapter = adapter_of(base->device);
     TRY(create_device(context));
     base->native = context->device;

@@ -1,4 +1,4 @@
-// A context is a VkDevice with one queue. The front end calls its slots one at a time.
+// A context is a VkDevice with one queue.
 #pragma once
 
 #include "host/vulkan/adapter.h"
@@ -9,6 +9,7 @@
 
 struct vulkan_context {
     gpu_context base;
+    os_mutex mutex; ///< Held by each slot. It comes before the queue's.
     const struct adapter *adapter;
     VkDevice device;
     struct device_api vk;

@@ -13,8 +13,6 @@ typedef struct spvc_constant_s *cross_constant;
 typedef const struct spvc_type_s *cross_type;
 typedef const struct spvc_set_s *cross_set;
 
-// A test defines these three as the real header's.
-#ifndef CROSS_REAL_STRUCTS
 typedef struct {
     unsigned id, base_type_id, type_id;
     const char *name;
@@ -26,7 +24,6 @@ typedef struct {
 typedef struct {
     unsigned id, constant_id;
 } cross_specialization;
-#endif
 
 /// X(name without SPVC_, value)
 #define CROSS_CONSTANTS(X)                      \

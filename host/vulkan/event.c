@@ -82,7 +82,7 @@ gpu_status event_record(gpu_event *base, gpu_stream *stream) {
 }
 
 gpu_status event_wait(gpu_event *event) {
-    return queue_wait(vulkan_context(event->context), vulkan_event(event)->ticket);
+    return queue_wait_aside(vulkan_context(event->context), vulkan_event(event)->ticket);
 }
 
 gpu_status event_query(gpu_event *event, bool *reached) {

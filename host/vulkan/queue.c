@@ -216,36 +216,52 @@ static gpu_status check_wait(struct queue *queue, const char *call, VkResult res
     return status;
 }
 
-static gpu_status read_timeline(struct vulkan_context *context) {
+static gpu_status read_timeline(struct vulkan_context *context, uint64_t *reached) {
     struct queue *queue = &context->queue;
-    uint64_t value = 0;
-    VkResult result = context->vk.GetSemaphoreCounterValue(context->device, queue->timeline, &value);
+    VkResult result = context->vk.GetSemaphoreCounterValue(context->device, queue->timeline, reached);
     // A driver may release the waiters of a device that has faulted by raising every semaphore to the top.
-    if (result == VK_SUCCESS && value == UINT64_MAX) result = VK_ERROR_DEVICE_LOST;
-    TRY(check_wait(queue, "vkGetSemaphoreCounterValue", result));
-    queue->completed = larger(queue->completed, value);
-    return GPU_SUCCESS;
+    if (result == VK_SUCCESS && *reached == UINT64_MAX) result = VK_ERROR_DEVICE_LOST;
+    return check_wait(queue, "vkGetSemaphoreCounterValue", result);
 }
 
 gpu_status queue_poll(struct vulkan_context *context, uint64_t ticket, bool *done) {
     TRY(submit_through(context, ticket));
-    if (context->queue.completed < ticket) TRY(read_timeline(context));
-    *done = context->queue.completed >= ticket;
+    uint64_t reached = context->queue.completed;
+    if (reached < ticket) TRY(read_timeline(context, &reached));
+    context->queue.completed = reached;
+    *done = reached >= ticket;
     return GPU_SUCCESS;
 }
 
-gpu_status queue_wait(struct vulkan_context *context, uint64_t ticket) {
-    struct queue *queue = &context->queue;
-    TRY(submit_through(context, ticket));
-    if (queue->completed >= ticket) return GPU_SUCCESS;
+/// Needs neither mutex.
+static gpu_status await(struct vulkan_context *context, uint64_t ticket, uint64_t *reached) {
     // Waking from a sleep takes longer than a short kernel does. A software device needs the core for itself.
     if (!context->base.sleep_while_waiting && context->adapter->kind != GPU_DEVICE_SOFTWARE)
-        for (double end = os_seconds() + SPIN_SECONDS; queue->completed < ticket && os_seconds() < end;)
-            TRY(read_timeline(context));
-    if (queue->completed >= ticket) return GPU_SUCCESS;
-    TRY(check_wait(queue, "vkWaitSemaphores", block_until(context, ticket, UINT64_MAX)));
-    queue->completed = ticket;
-    return read_timeline(context);
+        for (double end = os_seconds() + SPIN_SECONDS; *reached < ticket && os_seconds() < end;)
+            TRY(read_timeline(context, reached));
+    if (*reached >= ticket) return GPU_SUCCESS;
+    TRY(check_wait(&context->queue, "vkWaitSemaphores", block_until(context, ticket, UINT64_MAX)));
+    return read_timeline(context, reached);
+}
+
+static gpu_status wait_for_ticket(struct vulkan_context *context, uint64_t ticket, bool aside) {
+    struct queue *queue = &context->queue;
+    TRY(submit_through(context, ticket));
+    uint64_t reached = queue->completed;
+    if (reached >= ticket) return GPU_SUCCESS;
+    if (aside) os_unlock(&context->mutex);
+    gpu_status status = await(context, ticket, &reached);
+    if (aside) os_lock(&context->mutex);
+    if (status == GPU_SUCCESS) queue->completed = larger(queue->completed, reached);
+    return status;
+}
+
+gpu_status queue_wait(struct vulkan_context *context, uint64_t ticket) {
+    return wait_for_ticket(context, ticket, false);
+}
+
+gpu_status queue_wait_aside(struct vulkan_context *context, uint64_t ticket) {
+    return wait_for_ticket(context, ticket, true);
 }
 
 void queue_expect_new_work(struct vulkan_context *context) {
@@ -256,7 +272,7 @@ void queue_expect_new_work(struct vulkan_context *context) {
 gpu_status queue_drain(struct vulkan_context *context) {
     queue_expect_new_work(context);
     context->queue.drain_count++;
-    return queue_wait(context, queue_ticket(context));
+    return queue_wait_aside(context, queue_ticket(context));
 }
 
 void queue_settle(struct vulkan_context *context) {

@@ -75,6 +75,8 @@ gpu_status queue_flush(struct vulkan_context *context);
 gpu_status queue_poll(struct vulkan_context *context, uint64_t ticket, bool *done);
 /// What the work wrote is then visible to the host.
 gpu_status queue_wait(struct vulkan_context *context, uint64_t ticket);
+/// These two give up the context's mutex while they wait, so that other threads can go on.
+gpu_status queue_wait_aside(struct vulkan_context *context, uint64_t ticket);
 gpu_status queue_drain(struct vulkan_context *context);
 /// Before something is destroyed: returns when nothing runs, even after a failure, and leaves the error message alone.
 void queue_settle(struct vulkan_context *context);

@@ -1,0 +1,109 @@
+#include "host/vulkan/driver.h"
+
+#include "host/vulkan/probe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_PHYSICAL_DEVICES = 64 };
+
+static bool is_same_card(const struct adapter *a, const struct adapter *b) {
+    // Drivers of different makers give one card different UUIDs.
+    if (a->has[EXTENSION_PCI_BUS] && b->has[EXTENSION_PCI_BUS] && a->properties12.driverID != b->properties12.driverID)
+        return a->bus.pciDomain == b->bus.pciDomain && a->bus.pciBus == b->bus.pciBus &&
+               a->bus.pciDevice == b->bus.pciDevice && a->bus.pciFunction == b->bus.pciFunction;
+    const VkPhysicalDeviceVulkan11Properties *first = &a->properties11, *second = &b->properties11;
+    if (first->deviceLUIDValid && second->deviceLUIDValid)
+        return memcmp(first->deviceLUID, second->deviceLUID, VK_LUID_SIZE) == 0;
+    static const uint8_t unknown[VK_UUID_SIZE];
+    return memcmp(first->deviceUUID, unknown, VK_UUID_SIZE) != 0 &&
+           memcmp(first->deviceUUID, second->deviceUUID, VK_UUID_SIZE) == 0;
+}
+
+static bool ranks_above(const struct adapter *a, const struct adapter *b) {
+    if (!*a->defect != !*b->defect) return !*a->defect;
+    if (a->kind != b->kind) return a->kind < b->kind;
+    // Of two drivers for one card, one that is layered over another API offers the older Vulkan.
+    if (is_same_card(a, b)) return a->properties.apiVersion > b->properties.apiVersion;
+    return a->memory.memoryHeaps[a->device_heap].size > b->memory.memoryHeaps[b->device_heap].size;
+}
+
+static bool is_shadowed(const struct adapter *adapters, size_t count, size_t index) {
+    const struct adapter *adapter = &adapters[index];
+    for (size_t i = 0; i < count; i++) {
+        if (i == index || !is_same_card(&adapters[i], adapter)) continue;
+        if (ranks_above(&adapters[i], adapter) || (i < index && !ranks_above(adapter, &adapters[i]))) return true;
+    }
+    return false;
+}
+
+static void list_devices(struct vulkan_driver *driver, size_t adapter_count) {
+    struct adapter *order[MAX_PHYSICAL_DEVICES];
+    size_t count = 0;
+    for (size_t i = 0; i < adapter_count; i++) {
+        if (is_shadowed(driver->adapters, adapter_count, i)) continue;
+        size_t place = count++;
+        for (; place > 0 && ranks_above(&driver->adapters[i], order[place - 1]); place--)
+            order[place] = order[place - 1];
+        order[place] = &driver->adapters[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        adapter_describe(order[i], &driver->base.devices[i]);
+        driver->base.devices[i].ordinal = (int)(order[i] - driver->adapters);
+    }
+    driver->base.device_count = count;
+}
+
+/// Only software drivers are known to cap loops, and waking a GPU to ask would slow every start.
+static void find_defects(struct adapter *adapter) {
+    const char *insisted = getenv("CGPU_VULKAN_ALLOW_DEFECTIVE");
+    if (*adapter->defect || adapter->kind != GPU_DEVICE_SOFTWARE || (insisted && strcmp(insisted, "1") == 0)) return;
+    uint32_t cap = 0;
+    if (probe_loop_cap(adapter, &cap) != GPU_SUCCESS)
+        snprintf(adapter->defect, sizeof adapter->defect, "it failed to run a test kernel: %.200s",
+                 gpu_error_message());
+    else if (cap)
+        snprintf(adapter->defect, sizeof adapter->defect,
+                 "its driver (%.60s) silently stops loops after %u iterations, which gives wrong results; use a newer "
+                 "driver, or set CGPU_VULKAN_ALLOW_DEFECTIVE=1 to insist",
+                 adapter->properties12.driverInfo, cap);
+}
+
+static gpu_status find_devices(struct vulkan_driver *driver) {
+    const struct instance *instance = &driver->instance;
+    VkPhysicalDevice handles[MAX_PHYSICAL_DEVICES];
+    uint32_t count = MAX_PHYSICAL_DEVICES;
+    VkResult result = instance->vk.EnumeratePhysicalDevices(instance->handle, &count, handles);
+    // Loaders say this when drivers are installed but none has its hardware.
+    if (result == VK_ERROR_INITIALIZATION_FAILED) return GPU_SUCCESS;
+    if (result != VK_INCOMPLETE) TRY(vulkan_check("vkEnumeratePhysicalDevices", result));
+    driver->adapters = calloc(count + 1, sizeof *driver->adapters);
+    driver->base.devices = calloc(count + 1, sizeof *driver->base.devices);
+    if (!driver->adapters || !driver->base.devices) return fail_out_of_host_memory();
+    for (uint32_t i = 0; i < count; i++) {
+        struct adapter *adapter = &driver->adapters[i];
+        adapter->vk = &instance->vk;
+        adapter->handle = handles[i];
+        TRY(adapter_query(adapter, instance->known_version));
+        find_defects(adapter);
+    }
+    list_devices(driver, count);
+    return GPU_SUCCESS;
+}
+
+void vulkan_close_driver(gpu_driver *base) {
+    struct vulkan_driver *driver = (struct vulkan_driver *)base;
+    instance_close(&driver->instance);
+    free(driver->adapters);
+}
+
+gpu_status vulkan_open_driver(gpu_driver *base) {
+    struct vulkan_driver *driver = (struct vulkan_driver *)base;
+    TRY(instance_open(&driver->instance));
+    uint32_t version = driver->instance.version;
+    snprintf(base->version, sizeof base->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
+             VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+    gpu_status status = find_devices(driver);
+    if (status != GPU_SUCCESS) vulkan_close_driver(base);
+    return status;
+}

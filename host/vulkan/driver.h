@@ -1,0 +1,14 @@
+// The list of devices: best first, and each card once.
+#pragma once
+
+#include "host/vulkan/adapter.h"
+#include "host/vulkan/instance.h"
+
+struct vulkan_driver {
+    gpu_driver base;
+    struct instance instance;
+    struct adapter *adapters; ///< In the loader's order.
+};
+
+gpu_status vulkan_open_driver(gpu_driver *driver);
+void vulkan_close_driver(gpu_driver *driver);
