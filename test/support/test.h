@@ -3,6 +3,9 @@
 
 #include <check.h>
 
+// Check has an old macro of the same name as the one in common/error.h.
+#undef fail
+
 /// Each test program defines this, and registers its tests with tcase_add_test.
 void add_tests(TCase *tests);
 
