@@ -75,8 +75,8 @@ static bool linear_resize(gpu_allocator allocator, void *block, size_t old_size,
     size_t start = (uintptr_t)block - (uintptr_t)view.memory;
     if (start > view.used || old_size > view.used - start) {
         if (!__cgpu_is_checked()) return false;
-        __cgpu_fail(GPU_FAILURE_INVALID_FREE, NULL, "the block is already freed, or did not come from this allocator",
-                    0, 0);
+        __cgpu_fail(GPU_FAILURE_INVALID_FREE, "", "the block is already freed, or did not come from this allocator", 0,
+                    0);
     }
     return start + old_size == view.used && size <= view.size - start && linear_move(allocator, &view, start + size);
 }
@@ -91,7 +91,7 @@ void *gpu_allocator_alloc(gpu_allocator allocator, size_t size, size_t alignment
     if (is_heap(allocator)) return alignment <= MALLOC_ALIGNMENT ? malloc(size) : aligned_alloc(alignment, size);
     if (is_custom(allocator)) return ((gpu_custom *)allocator.state)->alloc(allocator.state, size, alignment);
     if (__cgpu_is_checked())
-        __cgpu_fail(GPU_FAILURE_PANIC, NULL, "the allocator is not initialized, or belongs to another module", 0, 0);
+        __cgpu_fail(GPU_FAILURE_PANIC, "", "the allocator is not initialized, or belongs to another module", 0, 0);
     return NULL;
 }
 

@@ -59,7 +59,7 @@ static size_t live_size(const struct heap *heap, struct place place) {
 
 /// An unchecked build ignores the call, which leaves the heap sound.
 static inline INLINE void report_invalid(const char *message) {
-    if (__cgpu_is_checked()) __cgpu_fail(GPU_FAILURE_INVALID_FREE, NULL, message, 0, 0);
+    if (__cgpu_is_checked()) __cgpu_fail(GPU_FAILURE_INVALID_FREE, "", message, 0, 0);
 }
 
 void *malloc(size_t size) {
