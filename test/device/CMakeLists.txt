@@ -1,0 +1,18 @@
+if(NOT COMMAND cgpu_add_kernels OR NOT TARGET cgpu-cc)
+    return()
+endif()
+
+add_library(test-rig STATIC rig.c)
+target_link_libraries(test-rig PUBLIC test-devices)
+
+foreach(area arithmetic atomics blocks failures language output warps)
+    cgpu_add_unit_test(device-${area} SOURCES ${area}.c LIBRARIES test-rig)
+    cgpu_add_kernels(test-device-${area} NAME ${area} SOURCES kernels/${area}.c)
+endforeach()
+target_compile_options(test-device-arithmetic PRIVATE -ffp-contract=off)
+
+cgpu_add_kernels(test-device-failures NAME checked SOURCES kernels/checked.c OPTIONS --checked)
+foreach(level O0 O1 O2 O3)
+    cgpu_add_kernels(test-device-failures NAME asserts_${level} SOURCES kernels/asserts.c
+                     OPTIONS -${level} -DKERNEL=asserts_${level})
+endforeach()

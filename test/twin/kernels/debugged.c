@@ -1,0 +1,27 @@
+// Built with -O0 -g, for gdb; and with -fsanitize=address too.
+#include <assert.h>
+#include <gpu.h>
+
+static void store(float *cells, uint32_t index) {
+#line 100
+    cells[index] = 1;
+}
+
+GPU_KERNEL void fill(float *data) {
+    uint32_t i = (uint32_t)gpu_global_id(GPU_X);
+#line 200
+    store(data, i);
+}
+
+/// Threads that stop, and a block that diverges, leave frames behind on stacks that the next block uses.
+GPU_KERNEL void fill_after_barrier(float *data, uint32_t own_index, uint32_t shared_index, bool misbehave) {
+    uint32_t i = (uint32_t)gpu_global_id(GPU_X);
+    float own[4];
+    assert(!misbehave || i % 3);
+    if (misbehave && i == 20) gpu_sync_threads();
+    gpu_sync_threads();
+#line 300
+    store(data, i);
+    store(own, own_index);
+    store(gpu_dynamic_shared(), shared_index);
+}
