@@ -1,0 +1,7 @@
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND)
+    message(STATUS "MPI is not installed, so the heat-mpi example is left out")
+    return()
+endif()
+add_example(heat-mpi heat)
+target_link_libraries(heat-mpi PRIVATE MPI::MPI_C)
