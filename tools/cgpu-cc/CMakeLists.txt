@@ -15,7 +15,6 @@ foreach(target amdgcn spirv)
     endif()
 endforeach()
 
-# cgpu-cc looks for its headers beside bin/, in the build tree as in an installation.
-if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-endif()
+# Kernels read their headers from lib/cgpu/include: under a prefix such as /usr, include/ holds the host's C library too.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/lib/cgpu/include SYMBOLIC)
+set_property(GLOBAL PROPERTY CGPU_KERNEL_HEADERS ${PROJECT_SOURCE_DIR}/include)

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 static const char *include_folder(void) {
-    char *folder = installed_path("include");
+    char *folder = installed_path("lib/cgpu/include");
     if (access(format_text("%s/gpu.h", folder), R_OK) != 0)
-        fatal("cannot find %s/gpu.h: this program must stay beside the include and lib folders of cgpu", folder);
+        fatal("cannot find %s/gpu.h: this program must stay beside the lib folder of cgpu", folder);
     return folder;
 }
 

@@ -28,7 +28,7 @@ static char *relative_path(const char *file, const char *output) {
 
 /// What follows #include, or NULL where the path cannot be written there and the program must include it first.
 static char *include_name(const char *header, const char *output) {
-    char *ours = realpath(installed_path("include/gpu"), NULL);
+    char *ours = realpath(installed_path("lib/cgpu/include/gpu"), NULL);
     if (ours && starts_with(header, format_text("%s/", ours))) return format_text("<gpu%s>", header + strlen(ours));
     char *path = relative_path(header, output);
     for (const unsigned char *c = (const unsigned char *)path; *c; c++)

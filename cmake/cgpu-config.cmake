@@ -1,0 +1,17 @@
+# find_package(cgpu) reads this. It gives the cgpu:: targets, and the functions of Kernels.cmake.
+if(CMAKE_VERSION VERSION_LESS 3.21)
+    set(cgpu_FOUND FALSE)
+    set(cgpu_NOT_FOUND_MESSAGE "cgpu needs CMake 3.21 or later")
+    return()
+endif()
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/cgpu-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake)
+
+if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/../../cgpu)
+    get_filename_component(_cgpu_folder ${CMAKE_CURRENT_LIST_DIR}/../../cgpu ABSOLUTE)
+    file(GLOB _cgpu_files ${_cgpu_folder}/*.bc)
+    set_property(GLOBAL PROPERTY CGPU_DEVICE_FILES ${_cgpu_files})
+    set_property(GLOBAL PROPERTY CGPU_KERNEL_HEADERS ${_cgpu_folder}/include)
+endif()
