@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
-add_library(test-support STATIC support/main.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
+add_library(test-support STATIC support/main.c support/process.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE PRIVATE LAVAPIPE_FOLDER="${PROJECT_BINARY_DIR}/lavapipe")
 target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads m)
