@@ -72,16 +72,18 @@ HELPER void sync_group(void) {
         gpu_sync_threads();
 }
 
-/// How many keys with the digit of `tally` the group has met before this member's.
-HELPER uint32_t rank_in_group(uint32_t *tally) {
+/// Returns `digit` in the high half and, in the low half, how many keys with it the group met before this member's.
+/// Both stay in one register until the tile is placed.
+HELPER uint32_t rank_in_group(uint32_t *tallies, uint32_t digit) {
     uint32_t mark = GROUP_SIZE + gpu_thread_idx(GPU_X) % GROUP_SIZE;
-    gpu_atomic_add(tally, (1u << mark) + 1);
+    gpu_atomic_add(&tallies[digit], (1u << mark) + 1);
     sync_group();
-    uint32_t word = *tally, from_here = word >> mark;
+    uint32_t word = tallies[digit], from_here = word >> mark;
+    uint32_t rank = (digit << GROUP_SIZE | (word & COUNT_MASK)) - (uint32_t)__builtin_popcount(from_here);
     sync_group();
-    if (from_here == 1) *tally = word & COUNT_MASK;
+    if (from_here == 1) tallies[digit] = (rank + 1) & COUNT_MASK;
     sync_group();
-    return (word & COUNT_MASK) - (uint32_t)__builtin_popcount(from_here);
+    return rank;
 }
 
 /// Turns each tally into the place in the sorted tile of the first key that it counts.
@@ -122,16 +124,22 @@ HELPER void sort_tile(const void *tile, uint32_t count, const struct sort_pass *
     for (uint32_t group = 0; group < GROUPS; group++) stage.tallies[group][thread] = 0;
     gpu_sync_threads();
     GPU_UNROLL
-    for (uint32_t i = 0; i < run_of(wide); i++) places[i] = rank_in_group(&tallies[digit_of(keys[i], pass, wide)]);
+    for (uint32_t i = 0; i < run_of(wide); i++) places[i] = rank_in_group(tallies, digit_of(keys[i], pass, wide));
     gpu_sync_threads();
     place_digits(destination);
     gpu_sync_threads();
     GPU_UNROLL
-    for (uint32_t i = 0; i < run_of(wide); i++) places[i] += tallies[digit_of(keys[i], pass, wide)];
+    for (uint32_t i = 0; i < run_of(wide); i++) places[i] = tallies[places[i] >> GROUP_SIZE] + (places[i] & COUNT_MASK);
     gpu_sync_threads();
     GPU_UNROLL
     for (uint32_t i = 0; i < run_of(wide); i++) store_key(&stage, places[i], keys[i], wide);
     gpu_sync_threads();
+}
+
+/// The place that this thread writes out in its turn. Past the end it repeats the last, which is faster than a branch.
+HELPER uint32_t sorted_place(uint32_t turn, uint32_t count) {
+    uint32_t place = turn * BLOCK_THREADS + gpu_thread_idx(GPU_X);
+    return place < count ? place : count - 1;
 }
 
 /// Moves one 32-bit word of each value as its key moved. `digits` are those of the sorted tile.
@@ -145,14 +153,15 @@ HELPER void move_word(uint32_t *output, const uint32_t *tile, uint32_t count, ui
     gpu_sync_threads();
     GPU_UNROLL
     for (uint32_t i = 0; i < run_of(wide); i++) {
-        uint32_t place = i * BLOCK_THREADS + gpu_thread_idx(GPU_X);
-        if (place < count) output[(displacements[digits[i]] + place) * stride] = stage.words[place];
+        uint32_t place = sorted_place(i, count);
+        output[(displacements[digits[i]] + place) * stride] = stage.words[place];
     }
     gpu_sync_threads();
 }
 
-HELPER void scatter(void *sorted_keys, uint32_t *sorted_values, const void *keys, const uint32_t *values,
-                    const uint64_t *offsets, const struct sort_pass *pass, uint32_t value_words, bool wide) {
+HELPER void scatter(void *restrict sorted_keys, uint32_t *restrict sorted_values, const void *keys,
+                    const uint32_t *values, const uint64_t *offsets, const struct sort_pass *pass, uint32_t value_words,
+                    bool wide) {
     size_t destination = offsets[own_count_index()], end = segment_end(pass->segment, pass->count);
     uint32_t tile_size = BLOCK_THREADS * run_of(wide), key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
     for (size_t first = segment_start(pass->segment); first < end; first += tile_size) {
@@ -160,11 +169,9 @@ HELPER void scatter(void *sorted_keys, uint32_t *sorted_values, const void *keys
         sort_tile((const char *)keys + first * key_size, count, pass, &destination, places, wide);
         GPU_UNROLL
         for (uint32_t i = 0; i < run_of(wide); i++) {
-            uint32_t place = i * BLOCK_THREADS + gpu_thread_idx(GPU_X);
-            uint64_t key = load_key(&stage, place, wide);
+            uint64_t key = load_key(&stage, sorted_place(i, count), wide);
             digits[i] = digit_of(key, pass, wide);
-            size_t target = displacements[digits[i]] + place;
-            if (place < count) store_key(sorted_keys, target, key, wide);
+            store_key(sorted_keys, displacements[digits[i]] + sorted_place(i, count), key, wide);
         }
         gpu_sync_threads();
         GPU_UNROLL_BY(1)

@@ -71,8 +71,11 @@ FOLD_HELPER_ FOLD_T_ FOLD_(share)(const FOLD_T_ *input, size_t count, FOLD_T_ id
     return total;
 }
 
+// A kernel takes the identity under the type's own name, which the host's launchers can spell.
+
 /// Each block combines one segment of the input into one element of `totals`.
-FOLD_KERNEL_ void FOLD_(reduce)(FOLD_T_ *totals, const FOLD_T_ *input, size_t count, size_t segment, FOLD_T_ identity) {
+FOLD_KERNEL_ void FOLD_(reduce)(FOLD_T_ *totals, const FOLD_T_ *input, size_t count, size_t segment,
+                                GPU_FOLD_TYPE identity) {
     size_t first = gpu_block_idx(GPU_X) * segment;
     FOLD_T_ share = FOLD_(share)(input + first, count - first < segment ? count - first : segment, identity);
     FOLD_T_ total = __CGPU_BLOCK_REDUCE(share, FOLD_COMBINE_, FOLD_WARPS_);
@@ -128,7 +131,7 @@ FOLD_HELPER_ void FOLD_(end_tile)(FOLD_T_ *output, size_t left, FOLD_T_ identity
 
 /// Each block scans one segment, a whole number of tiles, from its element of `starts`. One block needs no `starts`.
 FOLD_KERNEL_ void FOLD_(scan)(FOLD_T_ *output, const FOLD_T_ *input, size_t count, size_t segment,
-                              const FOLD_T_ *starts, FOLD_T_ identity, uint32_t exclusive) {
+                              const FOLD_T_ *starts, GPU_FOLD_TYPE identity, uint32_t exclusive) {
     size_t block = gpu_block_idx(GPU_X);
     size_t end = (block + 1) * segment < count ? (block + 1) * segment : count;
     FOLD_T_ carried = block ? starts[block] : identity;
@@ -183,7 +186,7 @@ FOLD_HELPER_ FOLD_T_ FOLD_(look_back)(uint64_t *states, int64_t tile, FOLD_T_ id
 
 /// Each block scans one tile. `states` starts as zeros. A block waits only for blocks that started before it.
 FOLD_KERNEL_ void FOLD_(scan_once)(FOLD_T_ *output, const FOLD_T_ *input, size_t count, uint64_t *states,
-                                   FOLD_T_ identity, uint32_t exclusive) {
+                                   GPU_FOLD_TYPE identity, uint32_t exclusive) {
     GPU_SHARED uint32_t ticket;
     GPU_SHARED FOLD_T_ carried;
     bool leads = gpu_thread_idx(GPU_X) == 0;

@@ -1,0 +1,36 @@
+// Copies to shared memory that pass by the registers, from sm_80 on.
+#include "device/target.h"
+
+#include <gpu/collective.h>
+
+#define IN_SPACE(space, pointer) ((uintptr_t)(__attribute__((address_space(space))) const void *)(pointer))
+enum { GLOBAL = 1, SHARED = 3 };
+
+static inline INLINE bool copies_async(void) { return __cgpu_architecture() >= 80; }
+
+INLINE void gpu_copy_async(void *shared, const void *global) {
+    if (copies_async())
+        __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                         :
+                         : "r"((uint32_t)IN_SPACE(SHARED, shared)), "l"(IN_SPACE(GLOBAL, global))
+                         : "memory");
+    else
+        gpu_store_uint4(shared, gpu_load_uint4(global));
+}
+
+INLINE void gpu_copy_commit(void) {
+    if (copies_async()) __asm__ volatile("cp.async.commit_group;" ::: "memory");
+}
+
+#define WAIT(pending) __asm__ volatile("cp.async.wait_group " #pending ";" ::: "memory")
+
+/// The instruction takes only a constant. Waiting for more batches than asked is never wrong.
+INLINE void gpu_copy_wait(uint32_t pending) {
+    if (!copies_async()) return;
+    switch (pending) {
+    case 0: WAIT(0); break;
+    case 1: WAIT(1); break;
+    case 2: WAIT(2); break;
+    default: WAIT(3); break;
+    }
+}
