@@ -33,7 +33,7 @@ function(_cgpu_library_flags outcome)
 endfunction()
 
 # Puts the sources in compile_commands.json, for clangd and clang-tidy, through a target that is never built.
-function(_cgpu_tell_editors sources flags)
+function(_cgpu_tell_editors sources libraries flags)
     get_property(headers GLOBAL PROPERTY CGPU_KERNEL_HEADERS)
     get_property(told GLOBAL PROPERTY CGPU_KERNEL_SOURCES)
     list(REMOVE_ITEM sources ${told} "")
@@ -42,10 +42,16 @@ function(_cgpu_tell_editors sources flags)
     endif()
     set_property(GLOBAL APPEND PROPERTY CGPU_KERNEL_SOURCES ${sources})
     list(LENGTH told number)
-    add_library(cgpu-editor-${number} OBJECT EXCLUDE_FROM_ALL ${sources})
-    target_compile_options(cgpu-editor-${number} PRIVATE --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib
+    set(target cgpu-editor-${number})
+    list(FILTER flags INCLUDE REGEX "^-([DUI].|std=)")
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${sources})
+    target_compile_options(${target} PRIVATE --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib
                            --cuda-path=/nonexistent -nostdlibinc -std=gnu17 -D__CGPU__ -UNDEBUG -Wno-atomic-alignment
                            "-isystem${headers}" "-isystem${headers}/gpu/libc" ${flags})
+    foreach(library IN LISTS libraries)
+        target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+        target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>)
+    endforeach()
 endfunction()
 
 function(_cgpu_require_compiler)
@@ -76,9 +82,7 @@ endmacro()
 function(_cgpu_compile output)
     _cgpu_require_compiler()
     _cgpu_library_flags(library_flags ${arg_LIBRARIES})
-    set(editor_flags ${arg_OPTIONS})
-    list(FILTER editor_flags INCLUDE REGEX "^-([DUI].|std=)")
-    _cgpu_tell_editors("${sources}" "${library_flags};${editor_flags}")
+    _cgpu_tell_editors("${sources}" "${arg_LIBRARIES}" "${arg_OPTIONS}")
 
     foreach(library IN LISTS arg_LIBRARIES)
         list(APPEND sources "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_SOURCES>,INCLUDE,\\.c$>")

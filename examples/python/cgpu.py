@@ -3,7 +3,7 @@
 import ctypes
 from ctypes import byref, c_bool, c_char_p, c_float, c_int, c_size_t, c_uint32, c_uint64, c_void_p, py_object
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 BACKEND_OF_DLPACK_DEVICE = {1: b"cpu", 2: b"cuda", 10: b"hip"}
 ARG_BUFFER, ARG_BYTES = 1, 4
@@ -53,7 +53,7 @@ class Module:
         self.context = self.open_context(*array.__dlpack_device__())
         self.module = self.make("gpu_module_load_file", self.context, bytes(bundle), None)
 
-    def __enter__(self) -> "Module":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

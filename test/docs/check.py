@@ -47,7 +47,8 @@ def includes(*, for_host: bool, folder: Path) -> str:
     """Every header that statements for the host, or for a kernel, might need."""
     headers = STANDARD_HEADERS + ([] if for_host else ["gpu.h"])
     for header in sorted((ROOT / "include/gpu").glob("*.h")):
-        if ("#include <gpu/host.h>" in header.read_text() or header.name == "host.h") == for_host:
+        is_for_host = "#include <gpu/host.h>" in header.read_text() or header.name == "host.h"
+        if is_for_host == for_host and header.name != "fold.h":  # That one takes parameters.
             headers.append(f"gpu/{header.name}")
     if for_host:
         headers += [header.name for header in sorted(folder.glob("*.gpu.h"))]

@@ -1,0 +1,3 @@
+#pragma once
+
+#define WEIGHT 2

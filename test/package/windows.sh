@@ -1,0 +1,33 @@
+#!/bin/bash
+# Cross-builds cgpu and a consumer for Windows, and runs them under Wine where that is installed.
+# shellcheck source=test/package/common.sh
+. "$(dirname "$0")/common.sh"
+
+need x86_64-w64-mingw32-gcc ninja
+cross=(-G Ninja --toolchain "$source/cmake/mingw-w64.cmake" -DCGPU_CC="$build/bin/cgpu-cc" -DCGPU_KERNEL_TARGETS=cuda)
+quietly cmake -S "$source" -B windows "${cross[@]}" -DCMAKE_BUILD_TYPE=None -DCGPU_WARNINGS_AS_ERRORS=ON
+quietly cmake --build windows
+quietly cmake --install windows --prefix "$prefix"
+copy_projects
+quietly cmake -S library -B library/build "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix"
+quietly cmake --install library/build --prefix "$prefix"
+quietly cmake -S consumer -B out "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix"
+quietly cmake --build out
+
+for file in "$prefix/bin/cgpu.exe" "$prefix/bin/libcgpu.dll" out/consumer.exe; do
+    ! x86_64-w64-mingw32-objdump -p "$file" | grep 'DLL Name' | grep -viE 'kernel32|msvcrt' ||
+        fail "$file needs a library that Windows does not have"
+done
+
+if ! command -v wine >/dev/null; then
+    echo "built, but not run: wine is not installed"
+    exit 0
+fi
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
+trap 'wineserver -k || true; wineserver -w; rm -rf "$work"' EXIT
+expect "cgpu 0." wine "$prefix/bin/cgpu.exe" --version
+quietly "$build/bin/cgpu-cc" --target=cuda -Ilibrary/include -DDIGITS_BASE=10 consumer/weigh.c library/digits.c
+expect "weigh(" wine "$prefix/bin/cgpu.exe" inspect weigh.gpu
+for library in nvcuda.dll amdhip64; do
+    expect $library wine "$prefix/bin/cgpu.exe" info
+done
