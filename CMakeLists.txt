@@ -22,6 +22,10 @@ if(CGPU_WARNINGS_AS_ERRORS)
     list(APPEND CGPU_WARNINGS -Werror)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${CGPU_WARNINGS}>")
+if(MINGW)
+    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+    add_link_options(-static) # So that no DLL of the compiler is needed.
+endif()
 
 macro(add_folders)
     foreach(folder ${ARGN})

@@ -1,6 +1,8 @@
 // A growing run of bytes, for the host library and the tools.
 #pragma once
 
+#include "common/printf_like.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,8 +17,8 @@ struct text {
 /// Makes room for `extra` more bytes and a terminator.
 bool text_reserve(struct text *text, size_t extra);
 void text_append(struct text *text, const void *bytes, size_t length);
-__attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format, va_list arguments);
+PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
+PRINTF_LIKE(2, 0) void text_vprintf(struct text *text, const char *format, va_list arguments);
 /// Appends a whole file, unless it is longer than `limit`. Returns 0 or an errno value (EFBIG for the limit).
 int text_append_file(struct text *text, const char *path, size_t limit);
 void text_free(struct text *text);

@@ -66,8 +66,10 @@ static inline uint64_t gpu_random_u64(gpu_random *random) {
 }
 
 /// Uniform from 0 up to, but not including, 1: the top 24 bits of one word, or the top 53 bits of two.
-static inline float gpu_random_float(gpu_random *random) { return (float)(gpu_random_u32(random) >> 8) * 0x1p-24f; }
-static inline double gpu_random_double(gpu_random *random) { return (double)(gpu_random_u64(random) >> 11) * 0x1p-53; }
+static inline float gpu_random_float(gpu_random *random) { return (float)(gpu_random_u32(random) >> 8) / (1 << 24); }
+static inline double gpu_random_double(gpu_random *random) {
+    return (double)(gpu_random_u64(random) >> 11) / (double)(1ull << 53);
+}
 
 /// Uniform from 0 to `bound - 1` with no bias, by Lemire's method, or 0 for a bound of 0. It may take several words.
 static inline uint32_t gpu_random_below(gpu_random *random, uint32_t bound) {

@@ -4,6 +4,7 @@ set -euo pipefail
 
 build=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
+# shellcheck disable=SC2034 # Some of the tests use it.
 source=$(realpath "$here/../..")
 work=$(mktemp -d)
 prefix=$work/moved

@@ -19,10 +19,7 @@ for file in "$prefix/bin/cgpu.exe" "$prefix/bin/libcgpu.dll" out/consumer.exe; d
         fail "$file needs a library that Windows does not have"
 done
 
-if ! command -v wine >/dev/null; then
-    echo "built, but not run: wine is not installed"
-    exit 0
-fi
+need wine
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
 trap 'wineserver -k || true; wineserver -w; rm -rf "$work"' EXIT
 expect "cgpu 0." wine "$prefix/bin/cgpu.exe" --version

@@ -12,7 +12,7 @@ int command_inspect(char **arguments);
 int command_run(char **arguments);
 
 /// Prints the message, and gives EXIT_USAGE.
-__attribute__((format(printf, 1, 2))) int usage_error(const char *format, ...);
+PRINTF_LIKE(1, 2) int usage_error(const char *format, ...);
 /// Prints this thread's latest error, and gives EXIT_FAILURE.
 int report_error(void);
 
