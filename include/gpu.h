@@ -13,7 +13,7 @@
 
 #ifdef __CGPU__
 /// Marks a function that the host can launch. It returns void.
-#define GPU_KERNEL __attribute__((nvptx_kernel, used, annotate("cgpu.kernel")))
+#define GPU_KERNEL __attribute__((used, annotate("cgpu.kernel")))
 /// Declares variables that the threads of a block share. They take no initializer and start undefined.
 #define GPU_SHARED static __attribute__((section("cgpu.shared"), annotate("cgpu.shared")))
 /// Before a loop: unroll it fully, or `count` times (1 keeps it rolled).

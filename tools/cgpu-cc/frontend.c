@@ -67,9 +67,11 @@ static void refuse_second_definition(LLVMModuleRef earlier, LLVMValueRef global,
 }
 
 /// A static kernel is launched by its name too, so linking must not rename it.
-static void expose_kernels(LLVMModuleRef module) {
-    FOR_EACH_FUNCTION(function, module)
-        if (LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv) LLVMSetLinkage(function, LLVMExternalLinkage);
+static void expose_kernels(const struct program *program, size_t first, LLVMModuleRef module) {
+    for (size_t i = first; i < program->signature_count; i++) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, program->signatures[i].kernel.name);
+        if (function) LLVMSetLinkage(function, LLVMExternalLinkage);
+    }
 }
 
 void compile_sources(struct program *program) {
@@ -77,8 +79,9 @@ void compile_sources(struct program *program) {
     for (size_t i = 0; i < sources->count; i++) {
         const char *source = sources->items[i];
         LLVMModuleRef module = compile_source(program, source);
+        size_t first = program->signature_count;
         read_signatures(program, source);
-        expose_kernels(module);
+        expose_kernels(program, first, module);
         if (!program->module) {
             program->module = module;
             continue;

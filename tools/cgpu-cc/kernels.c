@@ -27,7 +27,9 @@ static LLVMValueRef take_over_name(LLVMValueRef function, LLVMTypeRef type) {
 
 static void make_main_a_kernel(struct program *program) {
     LLVMValueRef body = LLVMGetNamedFunction(program->module, "main");
-    if (!body || LLVMIsDeclaration(body) || LLVMGetFunctionCallConv(body) == LLVMPTXKernelCallConv) return;
+    if (!body || LLVMIsDeclaration(body)) return;
+    for (size_t i = 0; i < program->signature_count; i++)
+        if (strcmp(program->signatures[i].kernel.name, "main") == 0) return;
     LLVMValueRef entry = take_over_name(body, LLVMFunctionType(ir_void_type(), NULL, 0, false));
     LLVMValueRef words[] = {ir_make_string(program->module, "main"), LLVMConstNull(ir_pointer_type(0))};
     LLVMValueRef arguments[] = {ir_i32(1),
@@ -137,14 +139,6 @@ static void wrap(LLVMValueRef body) {
     LLVMBuildRetVoid(builder);
 }
 
-static void use_c_convention(LLVMModuleRef module) {
-    FOR_EACH_FUNCTION(function, module) {
-        LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        FOR_EACH_INSTRUCTION(instruction, function)
-            if (LLVMIsACallInst(instruction)) LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
-    }
-}
-
 void prepare_kernels(struct program *program) {
     make_main_a_kernel(program);
     size_t count = program->signature_count;
@@ -154,7 +148,6 @@ void prepare_kernels(struct program *program) {
         fatal("there are %zu kernels, and a module holds %d", count, MANIFEST_MAX_KERNELS);
     qsort(program->signatures, count, sizeof *program->signatures, compare_signatures);
     consume_compiler_lists(program);
-    use_c_convention(program->module);
 
     program->manifest.kernels = allocate(count, sizeof *program->manifest.kernels);
     program->manifest.kernel_count = count;

@@ -29,10 +29,8 @@ static uint32_t check_architecture(const char *name) {
 }
 
 static void prepare(struct job *job) {
-    if (job->manifest->checked)
-        cpu_watch_accesses(job);
-    else
-        cpu_guard_divisions(job);
+    cpu_guard_divisions(job);
+    if (job->manifest->checked) cpu_watch_accesses(job);
 }
 
 static bool is_half(LLVMValueRef value) {

@@ -1,10 +1,8 @@
 #include "tools/cgpu-cc/cpu/cpu.h"
 
-static void guard_division(LLVMModuleRef module, LLVMValueRef division, bool is_signed) {
-    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
-    LLVMTypeRef type = LLVMTypeOf(division);
-    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind) return;
+static void guard_operands(LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor, bool is_signed) {
     if (LLVMIsAConstantInt(divisor) && LLVMConstIntGetSExtValue(divisor) > 0) return;
+    LLVMTypeRef type = LLVMTypeOf(divisor);
     LLVMBuilderRef builder = ir_before(division);
     LLVMValueRef overflows = LLVMConstNull(ir_integer_type(1));
     if (is_signed) {
@@ -13,7 +11,18 @@ static void guard_division(LLVMModuleRef module, LLVMValueRef division, bool is_
                                  LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), ""), "");
     }
     IR_CALL(builder, "__cgpu_check_division", ir_void_type(), LLVMBuildIsNull(builder, divisor, ""), overflows,
-            ir_make_string(module, ir_site(division)));
+            ir_make_string(LLVMGetGlobalParent(ir_function_of(division)), ir_site(division)));
+}
+
+static void guard_division(LLVMValueRef division, bool is_signed) {
+    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+    if (LLVMGetTypeKind(LLVMTypeOf(division)) != LLVMVectorTypeKind) {
+        guard_operands(division, dividend, divisor, is_signed);
+        return;
+    }
+    for (unsigned lane = 0; lane < LLVMGetVectorSize(LLVMTypeOf(division)); lane++)
+        guard_operands(division, LLVMBuildExtractElement(ir_before(division), dividend, ir_i32(lane), ""),
+                       LLVMBuildExtractElement(ir_before(division), divisor, ir_i32(lane), ""), is_signed);
 }
 
 void cpu_guard_divisions(struct job *job) {
@@ -21,8 +30,7 @@ void cpu_guard_divisions(struct job *job) {
         FOR_EACH_INSTRUCTION(instruction, function) {
             LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
             bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-            if (is_signed || opcode == LLVMUDiv || opcode == LLVMURem)
-                guard_division(job->module, instruction, is_signed);
+            if (is_signed || opcode == LLVMUDiv || opcode == LLVMURem) guard_division(instruction, is_signed);
         }
     }
 }

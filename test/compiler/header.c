@@ -1,0 +1,74 @@
+// The generated header, in host programs that must and must not compile.
+#include "test/compiler/compiler.h"
+
+#include <sys/stat.h>
+
+#define STRICT "-Wall", "-Wextra", "-Werror", "-pedantic", "-I.", ("-I" BUILD_FOLDER "/include")
+
+static void write_sources(const char *header) {
+    ck_assert_int_eq(mkdir("my kernels", S_IRWXU), 0);
+    write_text_file("my kernels/point.h", "#pragma once\ntypedef struct { int x; char tag; } point;\n"
+                                          "static inline int twice(point p) { return 2 * p.x; }\n");
+    write_text_file(
+        "my kernels/k.c", PRELUDE
+        "#include \"point.h\"\nstruct hidden { short a, b; };\n"
+        "GPU_KERNEL void show(GPU_SLICE(const int) new, point module, gpu_float2 config, bool args, struct hidden h) "
+        "{\n"
+        "    printf(\"?\?/ %zu %d %c %g %d %d\", new.length, twice(module), module.tag, config.y, args, h.b);\n}\n"
+        "GPU_KERNEL void store(float *out) { *out = 1; }\nGPU_KERNEL void idle(void) {}\n");
+    COMPILE("--target=cpu", "-w", "my kernels/k.c", "-o", header);
+}
+
+static const char program[] =
+    "#include \"3d\xe6\xb3\xa2 */.gpu.h\"\n"
+    "int main(void) {\n"
+    "    gpu_context *context; gpu_module *module; gpu_buffer *buffer;\n"
+    "    point p = {21, 'q'}; gpu_float2 v = {1, 2.5f}; short hidden[2] = {8, 9};\n"
+    "    return twice(p) != 42 || gpu_context_open(NULL, &context) || gpu_module_load(context, __image(), NULL, "
+    "&module) ||\n"
+    "           GPU_BUFFER_ALLOC(context, int, 5, &buffer) || idle_launch(module, gpu_launch_linear(1, 1)) ||\n"
+    "           show_launch(module, gpu_launch_linear(1, 1), buffer, p, v, true, GPU_VALUE(hidden)) ||\n"
+    "           gpu_context_synchronize(context);\n"
+    "}\n";
+
+START_TEST(a_strict_program_launches_through_it) {
+    const char *const compilers[][3] = {
+        {HOST_CC, "-xc", "-std=c11"}, {CLANG, "-xc", "-std=c11"}, {CLANG, "-xc++", "-std=c++11"}};
+    ck_assert_int_eq(mkdir("3d\xe6\xb3\xa2 *", S_IRWXU), 0);
+    write_sources("3d\xe6\xb3\xa2 */.gpu.h");
+    write_text_file("main.c", program);
+    quiet_output(RUN(compilers[_i][0], STRICT, compilers[_i][1], compilers[_i][2], "main.c", "-xnone", HOST_LIBRARY,
+                     "-o", "main"));
+    ck_assert_str_eq(quiet_output(RUN("env", "CGPU_BACKEND=cpu", "./main")), "?\?/ 5 42 q 2.5 1 9");
+}
+
+START_TEST(any_file_name_gives_an_identifier) {
+    write_sources("3d \"x\"-\xc3\xa9.gpu.h");
+    assert_contains(read_whole_file("3d \"x\"-\xc3\xa9.gpu.h", NULL), " _3d__x_____image(void)");
+}
+
+START_TEST(a_wrong_call_does_not_compile) {
+    const char *const calls[] = {"-DARGUMENTS=(gpu_buffer *)0", "-DARGUMENTS=(float *)0", "-DARGUMENTS=1.0f",
+                                 "-DARGUMENTS=(gpu_buffer *)0, 2"};
+    write_sources("k.gpu.h");
+    write_text_file("main.c",
+                    "#include \"k.gpu.h\"\nint f(gpu_launch_config c) { return store_launch(0, c, ARGUMENTS); }\n");
+    for (int i = 0; i < 4; i++) {
+        struct outcome outcome =
+            RUN(_i ? CLANG : HOST_CC, "-w", "-I" BUILD_FOLDER "/include", "-fsyntax-only", calls[i], "main.c");
+        ck_assert_msg((outcome.status == 0) == (i == 0), "%s: %s", calls[i], outcome.errors);
+    }
+}
+
+START_TEST(a_struct_of_another_layout_does_not_compile) {
+    write_sources("k.gpu.h");
+    write_text_file("main.c", "#include <gpu/host.h>\n#pragma pack(1)\n#include \"k.gpu.h\"\n");
+    assert_refused(RUN(HOST_CC, STRICT, "-fsyntax-only", "main.c"), "point must have size 8 and alignment 4");
+}
+
+void add_header_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_strict_program_launches_through_it, 0, 3);
+    tcase_add_test(tests, any_file_name_gives_an_identifier);
+    tcase_add_loop_test(tests, a_wrong_call_does_not_compile, 0, 2);
+    tcase_add_test(tests, a_struct_of_another_layout_does_not_compile);
+}

@@ -1,0 +1,100 @@
+// What the PTX must and must not hold.
+#include "test/compiler/compiler.h"
+
+#include <stdio.h>
+
+static char *ptx_of(const char *source, const char *option) {
+    write_text_file("k.c", source);
+    return COMPILE("--emit=ptx", option, "k.c", "-o", "-");
+}
+
+START_TEST(the_version_is_pinned) {
+    assert_contains(ptx_of(SIMPLE_KERNEL, "--cuda-arch=sm_75"), ".version 7.3\n.target sm_75\n");
+    assert_contains(ptx_of(SIMPLE_KERNEL, "--cuda-arch=sm_80"), ".version 7.3\n.target sm_80\n");
+    assert_contains(ptx_of(SIMPLE_KERNEL, "--cuda-arch=sm_90"), ".version 7.8\n.target sm_90\n");
+}
+
+START_TEST(unused_library_code_stays_out) {
+    const char *ptx = ptx_of(SIMPLE_KERNEL, _i ? "-O0" : "-O2");
+    assert_lacks(ptx, ".func");
+    assert_lacks(ptx, "__cgpu_link");
+}
+
+START_TEST(an_ordered_atomic_has_its_fences) {
+    const struct {
+        const char *option;
+        int before, after;
+    } orders[] = {{"-DORDER=GPU_RELAXED", 0, 0},
+                  {"-DORDER=GPU_ACQUIRE", 0, 1},
+                  {"-DORDER=GPU_RELEASE", 1, 0},
+                  {"-DORDER=GPU_ACQ_REL", 1, 1},
+                  {"-DORDER=GPU_SEQ_CST", 1, 1}};
+    const char *const sources[] = {PRELUDE "GPU_KERNEL void k(int *p) { p[1] = gpu_atomic_add_explicit(p, 2, ORDER); }",
+                                   PRELUDE
+                                   "GPU_KERNEL void k(int *p) { p[1] = gpu_atomic_cas_explicit(p, 2, 3, ORDER); }"};
+    const char *ptx = ptx_of(sources[_i % 2], orders[_i / 2].option);
+    const char *atomic = strstr(ptx, "\tatom."), *fence = strstr(ptx, "fence.");
+    if (!atomic) ck_abort_msg("no atomic in %s", ptx);
+    ck_assert_int_eq(fence && fence < atomic, orders[_i / 2].before);
+    ck_assert_int_eq(strstr(atomic, "fence.") != NULL, orders[_i / 2].after);
+    assert_lacks(ptx, ".sys");
+}
+
+START_TEST(nothing_is_fused_unless_asked) {
+    const char *source =
+        PRELUDE "GPU_KERNEL void k(float *p) { p[0] = p[1] * p[2] + p[3]; p[4] = sqrtf(p[5] / p[6]); }";
+    const char *exact = ptx_of(source, "-O3");
+    const char *const rounded[] = {"mul.rn.f32", "add.rn.f32", "div.rn.f32", "sqrt.rn.f32"};
+    for (size_t i = 0; i < sizeof rounded / sizeof *rounded; i++) assert_contains(exact, rounded[i]);
+    assert_lacks(exact, "fma.");
+    assert_contains(ptx_of(source, "-ffp-contract=fast"), "fma.rn.f32");
+}
+
+START_TEST(a_failure_never_traps) {
+    const char *ptx =
+        ptx_of(PRELUDE "GPU_KERNEL void k(int *p) { assert(p[0]); if (p[1]) abort(); if (p[2]) __builtin_trap(); }",
+               _i ? "-O0" : "-O2");
+    assert_contains(ptx, "exit;");
+    assert_lacks(ptx, "trap;");
+}
+
+START_TEST(printing_a_float_needs_no_double) {
+    const char *ptx = ptx_of(
+        PRELUDE "GPU_KERNEL void k(float x, char *s) { printf(\"%f\", x); printf(\"%s %g\", s, x); printf(s, x); }",
+        "-O2");
+    assert_contains(ptx, "features=0 ");
+    assert_lacks(ptx, ".f64");
+}
+
+START_TEST(assembly_is_allowed_for_cuda_alone) {
+    assert_contains(ptx_of(PRELUDE "GPU_KERNEL void k(void) { __asm__ volatile(\"pmevent 3;\"); }", "-O2"),
+                    "pmevent 3;");
+}
+
+#ifdef PTXAS
+START_TEST(nvidia_s_assembler_takes_it) {
+    const char *const levels[] = {"-O0", "-O2"};
+    COMPILE(levels[_i], "-g", "--checked", "--cuda-arch=sm_80", KERNELS "/lowering.c", KERNELS "/second_file.c", "-o",
+            "k.ptx");
+    const char *ptx = read_whole_file("k.ptx", NULL);
+    assert_contains(ptx, "\t.loc\t");
+    assert_contains(ptx, ".target sm_80\n");
+    struct outcome outcome = RUN(PTXAS, "-arch=sm_80", "-O1", "k.ptx", "-o", "k.cubin");
+    ck_assert_msg(outcome.status == 0, "%s", outcome.errors);
+}
+#endif
+
+void add_ptx_tests(TCase *tests) {
+    tcase_add_test(tests, the_version_is_pinned);
+    tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
+    tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);
+    tcase_add_test(tests, nothing_is_fused_unless_asked);
+    tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);
+    tcase_add_test(tests, printing_a_float_needs_no_double);
+    tcase_add_test(tests, assembly_is_allowed_for_cuda_alone);
+#ifdef PTXAS
+    tcase_add_loop_test(tests, nvidia_s_assembler_takes_it, 0, 2);
+#else
+    puts("skipped: assembling the PTX, since ptxas is not installed");
+#endif
+}

@@ -1,0 +1,76 @@
+// Programs that must not build, each with its line and its cause.
+#include "test/compiler/compiler.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const struct {
+    const char *source, *message;
+} refusals[] = {
+    {"int helper(void) { return 1; }", "has no kernel"},
+    {"GPU_KERNEL void k(void) {\n int x = ; }", "k.c:2:10: error"},
+    {"extern int missing;\nGPU_KERNEL void k(int *p) { *p = missing; }", "k.c:2: error: undefined symbol 'missing'"},
+    {"GPU_KERNEL void k(void) {\n fopen(\"a\", \"r\"); }",
+     "k.c:2: error: undefined symbol 'fopen': kernels have no files"},
+    {"#include <pthread.h>\nGPU_KERNEL void k(pthread_t *t) { pthread_create(t, 0, 0, 0); }", "'pthread_create'"},
+    {"#include <setjmp.h>\nGPU_KERNEL void k(void) { jmp_buf b; setjmp(b); }",
+     "k.c:2: error: undefined symbol 'setjmp'"},
+    {"GPU_KERNEL void k(long double wide) {}", "k.c:1: error: 'wide' has the type long double"},
+    {"struct in { long double mass[2]; }; struct out { struct in *body; };\nGPU_KERNEL void k(struct out *o) {}",
+     "k.c:2: error: 'o.body.mass' has the type long double"},
+    {"GPU_KERNEL void k(GPU_SLICE(long double) s) {}", "'s.data' has the type long double"},
+    {"GPU_KERNEL void k(_BitInt(100) odd) {}", "'odd' has the type _BitInt(100)"},
+    {"struct none {};\nGPU_KERNEL void k(struct none nothing) {}", "'nothing' is empty"},
+    {"struct big { char bytes[4093]; };\nGPU_KERNEL void k(int n, struct big last) {}",
+     "limit of 4096 bytes at 'last'"},
+    {"GPU_KERNEL void k(int n, ...) {}", "variable number of arguments"},
+    {"GPU_KERNEL int k(void) { return 1; }", "must return void"},
+    {"GPU_KERNEL void caf\xc3\xa9(void) {}", "must be ASCII"},
+    {"GPU_KERNEL void k(int *p) {\n GPU_SHARED int total = 0; *p = total; }",
+     "k.c:2: error: the shared variable 'total'"},
+    {"GPU_KERNEL GPU_BLOCK_SIZE(64, 64) void k(void) {}", "4096 threads"},
+    {"GPU_KERNEL GPU_BLOCK_SIZE(0) void k(void) {}", "from 1 to 1024"},
+    {"GPU_KERNEL GPU_BLOCK_SIZE(1, 2, 3, 4) void k(void) {}", "1 to 3 numbers"},
+    {"GPU_BLOCK_SIZE(4) void helper(void) {}\nint main(void) {}", "'helper' has GPU_BLOCK_SIZE"},
+    {"GPU_KERNEL void k(void) {\n printf(\"%d %s\", 1); }", "k.c:2: error: the format's %s has no argument"},
+    {"GPU_KERNEL void k(void) { printf(\"%f\", 1); }", "argument 2 does not have the type"},
+    {"GPU_KERNEL void k(void) { printf(\"%1$d\", 1); }", "numbered arguments"},
+    {"GPU_KERNEL void k(char **p, int n) {\n *p = __builtin_alloca(n); }", "k.c:2: error: kernels have no alloca"},
+    {"GPU_KERNEL void k(int n) { void *to[] = {&&a, &&b};\n goto *to[n]; a: puts(\"a\"); b:; }", "computed goto"},
+    {"GPU_KERNEL void k(void) {\n __asm__ volatile(\"trap;\"); }", "k.c:2: error: inline assembly"},
+    {"GPU_KERNEL void k(unsigned *p) { *p = __nvvm_read_ptx_sreg_clock(); }", "NVIDIA's alone"},
+    {"__attribute__((constructor)) void early(void) {}\nint main(void) {}", "no constructors"},
+    {"GPU_KERNEL void k(__int128 *p) { gpu_atomic_add(p, 1); }", "error"},
+};
+
+START_TEST(the_cause_is_named) {
+    FILE *file = fopen("k.c", "w");
+    ck_assert(file && fprintf(file, "%s%s\n", PRELUDE, refusals[_i].source) > 0 && fclose(file) == 0);
+    assert_refused(RUN(CGPU_CC, "--target=cpu", "k.c"), refusals[_i].message);
+    ck_assert_int_ne(access("k.gpu", F_OK), 0);
+}
+
+START_TEST(a_second_definition_is_named) {
+    write_text_file("a.c", SIMPLE_KERNEL);
+    write_text_file("b.c", SIMPLE_KERNEL);
+    assert_refused(RUN(CGPU_CC, "a.c", "b.c"), "b.c: error: 'fill' is already defined");
+}
+
+START_TEST(too_much_shared_memory_for_cuda_is_named) {
+    write_text_file("k.c", PRELUDE "GPU_KERNEL void k(int *p) { GPU_SHARED char all[49153]; all[p[0]] = 1; "
+                                   "gpu_sync_threads(); p[2] = all[p[1]]; }");
+    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "'k' has 49153 bytes");
+}
+
+START_TEST(what_no_kernel_reaches_may_be_undefined) {
+    write_text_file("k.c",
+                    PRELUDE "FILE *load(void) { return fopen(\"a\", \"r\"); }\nint main(void) { puts(\"fine\"); }");
+    ck_assert_str_eq(RUN_ON_TWIN("k.c"), "fine\n");
+}
+
+void add_refusal_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_cause_is_named, 0, sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, a_second_definition_is_named);
+    tcase_add_test(tests, too_much_shared_memory_for_cuda_is_named);
+    tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);
+}

@@ -1,0 +1,76 @@
+// Sources as people save and write them, run on the twin.
+#include "test/compiler/compiler.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define GREETING "#include <stdio.h>\nint main(void) { printf(\"%s %d\\n\", \"hi\", __LINE__); }\n"
+
+static const struct {
+    const char *path, *text, *output;
+} programs[] = {
+    {"crlf.c",
+     "#include <stdio.h>\r\n#define TWO \\\r\n 2\r\nint main(void) {\r\n printf(\"%d %d\\n\", TWO, __LINE__); }\r\n",
+     "2 5\n"},
+    {"bom.c", "\xef\xbb\xbf" GREETING, "hi 2\n"},
+    {"unended.c", "#include <stdio.h>\nint main(void) { puts(\"x\"); } // no newline", "x\n"},
+    {"utf8.c",
+     "#include <stdio.h>\nint \xc3\xa9t\xc3\xa9 = 3; // \xe2\x98\x83\nint main(void) { printf(\"\xe2\x98\x83 "
+     "\\\"%d\\\\\", \xc3\xa9t\xc3\xa9); }",
+     "\xe2\x98\x83 \"3\\"},
+    {"latin1.c", "// caf\xe9\n" GREETING, "hi 3\n"},
+    {"a folder/it's \"quoted\" $(touch ran); &.c", GREETING, "hi 2\n"},
+    {"a folder/3d-\xe6\xb3\xa2.v2.c", GREETING, "hi 2\n"},
+    {"inline.c", "#include <stdio.h>\ninline int one(void) { return 1; }\nint main(void) { printf(\"%d\", one()); }",
+     "1"},
+    {"argv.c", "#include <stdio.h>\nint main(int n, char **v) { printf(\"%d %s %d\", n, v[0], !v[1]); }", "1 main 1"},
+    {"alias.c",
+     "#include <stdio.h>\nint a(void) { return 4; }\nint b(void) __attribute__((alias(\"a\")));\n"
+     "__attribute__((weak)) int c(void);\nint main(void) { printf(\"%d %d\", b(), !c); }",
+     "4 1"},
+    {"lenient.c",
+     "#include <stdio.h>\n#pragma clang diagnostic ignored \"-Wformat\"\n"
+     "int main(void) { printf(\"%ld %s %d\", -1, \"s\", 5L); }",
+     "-1 s 5"},
+};
+
+START_TEST(it_builds_and_runs) {
+    ck_assert_int_eq(mkdir("a folder", S_IRWXU), 0);
+    write_text_file(programs[_i].path, programs[_i].text);
+    ck_assert_str_eq(RUN_ON_TWIN(programs[_i].path), programs[_i].output);
+    COMPILE(ONE_IMAGE, "-g", programs[_i].path, "-o", "out.gpu");
+    ck_assert_int_ne(access("ran", F_OK), 0);
+}
+
+START_TEST(a_failure_names_an_awkward_path) {
+    write_text_file("it's \"a\\b\".c", "#include <assert.h>\r\nint main(void) {\r\n assert(1 > 2); }\r\n");
+    assert_refused(RUN(CGPU, "run", "--backend", "cpu", "it's \"a\\b\".c"), "it's \"a\\b\".c:3: assertion failed");
+}
+
+START_TEST(main_gives_its_status) {
+    write_text_file("k.c", "int main(void) { return 7; }\n");
+    ck_assert_int_eq(RUN(CGPU, "run", "--backend", "cpu", "k.c").status, 7);
+}
+
+static const struct {
+    const char *statement, *message;
+} signals[] = {
+    {"return one / (one - 1);", "k.c:2: division by zero"},
+    {"return (-2147483647 - one) % -one;", "k.c:2: signed overflow"},
+    {"int __attribute__((vector_size(8))) v = {one, one - 1}; return (v / v)[1];", "k.c:2: division by zero"},
+    {"__builtin_trap();", "k.c:2: aborted"},
+};
+
+START_TEST(what_would_be_a_signal_is_reported) {
+    write_text_file("k.c", "volatile int one = 1;\nint main(void) { STATEMENT }\n");
+    char option[128] = "-DSTATEMENT=";
+    strncat(option, signals[_i].statement, sizeof option - strlen(option) - 1);
+    assert_refused(RUN(CGPU, "run", "--backend", "cpu", option, "k.c"), signals[_i].message);
+}
+
+void add_source_tests(TCase *tests) {
+    tcase_add_loop_test(tests, it_builds_and_runs, 0, sizeof programs / sizeof *programs);
+    tcase_add_test(tests, a_failure_names_an_awkward_path);
+    tcase_add_test(tests, main_gives_its_status);
+    tcase_add_loop_test(tests, what_would_be_a_signal_is_reported, 0, sizeof signals / sizeof *signals);
+}
