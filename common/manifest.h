@@ -90,5 +90,10 @@ void manifest_free(struct manifest *manifest);
 const struct manifest_kernel *manifest_find_kernel(const struct manifest *manifest, const char *name);
 const struct manifest_global *manifest_find_global(const struct manifest *manifest, const char *name);
 
+/// Whether the kernel's threads wait for each other, so that the twin must run each on a stack of its own.
+static inline bool needs_fibers(const struct manifest_kernel *kernel) {
+    return kernel->services & (SERVICE_BARRIER | SERVICE_WARP);
+}
+
 /// As in "print", or NULL if `service` is not exactly one service.
 const char *manifest_service_name(uint64_t service);

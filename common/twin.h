@@ -31,7 +31,7 @@ struct twin_worker {
     const struct twin_services *services;
 };
 
-enum { TWIN_STACK_RESERVE = 32 << 10 };
+enum { TWIN_STACK_RESERVE = 32 << 10, TWIN_ARGUMENT_ALIGNMENT = 64 };
 
 /// The image exports one for each kernel. It runs `count` threads in a loop, along x from `worker->thread_idx`, which
 /// it updates before any call back. A kernel that synchronizes or has warp calls needs a fiber for each thread, and

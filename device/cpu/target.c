@@ -18,6 +18,9 @@ extern struct {
     (__cgpu_builtin_##name.x = (worker)->name[0], __cgpu_builtin_##name.y = (worker)->name[1], \
      __cgpu_builtin_##name.z = (worker)->name[2])
 
+/// Gives `x`. cgpu-cc learns its range from this call, and removes it.
+__attribute__((const)) uint32_t __cgpu_builtin_within_row(uint32_t x, uint32_t first, uint32_t last);
+
 INLINE void __cgpu_support_run(struct twin_worker *worker, const void *arguments, uint32_t count,
                                void (*run_thread)(const void *arguments), uint32_t kernel) {
     __cgpu_builtin_worker = worker;
@@ -27,7 +30,7 @@ INLINE void __cgpu_support_run(struct twin_worker *worker, const void *arguments
     uint32_t first = worker->thread_idx[0];
     __builtin_assume(first < 1024 && count <= 1024);
     for (uint32_t x = first; x < first + count; x++) {
-        __cgpu_builtin_thread_idx.x = x;
+        __cgpu_builtin_thread_idx.x = __cgpu_builtin_within_row(x, first, first + count - 1);
         run_thread(arguments);
     }
 }

@@ -92,7 +92,7 @@ static gpu_status launch_kernel(gpu_function *base, const struct launch *launch)
         .link = ((struct cpu_module *)base->module)->link,
         .kernel_index = (uint32_t)(kernel - base->module->manifest.kernels),
         .warp_size = context->warp_size,
-        .cooperative = kernel->services & (SERVICE_BARRIER | SERVICE_WARP),
+        .cooperative = needs_fibers(kernel),
         .stack_size = ENTRY_STACK_SIZE + (size_t)kernel->private_size + context->stack_size,
         .block_count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
     };

@@ -9,6 +9,11 @@ cgpu_add_unit_test(twin-mistakes SOURCES mistakes.c LIBRARIES test-rig)
 cgpu_add_kernels(test-twin-mistakes SOURCES kernels/divergence.c TARGETS cpu)
 cgpu_add_kernels(test-twin-mistakes SOURCES kernels/races.c TARGETS cpu OPTIONS --checked)
 
+cgpu_add_unit_test(twin-guards SOURCES guards.c LIBRARIES test-rig)
+cgpu_add_kernels(test-twin-guards SOURCES kernels/guards.c TARGETS cpu)
+add_test(NAME twin-vectors
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vectors.sh $<TARGET_FILE:cgpu-cc> ${CGPU_LLVM_BINDIR}/llvm-objdump)
+
 # Builds debugged.c with `ARGN` for both the program and its kernels, and has <tool>.sh examine it.
 function(add_tool_test tool)
     add_executable(twin-under-${tool} debugged.c)

@@ -1,6 +1,7 @@
 // The stages of the cpu target.
 #pragma once
 
+#include "common/twin.h"
 #include "tools/cgpu-cc/lowering.h"
 
 /// Before linking. An integer division that a CPU would answer with a signal becomes a reported failure.
@@ -11,3 +12,6 @@ void cpu_watch_accesses(struct job *job);
 
 /// Adds the functions of common/twin.h for each kernel, which becomes internal.
 void cpu_add_entry_points(struct job *job);
+
+/// After that, and before the optimizer. Gives a small kernel's loop over a row of threads a copy without its guards.
+void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine);

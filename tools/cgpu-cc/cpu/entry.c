@@ -1,7 +1,5 @@
 #include "tools/cgpu-cc/cpu/cpu.h"
 
-#include "common/twin.h"
-
 #include <stdlib.h>
 
 static LLVMValueRef add_procedure(struct job *job, const char *prefix, const char *name, LLVMTypeRef *types,
@@ -39,11 +37,11 @@ static void add_run_function(struct job *job, size_t index) {
     // These let the loads of the arguments leave the loop over the threads.
     ir_add_attribute(run, ARGUMENTS + 1, "noalias", 0);
     ir_add_attribute(run, ARGUMENTS + 1, "readonly", 0);
+    ir_add_attribute(run, ARGUMENTS + 1, "align", TWIN_ARGUMENT_ALIGNMENT);
     if (kernel->argument_size) ir_add_attribute(run, ARGUMENTS + 1, "dereferenceable", kernel->argument_size);
     LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(run));
-    bool is_fiber = kernel->services & (SERVICE_BARRIER | SERVICE_WARP);
     IR_CALL(builder, SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
-            is_fiber ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
+            needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
     LLVMBuildRetVoid(builder);
 }
 

@@ -110,6 +110,7 @@ static void compile(struct job *job, struct text *code) {
     FOR_EACH_GLOBAL(global, module) make_thread_local(global);
     FOR_EACH_FUNCTION(function, module) add_attributes(job, function);
     hide_internal_symbols(job);
+    cpu_version_rows(job, machine);
     optimize(job, machine, job->optimization >= 2);
 
     if (job->sanitize_address) ir_run_passes(module, "asan", machine, false);
