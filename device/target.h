@@ -50,6 +50,9 @@ bool __cgpu_target_stack_exhausted(void);
 uint32_t __cgpu_kernel_index(void);
 /// A constant: whether the image is built with --checked.
 bool __cgpu_is_checked(void);
+/// Constants: whether the module calls gpu_heap_allocator, and gpu_custom_allocator.
+bool __cgpu_links_heap_allocator(void);
+bool __cgpu_links_custom_allocator(void);
 /// A constant: the number in the architecture's name, as 90 for sm_90 or 0x942 for gfx942; else 0.
 uint32_t __cgpu_architecture(void);
 

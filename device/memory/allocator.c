@@ -8,24 +8,15 @@
 enum { KIND_HEAP = 1, KIND_BUMP, KIND_FIXED, KIND_CUSTOM };
 enum { MALLOC_ALIGNMENT = 16 };
 
-// In a module that never makes such an allocator nothing sets its flag, and the optimizer drops the code behind it.
-// So the heap and calls through pointers burden only those who ask for them, wherever a handle has travelled.
-static bool uses_heap, uses_custom;
+// The heap and calls through pointers burden only the modules that make such an allocator, wherever a handle has
+// travelled. These are macros so that the dead branches go before cgpu-cc works out what each kernel needs.
+#define IS_HEAP(allocator) (__cgpu_links_heap_allocator() && (allocator).kind == KIND_HEAP)
+#define IS_CUSTOM(allocator) (__cgpu_links_custom_allocator() && (allocator).kind == KIND_CUSTOM)
 
-static bool is_heap(gpu_allocator allocator) { return allocator.kind == KIND_HEAP && uses_heap; }
-static bool is_custom(gpu_allocator allocator) { return allocator.kind == KIND_CUSTOM && uses_custom; }
 static bool is_linear(gpu_allocator allocator) { return allocator.kind == KIND_BUMP || allocator.kind == KIND_FIXED; }
 
-gpu_allocator gpu_heap_allocator(void) {
-    if (!uses_heap) uses_heap = true;
-    return (gpu_allocator){NULL, KIND_HEAP};
-}
-
-gpu_allocator gpu_custom_allocator(gpu_custom *custom) {
-    if (!uses_custom) uses_custom = true;
-    return (gpu_allocator){custom, KIND_CUSTOM};
-}
-
+gpu_allocator gpu_heap_allocator(void) { return (gpu_allocator){NULL, KIND_HEAP}; }
+gpu_allocator gpu_custom_allocator(gpu_custom *custom) { return (gpu_allocator){custom, KIND_CUSTOM}; }
 gpu_allocator gpu_bump_allocator(gpu_bump *bump) { return (gpu_allocator){bump, KIND_BUMP}; }
 gpu_allocator gpu_fixed_allocator(gpu_fixed *fixed) { return (gpu_allocator){fixed, KIND_FIXED}; }
 
@@ -88,8 +79,8 @@ void *gpu_allocator_alloc(gpu_allocator allocator, size_t size, size_t alignment
     if (__builtin_popcountl(alignment) != 1) return NULL;
     size = at_least_one(size);
     if (is_linear(allocator)) return linear_alloc(allocator, size, alignment);
-    if (is_heap(allocator)) return alignment <= MALLOC_ALIGNMENT ? malloc(size) : aligned_alloc(alignment, size);
-    if (is_custom(allocator)) return ((gpu_custom *)allocator.state)->alloc(allocator.state, size, alignment);
+    if (IS_HEAP(allocator)) return alignment <= MALLOC_ALIGNMENT ? malloc(size) : aligned_alloc(alignment, size);
+    if (IS_CUSTOM(allocator)) return ((gpu_custom *)allocator.state)->alloc(allocator.state, size, alignment);
     if (__cgpu_is_checked())
         __cgpu_fail(GPU_FAILURE_PANIC, "", "the allocator is not initialized, or belongs to another module", 0, 0);
     return NULL;
@@ -99,9 +90,9 @@ void gpu_allocator_free(gpu_allocator allocator, void *block, size_t size) {
     if (!block) return;
     if (is_linear(allocator))
         linear_resize(allocator, block, at_least_one(size), 0);
-    else if (is_heap(allocator))
+    else if (IS_HEAP(allocator))
         free(block);
-    else if (is_custom(allocator))
+    else if (IS_CUSTOM(allocator))
         ((gpu_custom *)allocator.state)->free(allocator.state, block, at_least_one(size));
 }
 
@@ -110,7 +101,7 @@ void *gpu_allocator_resize(gpu_allocator allocator, void *block, size_t old_size
     old_size = at_least_one(old_size);
     size = at_least_one(size);
     if (is_linear(allocator) && (linear_resize(allocator, block, old_size, size) || size <= old_size)) return block;
-    if (is_heap(allocator) && alignment <= MALLOC_ALIGNMENT) return realloc(block, size);
+    if (IS_HEAP(allocator) && alignment <= MALLOC_ALIGNMENT) return realloc(block, size);
     void *moved = gpu_allocator_alloc(allocator, size, alignment);
     if (!moved) return NULL;
     memcpy(moved, block, size < old_size ? size : old_size);

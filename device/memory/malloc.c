@@ -58,8 +58,15 @@ static size_t live_size(const struct heap *heap, struct place place) {
 }
 
 /// An unchecked build ignores the call, which leaves the heap sound.
-static inline INLINE void report_invalid(const char *message) {
-    if (__cgpu_is_checked()) __cgpu_fail(GPU_FAILURE_INVALID_FREE, "", message, 0, 0);
+static inline INLINE void report_invalid(const char *site) {
+    if (__cgpu_is_checked())
+        __cgpu_fail(GPU_FAILURE_INVALID_FREE, site, "the block is already freed, or did not come from malloc", 0, 0);
+}
+
+/// Under --checked, cgpu-cc calls this before the user's own calls of free and realloc.
+OUTLINE void __cgpu_check_block(const void *block, const char *site) {
+    struct heap heap = heap_open();
+    if (block && !live_size(&heap, place_of(&heap, block))) report_invalid(site);
 }
 
 void *malloc(size_t size) {
@@ -90,7 +97,7 @@ void free(void *block) {
         was_live = __cgpu_heap_give_run(place.page);
     else if (place.kind != HEAP_FREE)
         was_live = __cgpu_heap_give_small(place.page, place.slot);
-    if (!was_live) report_invalid("free of a pointer that is already freed, or did not come from malloc");
+    if (!was_live) report_invalid("");
 }
 
 void *realloc(void *block, size_t size) {
@@ -98,7 +105,7 @@ void *realloc(void *block, size_t size) {
     struct heap heap = heap_open();
     size_t held = live_size(&heap, place_of(&heap, block));
     if (!held) {
-        report_invalid("realloc of a pointer that is already freed, or did not come from malloc");
+        report_invalid("");
         return refuse();
     }
     if (size <= held && (size > held / 2 || held == HEAP_GRANULE)) return block;

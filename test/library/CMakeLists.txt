@@ -16,6 +16,14 @@ foreach(area allocators base64 containers heap json random search)
     cgpu_add_unit_test(library-${area} SOURCES ${area}.c LIBRARIES library-test-support)
 endforeach()
 
+cgpu_add_unit_test(library-modules SOURCES modules.c LIBRARIES test-devices cgpu-host-internal)
+cgpu_add_kernels(test-library-modules SOURCES kernels/freeing.c OPTIONS --checked -O1)
+cgpu_add_kernels(test-library-modules NAME custom SOURCES kernels/sum.c OPTIONS -DUSE_custom -DKERNEL=sum_custom)
+foreach(kind fixed heap)
+    cgpu_add_kernels(test-library-modules NAME ${kind} SOURCES kernels/sum.c TARGETS cuda
+                     OPTIONS --cuda-arch=sm_75 -O0 -DUSE_${kind} -DKERNEL=sum_${kind})
+endforeach()
+
 # The fuzzer is built on request.
 set(fuzz_flags -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 list(FILTER sources INCLUDE REGEX "/json_[a-z]+.c$")

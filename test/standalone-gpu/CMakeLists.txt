@@ -1,10 +1,7 @@
 # The end-to-end suite. A group is groups/<name>.c on the host and kernels/<name>.c, a module of its own, on the device.
-if(NOT COMMAND cgpu_add_bundle OR NOT TARGET cgpu::host)
-    return()
-endif()
-
 set(groups vector_add reduce histogram warp matrix_mul convolution stencil stdlib hashmap base64 string_search json
     dynamic printf hello_gpu builtin_math f128 parse_float device_heap bump_allocator atomics assert)
+set(CGPU_SUITE_OPTIONS "" CACHE STRING "More cgpu-cc options for the suite, such as fewer architectures to build faster")
 set(debug_options -O0 -g)
 set(fast_options -O3)
 
@@ -14,7 +11,7 @@ foreach(group IN LISTS groups)
     foreach(variant debug fast)
         set(bundle ${CMAKE_CURRENT_BINARY_DIR}/${group}_${variant}.gpu)
         cgpu_add_bundle(suite-${group}-${variant} OUTPUT ${bundle} SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${group}.c
-                        OPTIONS ${${variant}_options} ${CGPU_WARNINGS})
+                        OPTIONS ${${variant}_options} ${CGPU_WARNINGS} ${CGPU_SUITE_OPTIONS})
         add_dependencies(standalone-gpu suite-${group}-${variant})
         set_property(SOURCE groups.c APPEND PROPERTY OBJECT_DEPENDS ${bundle})
     endforeach()

@@ -76,7 +76,23 @@ static void lower_check(LLVMModuleRef module, LLVMValueRef call, const struct ch
     LLVMInstructionEraseFromParent(call);
 }
 
+/// Puts a check that knows the caller's line before each call of the library's `name`, which takes a block first.
+static void check_blocks(LLVMModuleRef module, const char *name) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) == 0) return;
+    FOR_EACH_USE(use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!LLVMIsACallInst(call) || ir_callee(call) != function) continue;
+        IR_CALL(ir_before(call), "__cgpu_check_block", ir_void_type(), LLVMGetOperand(call, 0),
+                ir_make_string(module, ir_site(call)));
+    }
+}
+
 void lower_checks(struct program *program) {
+    if (program->options->checked) {
+        check_blocks(program->module, "free");
+        check_blocks(program->module, "realloc");
+    }
     FOR_EACH_FUNCTION(function, program->module) {
         for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
             if (starts_with(ir_name(function), check->function))

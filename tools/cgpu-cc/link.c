@@ -160,6 +160,8 @@ void link_library(struct job *job) {
     guard_recursion(job);
     for_each_definition(job, module, settle_linkage);
     fold_calls(module, "__cgpu_is_checked", job->manifest->checked);
+    fold_calls(module, "__cgpu_links_heap_allocator", LLVMGetNamedFunction(module, "gpu_heap_allocator") != NULL);
+    fold_calls(module, "__cgpu_links_custom_allocator", LLVMGetNamedFunction(module, "gpu_custom_allocator") != NULL);
     fold_calls(module, "__cgpu_architecture", job->target->check_architecture(job->architecture));
     ir_run_passes(module, "globaldce", NULL, false);
 

@@ -43,7 +43,8 @@ void read_signatures(struct program *program, const char *source);
 /// a kernel, and no alias, annotation or list of used symbols is left.
 void prepare_kernels(struct program *program);
 
-/// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports.
+/// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports. Under
+/// --checked, a bad call of free or realloc names its line too.
 void lower_checks(struct program *program);
 
 /// Checks each constant printf format against its arguments, and moves it into the manifest. No call of the printf

@@ -1,0 +1,14 @@
+#include <gpu.h>
+#include <stdlib.h>
+
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): these faults are the point.
+GPU_KERNEL void misuse(uint32_t line) {
+    char *freed = malloc(40), *live = malloc(40);
+    free(freed);
+#line 100
+    if (line == 100) free(freed);
+    if (line == 101) free(live + line % 16);
+    if (line == 102) live = realloc(freed, 80);
+    free(live);
+}
+// NOLINTEND(clang-analyzer-unix.Malloc)
