@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#define STRICT "-Wall", "-Wextra", "-Werror", "-pedantic", "-I.", ("-I" BUILD_FOLDER "/include")
+#define STRICT "-Wall", "-Wextra", "-Werror", "-pedantic", "-I.", "-I", HEADERS
 
 static void write_sources(const char *header) {
     ck_assert_int_eq(mkdir("my kernels", S_IRWXU), 0);
@@ -54,8 +54,7 @@ START_TEST(a_wrong_call_does_not_compile) {
     write_text_file("main.c",
                     "#include \"k.gpu.h\"\nint f(gpu_launch_config c) { return store_launch(0, c, ARGUMENTS); }\n");
     for (int i = 0; i < 4; i++) {
-        struct outcome outcome =
-            RUN(_i ? CLANG : HOST_CC, "-w", "-I" BUILD_FOLDER "/include", "-fsyntax-only", calls[i], "main.c");
+        struct outcome outcome = RUN(_i ? CLANG : HOST_CC, "-w", "-I", HEADERS, "-fsyntax-only", calls[i], "main.c");
         ck_assert_msg((outcome.status == 0) == (i == 0), "%s: %s", calls[i], outcome.errors);
     }
 }

@@ -23,6 +23,11 @@ static const struct {
     {"a folder/3d-\xe6\xb3\xa2.v2.c", GREETING, "hi 2\n"},
     {"inline.c", "#include <stdio.h>\ninline int one(void) { return 1; }\nint main(void) { printf(\"%d\", one()); }",
      "1"},
+    {"linux.c",
+     "#include <inttypes.h>\n#include <stdio.h>\n"
+     "int main(void) { uint64_t n = UINT64_MAX; size_t *p = &n; printf(\"%lx %\" PRIx64, n, *p >> 60 | UINT64_C(16)); "
+     "}",
+     "ffffffffffffffff 1f"},
     {"argv.c", "#include <stdio.h>\nint main(int n, char **v) { printf(\"%d %s %d\", n, v[0], !v[1]); }", "1 main 1"},
     {"alias.c",
      "#include <stdio.h>\nint a(void) { return 4; }\nint b(void) __attribute__((alias(\"a\")));\n"

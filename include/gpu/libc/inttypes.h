@@ -15,7 +15,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRId8 __INT8_FMTd__
 #define PRId16 __INT16_FMTd__
 #define PRId32 __INT32_FMTd__
-#define PRId64 __INT64_FMTd__
+#define PRId64 "ld"
 #define PRIdLEAST8 PRId8
 #define PRIdLEAST16 PRId16
 #define PRIdLEAST32 PRId32
@@ -30,7 +30,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIi8 __INT8_FMTi__
 #define PRIi16 __INT16_FMTi__
 #define PRIi32 __INT32_FMTi__
-#define PRIi64 __INT64_FMTi__
+#define PRIi64 "li"
 #define PRIiLEAST8 PRIi8
 #define PRIiLEAST16 PRIi16
 #define PRIiLEAST32 PRIi32
@@ -45,7 +45,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIo8 __UINT8_FMTo__
 #define PRIo16 __UINT16_FMTo__
 #define PRIo32 __UINT32_FMTo__
-#define PRIo64 __UINT64_FMTo__
+#define PRIo64 "lo"
 #define PRIoLEAST8 PRIo8
 #define PRIoLEAST16 PRIo16
 #define PRIoLEAST32 PRIo32
@@ -60,7 +60,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIu8 __UINT8_FMTu__
 #define PRIu16 __UINT16_FMTu__
 #define PRIu32 __UINT32_FMTu__
-#define PRIu64 __UINT64_FMTu__
+#define PRIu64 "lu"
 #define PRIuLEAST8 PRIu8
 #define PRIuLEAST16 PRIu16
 #define PRIuLEAST32 PRIu32
@@ -75,7 +75,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIx8 __UINT8_FMTx__
 #define PRIx16 __UINT16_FMTx__
 #define PRIx32 __UINT32_FMTx__
-#define PRIx64 __UINT64_FMTx__
+#define PRIx64 "lx"
 #define PRIxLEAST8 PRIx8
 #define PRIxLEAST16 PRIx16
 #define PRIxLEAST32 PRIx32
@@ -90,7 +90,7 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIX8 __UINT8_FMTX__
 #define PRIX16 __UINT16_FMTX__
 #define PRIX32 __UINT32_FMTX__
-#define PRIX64 __UINT64_FMTX__
+#define PRIX64 "lX"
 #define PRIXLEAST8 PRIX8
 #define PRIXLEAST16 PRIX16
 #define PRIXLEAST32 PRIX32
