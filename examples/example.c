@@ -9,10 +9,16 @@
 static const char *program = "example";
 static bool is_bar_shown;
 
+void hide_progress(void) {
+    if (is_bar_shown) fputs("\r\033[K", stderr);
+    is_bar_shown = false;
+}
+
 void die(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s%s: ", is_bar_shown ? "\n" : "", program);
+    hide_progress();
+    fprintf(stderr, "%s: ", program);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -92,8 +98,7 @@ void show_progress(double done) {
     const int width = sizeof BAR - 1;
     if (isatty(STDERR_FILENO)) {
         is_bar_shown = done < 1;
-        // The cursor goes back, so that any other message overwrites the bar.
-        fprintf(stderr, "[%-*.*s] %3d%%%s", width, (int)(done * width), BAR, (int)(done * 100), done < 1 ? "\r" : "\n");
+        fprintf(stderr, "\r[%-*.*s] %3d%%%s", width, (int)(done * width), BAR, (int)(done * 100), done < 1 ? "" : "\n");
     } else if (last_line == 0) {
         last_line = seconds_now();
     } else if (seconds_now() - last_line >= 1) {

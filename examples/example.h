@@ -27,4 +27,6 @@ gpu_context *open_device(const gpu_context_desc *desc, gpu_image image, gpu_modu
 
 /// Shows how much is done, from 0 to 1, on stderr: a bar on a terminal, and elsewhere a line at most every second.
 void show_progress(double done);
+/// Erases the bar, so that a message can take its line.
+void hide_progress(void);
 double seconds_now(void);

@@ -35,16 +35,26 @@ static gpu_buffer *upload(gpu_element element, const void *data, size_t count) {
     return buffer;
 }
 
+/// The likely cause of a bad line, where the whole file is in another form.
+static const char *hint_for(const line *record, uint64_t number) {
+    const char *text = batch.text + record->start;
+    if (record->error_offset > 0 && text[record->error_offset - 1] == '\r') return " (lines must end in LF or CR LF)";
+    return number == 1 && text[0] == '[' ? " (to turn a JSON array into lines, use jq -c '.[]')" : "";
+}
+
 static void report(const line *record, uint64_t number) {
     switch (record->status) {
     case LINE_COUNTED: record_count++; return;
     case LINE_NO_MEMORY: die("%s:%" PRIu64 ": the device's heap is full: raise --heap", path, number);
     case LINE_TOO_MANY_NAMES: die("%s: too many different field names: raise --names", path);
-    case LINE_NOT_OBJECT: fprintf(stderr, "%s:%" PRIu64 ":1: the value is not an object\n", path, number); break;
+    case LINE_NOT_OBJECT:
     case LINE_MALFORMED:
-        fprintf(stderr, "%s:%" PRIu64 ":%u: %s\n", path, number, record->error_offset + 1, record->error);
+        hide_progress();
+        fprintf(stderr, "%s:%" PRIu64 ":%u: %s%s\n", path, number, record->error_offset + 1,
+                record->status == LINE_MALFORMED ? record->error : "the value is not an object",
+                hint_for(record, number));
+        bad_count++;
     }
-    bad_count++;
 }
 
 static void count_batch(void) {

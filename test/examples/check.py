@@ -95,6 +95,8 @@ def check_field_count() -> None:
     assert (output, list(map(int, re.findall(r"records:(\d+):\d+: ", errors)))) == references.field_counts(text)
     assert "-:2:6: " in run("field-count", "-", given=b'{}\n{"a":}\n', status=1)[1]
     assert run("field-count", "-")[0] == ""
+    assert "CR LF" in run("field-count", "-", given=b"{}\r{}\r", status=1)[1]
+    assert "jq" in run("field-count", "-", given=b"[\n{}\n]\n", status=1)[1]
     assert "iconv" in run("field-count", "-", given='{"a":1}'.encode("utf-16"), status=1)[1]
     assert "--names" in run("field-count", "--names", 1, "-", given=b'{"a":1,"b":2,"c":3}', status=1)[1]
     assert "--heap" in run("field-count", "--heap", 8, "-", given=b'{"a":[0' + b",0" * 400000 + b"]}", status=1)[1]
