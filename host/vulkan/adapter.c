@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum { MAX_QUEUE_FAMILIES = 32, VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
-#define MAXIMAL_RECONVERGENCE_VERSION VK_MAKE_API_VERSION(0, 1, 3, 276)
 
 static gpu_status find_extensions(struct adapter *adapter) {
     const char *call = "vkEnumerateDeviceExtensionProperties";
@@ -127,6 +126,7 @@ gpu_status adapter_query(struct adapter *adapter, uint32_t known_version) {
         return GPU_SUCCESS;
     }
     TRY(find_extensions(adapter));
+    adapter->has[EXTENSION_FMA] &= known_version >= FMA_VERSION;
     adapter->has[EXTENSION_MAXIMAL_RECONVERGENCE] &= known_version >= MAXIMAL_RECONVERGENCE_VERSION;
     features_link(adapter, &adapter->features);
     adapter->vk->GetPhysicalDeviceFeatures2(adapter->handle, &adapter->features.core);

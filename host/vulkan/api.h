@@ -99,7 +99,7 @@ static inline gpu_status vulkan_check(const char *call, VkResult result) {
 #define DEVICE_TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
 /// Gives `link` its type and puts it into the pNext chain of `head`.
-static inline void chain_if(bool wanted, void *head, void *link, VkStructureType type) {
+static inline void chain_if(bool wanted, void *head, void *link, uint32_t type) {
     if (!wanted) return;
     // By bytes, since the structs are of other types.
     const size_t next = offsetof(VkBaseOutStructure, pNext);

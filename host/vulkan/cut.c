@@ -23,6 +23,9 @@ struct cut cut_for(const struct adapter *adapter, const char *kernel, uint64_t f
     if (offered->v12.storageBuffer8BitAccess) cut.native_routines |= ROUTINE_BIT(SPIRV_STORE8);
     if (offered->v11.storageBuffer16BitAccess) cut.native_routines |= ROUTINE_BIT(SPIRV_STORE16);
     if (offered->atomic_float.shaderBufferFloat32AtomicAdd) cut.native_routines |= ROUTINE_BIT(SPIRV_ATOMIC_ADD32);
+    if (offered->fma.shaderFmaFloat32) cut.promised_fmas |= ROUTINE_BIT(SPIRV_FMA32);
+    if (offered->fma.shaderFmaFloat64) cut.promised_fmas |= ROUTINE_BIT(SPIRV_FMA64);
+    cut.native_routines |= cut.promised_fmas;
     return cut;
 }
 
@@ -145,15 +148,23 @@ static bool keeps_declaration(const struct cutter *cutter, const uint32_t *instr
 
 // What to add
 
-static void add_capabilities(const struct cut *cut, struct text *out) {
+static void add_extension(const char *name, struct text *out) {
+    size_t start = out->length;
+    spirv_append(out, OP_EXTENSION, NULL, 0);
+    spirv_add_string(out, start, name);
+}
+
+static void add_capabilities(const struct cutter *cutter, struct text *out) {
+    const struct cut *cut = cutter->cut;
     struct float_modes narrow = cut->float32, wide = cut->float64;
     if (narrow.keep_specials || wide.keep_specials) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_SPECIALS_PRESERVE);
     if (narrow.round_to_even || wide.round_to_even) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_ROUND_TO_EVEN);
     if (narrow.keep_subnormals || wide.keep_subnormals) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_DENORM_PRESERVE);
-    if (!cut->reconverges) return;
-    size_t start = out->length;
-    spirv_append(out, OP_EXTENSION, NULL, 0);
-    spirv_add_string(out, start, "SPV_KHR_maximal_reconvergence");
+    if (cutter->kept_natives & cut->promised_fmas) {
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_FMA);
+        add_extension("SPV_KHR_fma", out);
+    }
+    if (cut->reconverges) add_extension("SPV_KHR_maximal_reconvergence", out);
 }
 
 static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t width, struct text *out) {
@@ -164,25 +175,42 @@ static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t 
 
 /// Adds what belongs between a kept instruction with the opcode `previous` and one with `next`.
 static void add_between(const struct cutter *cutter, uint32_t previous, uint32_t next, struct text *out) {
-    if (previous == OP_CAPABILITY && next != OP_CAPABILITY) add_capabilities(cutter->cut, out);
+    if (previous == OP_CAPABILITY && next != OP_CAPABILITY) add_capabilities(cutter, out);
     if (previous != OP_ENTRY_POINT) return;
     add_float_modes(cutter->kernel, cutter->cut->float32, 32, out);
     add_float_modes(cutter->kernel, cutter->cut->float64, 64, out);
     if (cutter->cut->reconverges) SPIRV_EMIT(out, OP_EXECUTION_MODE, cutter->kernel, MODE_MAXIMALLY_RECONVERGES);
 }
 
+static bool is_promised_fma(const struct cutter *cutter, uint32_t function) {
+    for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++)
+        if (cutter->routines[i].native == function && cutter->cut->promised_fmas & ROUTINE_BIT(i)) return true;
+    return false;
+}
+
+static void write_instruction(struct cutter *cutter, uint32_t function, const uint32_t *instruction, struct text *out) {
+    enum { CALLEE = 3, TYPE = 1, RESULT, FIRST_OPERAND = 5, FMA_LENGTH = 8 };
+    uint32_t opcode = spirv_opcode(instruction), length = spirv_length(instruction);
+    if (opcode == OP_EXT_INST && length == FMA_LENGTH && is_promised_fma(cutter, function)) {
+        const uint32_t *operands = instruction + FIRST_OPERAND;
+        SPIRV_EMIT(out, OP_FMA, instruction[TYPE], instruction[RESULT], operands[0], operands[1], operands[2]);
+        return;
+    }
+    text_append(out, instruction, length * sizeof *instruction);
+    if (opcode == OP_FUNCTION_CALL && length > CALLEE && !out->failed)
+        ((uint32_t *)(out->data + out->length) - length)[CALLEE] = choose_callee(cutter, instruction[CALLEE]);
+}
+
 static void write_kept(struct cutter *cutter, struct text *out) {
     text_append(out, cutter->module->words, SPIRV_HEADER_WORDS * sizeof(uint32_t));
     uint32_t function = 0, previous = 0;
     FOR_EACH_INSTRUCTION(instruction, cutter->module) {
-        uint32_t opcode = spirv_opcode(instruction), length = spirv_length(instruction);
+        uint32_t opcode = spirv_opcode(instruction);
         if (opcode == OP_FUNCTION) function = spirv_word(instruction, 2);
         if (function ? !is_kept(cutter, function) : !keeps_declaration(cutter, instruction)) continue;
         add_between(cutter, previous, opcode, out);
         previous = opcode;
-        text_append(out, instruction, length * sizeof *instruction);
-        if (opcode == OP_FUNCTION_CALL && length > 3 && !out->failed)
-            ((uint32_t *)(out->data + out->length) - length)[3] = choose_callee(cutter, instruction[3]);
+        write_instruction(cutter, function, instruction, out);
     }
 }
 

@@ -10,6 +10,7 @@ struct cut {
     const char *kernel;
     uint64_t features;        ///< The kernel's.
     uint32_t native_routines; ///< A bit for each spirv_routine whose native form is to be called.
+    uint32_t promised_fmas;   ///< Of those, the ones to write with OpFmaKHR, which is always fused.
     struct float_modes float32, float64;
     bool reconverges;
 };

@@ -4,7 +4,6 @@
 #define EXTENSION_NAME(constant, name) name,
 const char *const extension_names[EXTENSION_COUNT] = {VULKAN_EXTENSIONS(EXTENSION_NAME)};
 
-#define MAXIMAL_RECONVERGENCE_FEATURES_TYPE ((VkStructureType)1000434000)
 #define LINK(member, condition, type) chain_if(condition, &features->core, &features->member, DEVICE_TYPE(type))
 
 void features_link(const struct adapter *adapter, struct features *features) {
@@ -19,6 +18,7 @@ void features_link(const struct adapter *adapter, struct features *features) {
     LINK(maintenance4, has[EXTENSION_MAINTENANCE4], MAINTENANCE_4_FEATURES);
     LINK(subgroup_size, has[EXTENSION_SUBGROUP_SIZE], SUBGROUP_SIZE_CONTROL_FEATURES);
     LINK(zero_shared, has[EXTENSION_ZERO_SHARED], ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES);
+    chain_if(has[EXTENSION_FMA], &features->core, &features->fma, FMA_FEATURES_TYPE);
     chain_if(has[EXTENSION_MAXIMAL_RECONVERGENCE], &features->core, &features->reconvergence,
              MAXIMAL_RECONVERGENCE_FEATURES_TYPE);
 }
@@ -30,7 +30,7 @@ static const struct feature {
     size_t offset;
     const char *name;
     uint32_t capability;
-    gpu_feature bit;
+    uint64_t bit; ///< A gpu_feature, or 0.
     bool required;
 } known[] = {
     FEATURE(core.features, shaderInt64, CAPABILITY_INT64, 0, REQUIRED),
@@ -70,6 +70,8 @@ static const struct feature {
     FEATURE(explicit_layout, workgroupMemoryExplicitLayout16BitAccess, CAPABILITY_EXPLICIT_LAYOUT16),
     FEATURE(explicit_layout, workgroupMemoryExplicitLayoutScalarBlockLayout, NO_CAPABILITY),
     FEATURE(dot_product, shaderIntegerDotProduct, CAPABILITY_DOT_PRODUCT),
+    FEATURE(fma, shaderFmaFloat32, CAPABILITY_FMA),
+    FEATURE(fma, shaderFmaFloat64, NO_CAPABILITY),
     FEATURE(maintenance4, maintenance4, NO_CAPABILITY),
     FEATURE(reconvergence, shaderMaximalReconvergence, NO_CAPABILITY),
     FEATURE(subgroup_size, subgroupSizeControl, NO_CAPABILITY),

@@ -9,6 +9,7 @@
     X(EXTENSION_ATOMIC_FLOAT, "VK_EXT_shader_atomic_float")                   \
     X(EXTENSION_DOT_PRODUCT, "VK_KHR_shader_integer_dot_product")             \
     X(EXTENSION_EXPLICIT_LAYOUT, "VK_KHR_workgroup_memory_explicit_layout")   \
+    X(EXTENSION_FMA, "VK_KHR_shader_fma")                                     \
     X(EXTENSION_MAINTENANCE4, "VK_KHR_maintenance4")                          \
     X(EXTENSION_MAXIMAL_RECONVERGENCE, "VK_KHR_shader_maximal_reconvergence") \
     X(EXTENSION_MEMORY_BUDGET, "VK_EXT_memory_budget")                        \
@@ -23,7 +24,17 @@
 enum extension { VULKAN_EXTENSIONS(EXTENSION_CONSTANT) EXTENSION_COUNT };
 extern const char *const extension_names[EXTENSION_COUNT];
 
-/// This extension is newer than the oldest headers that build cgpu.
+// Two extensions are newer than the oldest headers that build cgpu.
+#define FMA_VERSION VK_MAKE_API_VERSION(0, 1, 4, 329)
+#define FMA_FEATURES_TYPE 1000579000
+struct fma_features {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 shaderFmaFloat16, shaderFmaFloat32, shaderFmaFloat64;
+};
+
+#define MAXIMAL_RECONVERGENCE_VERSION VK_MAKE_API_VERSION(0, 1, 3, 276)
+#define MAXIMAL_RECONVERGENCE_FEATURES_TYPE 1000434000
 struct maximal_reconvergence_features {
     VkStructureType sType;
     void *pNext;
@@ -37,6 +48,7 @@ struct features {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
     VkPhysicalDeviceShaderIntegerDotProductFeatures dot_product;
     VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout;
+    struct fma_features fma;
     VkPhysicalDeviceMaintenance4Features maintenance4;
     struct maximal_reconvergence_features reconvergence;
     VkPhysicalDeviceSubgroupSizeControlFeatures subgroup_size;

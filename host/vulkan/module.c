@@ -58,7 +58,7 @@ static gpu_status open_own_function(struct vulkan_context *context, struct vulka
     struct cut cut = cut_for(context->adapter, kernel->name, kernel->features);
     uint32_t called = 0;
     TRY(cut_find_routines(whole, kernel->name, &called));
-    TRY(probe_routines(context, called));
+    TRY(probe_routines(context, called & ~cut.native_routines));
     cut.native_routines |= context->exact_routines;
 
     function->base.properties.max_dynamic_shared_size &= ~(uint32_t)(SHARED_GRAIN - 1);

@@ -233,7 +233,7 @@ static uint32_t measured_id(const uint32_t *instruction) {
 
 /// Features belong to the whole module. So does shared memory, which is therefore known only for a lone kernel.
 static gpu_status add_needs(const struct spirv *module, struct manifest *manifest) {
-    uint32_t bound = module->words[SPIRV_BOUND_WORD], *known = calloc(bound + 1, sizeof *known);
+    uint32_t bound = module->words[SPIRV_BOUND_WORD], *known = calloc((size_t)bound + 1, sizeof *known);
     if (!known) return fail_out_of_host_memory();
     uint64_t features = 0, shared_size = 0;
     bool overlaid = false;

@@ -95,7 +95,7 @@ START_TEST(damaged_module_is_refused) {
     enum { VERSION = 1, FIRST_CAPABILITY = 6, GEOMETRY = 2 };
     gpu_context *context = open_vulkan();
     gpu_module *module;
-    for (size_t size = 0; size < sizeof mix_spv; size++)
+    for (size_t size = 0; size < SHADER(mix_spv).size; size++)
         ck_assert_int_eq(gpu_module_load(context, (gpu_image){mix_spv, size}, NULL, &module), GPU_ERROR_INVALID_IMAGE);
     uint32_t changed[COUNT_OF(mix_spv)];
     memcpy(changed, mix_spv, sizeof changed);

@@ -65,7 +65,7 @@ static void keep_driver_caches(void) {
 }
 
 void use_vulkan(TCase *tests) {
-    const char *required = getenv("CGPU_REQUIRE"), *temporary = getenv("TMPDIR");
+    const char *temporary = getenv("TMPDIR");
     snprintf(root, sizeof root, "%s/cgpu-vulkan-XXXXXX", temporary ? temporary : "/tmp");
     runner = getpid();
     if (!mkdtemp(root) || atexit(remove_root) != 0) exit(EXIT_FAILURE);
@@ -77,6 +77,7 @@ void use_vulkan(TCase *tests) {
     validates = has_device("skipped: validation");
     unsetenv("CGPU_VULKAN_VALIDATE");
     if (!validates && (must_validate || !has_device("skipped: vulkan"))) {
+        const char *required = getenv("CGPU_REQUIRE");
         if (required && strstr(required, "vulkan")) exit(EXIT_FAILURE);
         skip_all("no Vulkan device");
     }

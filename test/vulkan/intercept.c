@@ -18,7 +18,7 @@ static struct {
 } real;
 
 static bool fails_now(const char *call) {
-    if (forced.failing_call <= 0 || --forced.failing_call != 0) return false;
+    if (atomic_fetch_sub(&forced.failing_call, 1) != 1) return false;
     observed.failed_call = call;
     return true;
 }
@@ -197,11 +197,11 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
 #define IF_LOST \
     if (forced.lost) return VK_ERROR_DEVICE_LOST
 
-#define DESTROYED_OBJECTS(X)                                                                                          \
-    X(Buffer)                                                                                                         \
-    X(CommandPool)                                                                                                    \
-    X(DescriptorPool) X(DescriptorSetLayout) X(Pipeline) X(PipelineCache) X(PipelineLayout) X(QueryPool) X(Semaphore) \
-        X(ShaderModule)
+#define DESTROYED_OBJECTS(X) \
+    X(Buffer)                \
+    X(CommandPool)           \
+    X(DescriptorPool)        \
+    X(DescriptorSetLayout) X(Pipeline) X(PipelineCache) X(PipelineLayout) X(QueryPool) X(Semaphore) X(ShaderModule)
 
 static atomic_long unsubmitted_dispatches;
 
@@ -300,13 +300,15 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
 #define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)(PFN_vk##name){name}},
 #define HOOK_FALLIBLE(name, ...) HOOK(name)
 #define HOOK_DESTROY(object) HOOK(Destroy##object)
-#define OTHER_CALLS(X)                                                                                         \
-    X(AllocateMemory)                                                                                          \
-    X(CmdDispatch)                                                                                             \
-    X(CmdPipelineBarrier) X(DestroyDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties)            \
-        X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr)          \
-            X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) \
-                X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+#define OTHER_CALLS(X)                                                                                           \
+    X(AllocateMemory)                                                                                            \
+    X(CmdDispatch)                                                                                               \
+    X(CmdPipelineBarrier)                                                                                        \
+    X(DestroyDevice)                                                                                             \
+    X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory)           \
+        X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2)                        \
+            X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+                X(GetPhysicalDeviceQueueFamilyProperties)
 
 static PFN_vkVoidFunction hook_or(PFN_vkVoidFunction original, const char *name) {
     const struct {

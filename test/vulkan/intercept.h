@@ -15,7 +15,7 @@ struct fake_device {
     uint8_t uuid;
     uint32_t version; ///< By default the real one.
     uint32_t pci_bus; ///< Not zero: the device has VK_EXT_pci_bus_info.
-    VkDriverId driver;
+    uint32_t driver;  ///< A VkDriverId.
 };
 
 enum fake_memory_type { FAKE_LOCAL, FAKE_UNCACHED, FAKE_CACHED_INCOHERENT, FAKE_TYPE_COUNT };
