@@ -17,12 +17,16 @@ enum {
     COLOR_RANGE = 32 << 10,
     // Before Linux 6.13 a guard costs two of the 65,530 mappings that a process may have, so only this many get one.
     MAX_SPLITS = 8192,
+    NO_SUCH_ADVICE = -1,
 };
 
 static atomic_size_t splits;
 
-static void add_guard(struct stacks *stacks, char *guard) {
-    if (stacks->split_count == 0 && madvise(guard, GUARD_SIZE, MADV_GUARD_INSTALL) == 0) return;
+/// An emulator may accept any advice and follow none.
+static bool takes_advice(char *memory) { return madvise(memory, GUARD_SIZE, NO_SUCH_ADVICE) != 0; }
+
+static void add_guard(struct stacks *stacks, char *guard, bool by_advice) {
+    if (by_advice && madvise(guard, GUARD_SIZE, MADV_GUARD_INSTALL) == 0) return;
     if (atomic_fetch_add(&splits, 1) < MAX_SPLITS && mprotect(guard, GUARD_SIZE, PROT_NONE) == 0)
         stacks->split_count++;
     else
@@ -36,7 +40,8 @@ bool stacks_map(struct stacks *stacks, size_t count, size_t size) {
     if (memory == MAP_FAILED) return false;
     madvise(memory, count * stride, MADV_NOHUGEPAGE);
     *stacks = (struct stacks){.memory = memory, .count = count, .size = size, .stride = stride};
-    for (size_t i = 0; i < count; i++) add_guard(stacks, memory + i * stride);
+    bool by_advice = takes_advice(memory);
+    for (size_t i = 0; i < count; i++) add_guard(stacks, memory + i * stride, by_advice);
     return true;
 }
 
