@@ -28,6 +28,7 @@ if(MINGW)
 endif()
 
 include(cmake/Kernels.cmake)
+include(cmake/StaticLibrary.cmake)
 add_subdirectory(common)
 add_subdirectory(host)
 add_subdirectory(tools/cgpu)

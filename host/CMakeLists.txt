@@ -40,17 +40,7 @@ add_library(cgpu-host-internal STATIC ${objects})
 target_include_directories(cgpu-host-internal INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(cgpu-host-internal SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/vulkan-headers)
 
-# A static library's internal names would clash with a program's own, so it holds one object in which they are local.
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
-    add_custom_command(OUTPUT cgpu.o
-                       COMMAND ${CMAKE_LINKER} -r ${objects} -o cgpu.o
-                       COMMAND ${CMAKE_OBJCOPY} --localize-hidden cgpu.o
-                       DEPENDS cgpu-host-objects cgpu-common ${objects}
-                       COMMENT "Hiding libcgpu's internal names" COMMAND_EXPAND_LISTS VERBATIM)
-    add_library(cgpu-host STATIC cgpu.o)
-else()
-    add_library(cgpu-host STATIC ${objects})
-endif()
+cgpu_add_static_library(cgpu-host cgpu-host-objects cgpu-common)
 add_library(cgpu-host-shared SHARED ${objects})
 set_target_properties(cgpu-host cgpu-host-shared PROPERTIES OUTPUT_NAME cgpu)
 set_target_properties(cgpu-host-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
