@@ -79,8 +79,9 @@ static void add_line(const char *text, size_t length, uint64_t number) {
     while (text[length - 1] == '\n' || text[length - 1] == '\r') length--;
     if (batch.size + length > batch.capacity) {
         batch.capacity = BATCH_BYTES + length;
-        batch.text = realloc(batch.text, batch.capacity);
-        if (!batch.text) die("%s:%" PRIu64 ": no memory for the line", path, number);
+        char *larger = realloc(batch.text, batch.capacity);
+        if (!larger) die("%s:%" PRIu64 ": no memory for the line", path, number);
+        batch.text = larger;
     }
     memcpy(batch.text + batch.size, text, length);
     batch.lines[batch.count] = (line){.start = (uint32_t)batch.size, .length = (uint32_t)length};

@@ -1,5 +1,5 @@
 find_package(Python3 COMPONENTS Interpreter)
-if(TARGET cgpu-cc AND Python3_FOUND AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
+if(Python3_FOUND AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
     add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${PROJECT_BINARY_DIR})
     set_tests_properties(docs PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()

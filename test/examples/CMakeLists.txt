@@ -1,5 +1,5 @@
 find_package(Python3 COMPONENTS Interpreter)
-if(NOT TARGET cgpu-cc OR NOT Python3_FOUND)
+if(NOT Python3_FOUND)
     return()
 endif()
 

@@ -1,5 +1,18 @@
+# The consumer within this build, where it reaches its device library through another target, and by two ways.
+cgpu_add_device_library(digits SOURCES library/digits.c INCLUDE_DIRECTORIES library/include DEFINITIONS DIGITS_BASE=10)
+foreach(way left right)
+    add_library(digits-${way} INTERFACE)
+    target_link_libraries(digits-${way} INTERFACE digits)
+endforeach()
+add_executable(consumer consumer/main.c)
+cgpu_add_kernels(consumer SOURCES consumer/weigh.c LIBRARIES digits-left digits-right TARGETS cpu)
+target_link_libraries(consumer PRIVATE cgpu::host digits-left)
+set_target_properties(consumer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+add_test(NAME package-in-tree COMMAND consumer)
+set_tests_properties(package-in-tree PROPERTIES PASS_REGULAR_EXPRESSION "copied 30, host 15" LABELS package)
+
 # A sanitized library cannot be linked into the plain programs that these tests build.
-if(NOT TARGET cgpu-cc OR NOT CGPU_INSTALL OR CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
+if(NOT CGPU_INSTALL OR CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
     return()
 endif()
 foreach(name find-package make fetch-content cpack exports headers clangd windows)
