@@ -173,8 +173,10 @@ static struct parts split_spirv(gpu_image image, struct text *joined) {
     size_t start = spirv_text_offset(image), end = start;
     for (size_t size; (size = spirv_instruction_size(image, end)); end += size) {
         if ((word_at(image, end) & 0xffff) != OP_SOURCE_EXTENSION) break;
-        const char *text = (const char *)image.data + end + 4, *terminator = memchr(text, '\0', size - 4);
-        text_append(joined, text, terminator ? (size_t)(terminator - text) : 0);
+        const char *text = (const char *)image.data + end + 4;
+        size_t length = size - 4;
+        while (length > 0 && text[length - 1] == '\0') length--;
+        text_append(joined, text, length);
     }
     return (struct parts){part_of(image, 0, start), {joined->data, joined->length}, part_of(image, end, image.size)};
 }
@@ -187,7 +189,7 @@ static gpu_status read_sealed(struct parts parts, enum image_format format, stru
     char line[CHECKSUM_LINE_SIZE + 1];
     write_checksum_line(parts, line);
     bool edited_on_purpose = format == IMAGE_PTX && begins_with(stated, CHECKSUM_LABEL "none");
-    bool intact = edited_on_purpose || begins_with(stated, line);
+    bool intact = edited_on_purpose || (stated.size == CHECKSUM_LINE_SIZE && begins_with(stated, line));
     static const enum image_format formats[] = {[GPU_BACKEND_CUDA] = IMAGE_PTX,
                                                 [GPU_BACKEND_HIP] = IMAGE_ELF,
                                                 [GPU_BACKEND_VULKAN] = IMAGE_SPIRV,
@@ -234,6 +236,14 @@ gpu_status image_open(gpu_image image, struct manifest *manifest, gpu_image *cod
 
 static size_t aligned(size_t offset) { return (offset + BUNDLE_ALIGNMENT - 1) / BUNDLE_ALIGNMENT * BUNDLE_ALIGNMENT; }
 
+void bundle_write_header(size_t count, gpu_image body, struct text *bundle) {
+    struct bundle_header header = {
+        .version = BUNDLE_VERSION, .count = (uint32_t)count, .size = sizeof header + body.size};
+    memcpy(header.magic, BUNDLE_MAGIC, MAGIC_SIZE);
+    header.checksum = checksum(count, body);
+    text_append(bundle, &header, sizeof header);
+}
+
 void bundle_write(const gpu_image *images, size_t count, struct text *bundle) {
     struct text body = {0};
     size_t offset = sizeof(struct bundle_header) + count * sizeof(struct bundle_entry);
@@ -245,10 +255,7 @@ void bundle_write(const gpu_image *images, size_t count, struct text *bundle) {
         text_append(&body, images[i].data, images[i].size);
         text_append(&body, (const char[BUNDLE_ALIGNMENT]){0}, aligned(images[i].size) - images[i].size);
     }
-    struct bundle_header header = {.version = BUNDLE_VERSION, .count = (uint32_t)count, .size = offset};
-    memcpy(header.magic, BUNDLE_MAGIC, MAGIC_SIZE);
-    header.checksum = checksum(count, (gpu_image){body.data, body.length});
-    text_append(bundle, &header, sizeof header);
+    bundle_write_header(count, (gpu_image){body.data, body.length}, bundle);
     text_append(bundle, body.data, body.length);
     bundle->failed |= body.failed;
     text_free(&body);

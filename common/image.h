@@ -22,6 +22,8 @@ void image_seal(gpu_image code, const struct manifest *manifest, struct text *im
 GPU_MUST_CHECK gpu_status image_open(gpu_image image, struct manifest *manifest, gpu_image *code);
 
 void bundle_write(const gpu_image *images, size_t count, struct text *bundle);
+/// The first step of that alone. `body` is the table of images and all that follows it.
+void bundle_write_header(size_t count, gpu_image body, struct text *bundle);
 
 /// Lists a bundle's images, which point into it. A bare image is listed as a bundle of one.
 GPU_MUST_CHECK gpu_status bundle_read(gpu_image bundle, gpu_image images[BUNDLE_MAX_IMAGES], size_t *count);

@@ -3,6 +3,7 @@
 #include "common/error.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *kind_name(int kind) { return (const char *[]){"value", "pointer", "slice"}[kind]; }
@@ -92,7 +93,11 @@ static uint64_t read_number(struct reader *reader, const char *label, uint64_t l
     uint64_t number = 0;
     for (; reader->at < reader->end && *reader->at >= '0' && *reader->at <= '9'; reader->at++) {
         uint64_t digit = (uint64_t)(*reader->at - '0');
-        require(reader, digit <= limit && number <= (limit - digit) / 10, "a smaller number");
+        if (reader->status == GPU_SUCCESS && (digit > limit || number > (limit - digit) / 10)) {
+            char expectation[64];
+            snprintf(expectation, sizeof expectation, "%s of no more than %" PRIu64, label + (*label == ' '), limit);
+            require(reader, false, expectation);
+        }
         number = number * 10 + digit;
     }
     require(reader, reader->at > start, "a number");

@@ -26,6 +26,8 @@ struct gpu_driver {
     struct driver_state *state; ///< The front end's.
 };
 
+enum { DEFAULT_STACK_SIZE = 4 << 10 };
+
 struct gpu_context {
     const struct backend *backend;
     gpu_device *device;

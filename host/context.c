@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_STACK_SIZE = 4 << 10, MAX_STACK_SIZE = 64 << 20, DEFAULT_CPU_WARP_SIZE = 32 };
+enum { MAX_STACK_SIZE = 64 << 20, DEFAULT_CPU_WARP_SIZE = 32 };
 
 gpu_status context_check(const gpu_context *context) {
     TRY(driver_check(context->device->driver));

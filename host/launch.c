@@ -166,7 +166,8 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
     TRY(context_check_stream(context, config->stream));
     TRY(put_arguments(function, args, count, arguments));
     // A kernel that uses the control block must not start while a drain holds the lock and resets it.
-    if (function->kernel->services & SERVICES_IN_CONTROL) {
+    // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.
+    if (function->kernel->services & SERVICES_IN_CONTROL || function->module->manifest.version == 0) {
         TRY(context_lock(context));
         return context_unlock(context, context->backend->launch(function, &checked));
     }

@@ -38,6 +38,8 @@ function(cgpu_add_native_library target)
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
+include(support/Sanitized.cmake)
+
 file(GLOB test_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list_file IN LISTS test_lists)
     get_filename_component(folder ${list_file} DIRECTORY)

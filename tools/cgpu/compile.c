@@ -1,5 +1,4 @@
 // Runs the cgpu-cc that lies beside this program. No argument passes through a shell.
-#include "common/image.h"
 #include "tools/cgpu/cgpu.h"
 
 #ifdef _WIN32
@@ -15,6 +14,7 @@ gpu_status compile_for(const gpu_device_properties *device, char *const *argumen
 }
 #else
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -30,14 +30,45 @@ gpu_status path_beside_program(const char *name, struct text *path) {
     return path->failed ? fail_out_of_host_memory() : GPU_SUCCESS;
 }
 
-static gpu_status run_program(char *const *command) {
-    pid_t child;
-    int status, error = posix_spawn(&child, command[0], NULL, NULL, command, environ);
-    if (error) return fail(GPU_ERROR_NOT_FOUND, "cannot run %s: %s", command[0], strerror(error));
+static int start_program(char *const *command, int output, pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error) return error;
+    error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!error) error = posix_spawn(child, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static int read_to_end(int file, struct text *text) {
+    enum { STEP = 64 << 10 };
+    while (text_reserve(text, STEP)) {
+        ssize_t size = read(file, text->data + text->length, STEP);
+        if (size == 0 || (size < 0 && errno != EINTR)) return size ? errno : 0;
+        if (size > 0) text->length += (size_t)size;
+    }
+    return ENOMEM;
+}
+
+static gpu_status wait_for_compiler(pid_t child) {
+    int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR) return fail(GPU_ERROR_INVALID_IMAGE, "cannot wait for cgpu-cc: %s", strerror(errno));
     if (WIFSIGNALED(status)) return fail(GPU_ERROR_INVALID_IMAGE, "cgpu-cc ended: %s", strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 ? GPU_SUCCESS : fail(GPU_ERROR_INVALID_IMAGE, "the build failed");
+}
+
+static gpu_status run_compiler(char *const *command, struct text *output) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return fail(GPU_ERROR_OUT_OF_MEMORY, "cannot make a pipe: %s", strerror(errno));
+    pid_t child;
+    int start_error = start_program(command, ends[1], &child);
+    close(ends[1]);
+    int read_error = start_error ? 0 : read_to_end(ends[0], output);
+    close(ends[0]);
+    if (start_error) return fail(GPU_ERROR_NOT_FOUND, "cannot run %s: %s", command[0], strerror(start_error));
+    gpu_status status = wait_for_compiler(child);
+    return read_error ? fail(GPU_ERROR_INVALID_IMAGE, "cannot read from cgpu-cc: %s", strerror(read_error)) : status;
 }
 
 /// Leaves the option empty where the backend has one architecture.
@@ -49,8 +80,8 @@ static void choose_architecture(const gpu_device_properties *device, char *optio
     snprintf(option, size, "--cuda-arch=sm_%u", card >= 90 ? 90 : card >= 80 ? 80 : card);
 }
 
-static gpu_status compile_to(char *output, char *compiler, const gpu_device_properties *device,
-                             char *const *arguments) {
+static gpu_status compile_with(char *compiler, const gpu_device_properties *device, char *const *arguments,
+                               struct text *bundle) {
     enum { OWN_WORDS = 6, OPTION_SIZE = 128 };
     char target[OPTION_SIZE], architecture[OPTION_SIZE] = "";
     snprintf(target, sizeof target, "--target=%s", gpu_backend_name(device->backend));
@@ -63,32 +94,17 @@ static gpu_status compile_to(char *output, char *compiler, const gpu_device_prop
     *next++ = target;
     if (*architecture) *next++ = architecture;
     *next++ = "-o";
-    *next++ = output;
+    *next++ = "-";
     memcpy(next, arguments, count * sizeof *arguments);
-    gpu_status status = run_program(command);
+    gpu_status status = run_compiler(command, bundle);
     free(command);
-    return status;
-}
-
-static gpu_status compile_in_folder(char *compiler, const gpu_device_properties *device, char *const *arguments,
-                                    struct text *bundle) {
-    const char *root = getenv("TMPDIR");
-    if (!root || !*root) root = "/tmp";
-    char folder[PATH_MAX], output[PATH_MAX + sizeof "/run.gpu"];
-    snprintf(folder, sizeof folder, "%s/cgpu-XXXXXX", root);
-    if (!mkdtemp(folder)) return fail(GPU_ERROR_NOT_FOUND, "cannot make a folder in %s: %s", root, strerror(errno));
-    snprintf(output, sizeof output, "%s/run.gpu", folder);
-    gpu_status status = compile_to(output, compiler, device, arguments);
-    if (status == GPU_SUCCESS) status = image_read_file(output, bundle);
-    unlink(output);
-    rmdir(folder);
     return status;
 }
 
 gpu_status compile_for(const gpu_device_properties *device, char *const *arguments, struct text *bundle) {
     struct text compiler = {0};
     gpu_status status = path_beside_program("cgpu-cc", &compiler);
-    if (status == GPU_SUCCESS) status = compile_in_folder(compiler.data, device, arguments, bundle);
+    if (status == GPU_SUCCESS) status = compile_with(compiler.data, device, arguments, bundle);
     text_free(&compiler);
     return status;
 }

@@ -1,0 +1,19 @@
+# Each fuzzer runs briefly here, from a fixed seed. For a long run: test/bin/fuzz-NAME NEW_FOLDER seeds/NAME.
+if(NOT CGPU_SANITIZED_TESTS)
+    return()
+endif()
+
+foreach(name bundle manifest records)
+    cgpu_add_sanitized_program(fuzz-${name} address SOURCES ${name}.c FLAGS -fsanitize=fuzzer-no-link
+                               LINK -fsanitize=fuzzer)
+endforeach()
+# These two are built beside the tests of their parsers.
+add_custom_target(fuzz-device-parsers ALL)
+add_dependencies(fuzz-device-parsers fuzz-json fuzz-numbers)
+
+foreach(name bundle manifest records json numbers)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+    list(JOIN seeds "," seeds)
+    add_test(NAME fuzz-${name} COMMAND ${PROJECT_BINARY_DIR}/test/bin/fuzz-${name} -seed=1 -runs=20000 -max_len=1024
+                                       -timeout=20 -seed_inputs=${seeds})
+endforeach()

@@ -1,0 +1,70 @@
+set(programs ${PROJECT_BINARY_DIR}/test/bin)
+
+# Our declarations of each driver, against its own header where that is installed.
+find_path(CGPU_cuda_INCLUDE_DIR cuda.h HINTS $ENV{CUDA_HOME}/include /usr/local/cuda/include)
+find_path(CGPU_hip_INCLUDE_DIR hip/hip_runtime_api.h HINTS /opt/rocm/include)
+foreach(vendor cuda hip)
+    if(CGPU_${vendor}_INCLUDE_DIR)
+        add_executable(test-${vendor}-declarations declarations_${vendor}.c)
+        target_include_directories(test-${vendor}-declarations PRIVATE ${PROJECT_SOURCE_DIR})
+        target_include_directories(test-${vendor}-declarations SYSTEM PRIVATE ${CGPU_${vendor}_INCLUDE_DIR})
+        set_target_properties(test-${vendor}-declarations PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${programs})
+        add_test(NAME host-${vendor}-declarations COMMAND test-${vendor}-declarations)
+    else()
+        add_test(NAME host-${vendor}-declarations COMMAND sh -c "echo skipped: no ${vendor} headers; exit 77")
+        set_tests_properties(host-${vendor}-declarations PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
+endforeach()
+
+cgpu_add_unit_test(host-api SOURCES api.c crowd.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
+cgpu_add_kernels(test-host-api SOURCES kernels/api.c)
+target_compile_options(test-host-api PRIVATE -Wno-psabi)
+
+# The mock is a CUDA driver, so this bundle has that target whatever the build is limited to.
+function(add_api_bundle)
+    if(CGPU_KERNEL_TARGETS)
+        string(APPEND CGPU_KERNEL_TARGETS ",cuda,cpu")
+    endif()
+    cgpu_add_bundle(host-api-bundle OUTPUT api.gpu SOURCES kernels/api.c)
+endfunction()
+add_api_bundle()
+add_executable(host-lifetime lifetime.c)
+target_include_directories(host-lifetime PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(host-lifetime PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(host-lifetime PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${programs})
+cgpu_add_unit_test(host-programs SOURCES programs.c LIBRARIES test-devices)
+target_compile_definitions(test-host-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_dependencies(test-host-programs cgpu cgpu-host-shared host-api-bundle host-lifetime mock-driver mock-poison)
+find_file(CGPU_CUDA_STUB libcuda.so PATHS ${CGPU_cuda_INCLUDE_DIR}/../lib64/stubs NO_DEFAULT_PATH)
+if(CGPU_CUDA_STUB)
+    target_compile_definitions(test-host-programs PRIVATE CUDA_STUB="${CGPU_CUDA_STUB}")
+endif()
+
+if(CGPU_SANITIZED_TESTS)
+    set(rig rig.c sample.c ../mocks/driver.c)
+    set(wraps malloc calloc realloc posix_memalign os_open_library os_find_function)
+    list(TRANSFORM wraps PREPEND -Wl,--wrap=)
+    set(header ${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels/api.gpu.h)
+
+    # cgpu_add_sanitized_test(<name> address|thread SOURCES ... [HEADER ...] [LINK ...])
+    function(cgpu_add_sanitized_test name sanitizer)
+        cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER" "SOURCES;LINK")
+        cgpu_add_sanitized_program(test-${name} ${sanitizer} SOURCES ${arg_SOURCES} DEPENDS ${arg_HEADER}
+            FLAGS -O0 ${CHECK_CFLAGS} -I${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels
+            LINK $<TARGET_FILE:test-devices> $<TARGET_FILE:test-support> ${CHECK_LDFLAGS} ${arg_LINK})
+        add_dependencies(test-${name} test-devices)
+        if(arg_HEADER)
+            add_dependencies(test-${name} test-host-api)
+        endif()
+        add_test(NAME ${name} COMMAND ${programs}/test-${name})
+        # The vendors' drivers do not run under a sanitizer, and one that Vulkan's loader unloads seems to leak.
+        set(environment CGPU_DISABLE=cuda,hip VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
+            ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1)
+        set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
+    endfunction()
+
+    cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c
+                            images.c interop.c launches.c output.c printer.c ptx.c scaling.c)
+    cgpu_add_sanitized_test(host-api-sanitized address HEADER ${header} SOURCES api.c crowd.c)
+    cgpu_add_sanitized_test(host-threads thread HEADER ${header} LINK ${wraps} -rdynamic SOURCES ${rig} threads.c crowd.c)
+endif()
