@@ -64,7 +64,8 @@ static gpu_status use_services(gpu_context *context, gpu_module *module, gpu_str
     if (last != GPU_ERROR_DEVICE_LOST &&
         (last != GPU_ERROR_ASSERT || strcmp(rig.printed[GPU_STDOUT].data, "1 line 0\n1 line 1\n") != 0))
         abort();
-    return status == GPU_ERROR_ASSERT ? GPU_SUCCESS : fail(status, "%s", message);
+    gpu_error_record_(0, "%s", message);
+    return status == GPU_ERROR_ASSERT ? GPU_SUCCESS : status;
 }
 
 static gpu_status use_everything(gpu_context *context, gpu_image image) {
