@@ -119,8 +119,9 @@ static void version_row(LLVMValueRef mark) {
 }
 
 void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine) {
+    const struct manifest_kernel *kernels = job->manifest->kernels, *end = kernels + job->manifest->kernel_count;
     bool has_rows = false;
-    for (size_t i = 0; i < job->manifest->kernel_count; i++) has_rows |= !needs_fibers(&job->manifest->kernels[i]);
+    for (const struct manifest_kernel *kernel = kernels; kernel < end; kernel++) has_rows |= !needs_fibers(kernel);
     bool versions = has_rows && job->optimization >= 2 && !job->manifest->checked && !job->sanitize_address;
     if (versions) ir_run_passes(job->module, "thinlto-pre-link<O1>", machine, false);
 
@@ -133,10 +134,12 @@ void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine) {
         else
             ir_replace(mark, LLVMGetOperand(mark, MARK_INDEX));
     }
-    for (size_t i = 0; versions && i < job->manifest->kernel_count; i++) {
-        const struct manifest_kernel *kernel = &job->manifest->kernels[i];
-        if (needs_fibers(kernel)) continue;
-        ir_run_function_passes(LLVMGetNamedFunction(job->module, format_text(TWIN_RUN_PREFIX "%s", kernel->name)),
-                               "loop-mssa(licm<allowspeculation>),loop-mssa(simple-loop-unswitch<nontrivial>)");
-    }
+    if (!versions) return;
+    // Loops are vectorized only over scalars. A kernel's own vectors that gain nothing are put together again later.
+    const char *passes = "loop-mssa(licm<allowspeculation>),loop-mssa(simple-loop-unswitch<nontrivial>),"
+                         "scalarizer<load-store>";
+    for (const struct manifest_kernel *kernel = kernels; kernel < end; kernel++)
+        if (!needs_fibers(kernel))
+            ir_run_function_passes(LLVMGetNamedFunction(job->module, format_text(TWIN_RUN_PREFIX "%s", kernel->name)),
+                                   passes);
 }

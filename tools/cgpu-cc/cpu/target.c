@@ -111,6 +111,8 @@ static void compile(struct job *job, struct text *code) {
     FOR_EACH_FUNCTION(function, module) add_attributes(job, function);
     hide_internal_symbols(job);
     cpu_version_rows(job, machine);
+    // A loop that sums reals can then be vectorized too: its terms are computed together, and added in their order.
+    ir_set_llvm_option("-force-ordered-reductions");
     optimize(job, machine, job->optimization >= 2);
 
     if (job->sanitize_address) ir_run_passes(module, "asan", machine, false);
