@@ -10,7 +10,8 @@ struct twin_services {
     void (*barrier)(struct twin_worker *worker, const char *site);
     uint64_t (*ballot)(struct twin_worker *worker, uint32_t vote, const char *site);
     /// `lane` is below the warp's width. An absent or exited lane gives the caller's own value.
-    uint32_t (*shuffle)(struct twin_worker *worker, uint32_t value, uint32_t lane, const char *site);
+    /// The result has 32 bits.
+    uint64_t (*shuffle)(struct twin_worker *worker, uint32_t value, uint32_t lane, const char *site);
     /// Ends the running thread, whose index is in the worker. It does not return.
     void (*stop)(struct twin_worker *worker);
     /// Checked images only: one shared variable of the kernel, at its address for the calling OS thread.

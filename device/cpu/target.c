@@ -81,7 +81,7 @@ INLINE uint64_t __cgpu_target_ballot(bool vote, const char *site) {
 
 INLINE uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, const char *site) {
     struct twin_worker *worker = leave();
-    value = worker->services->shuffle(worker, value, lane, site);
+    value = (uint32_t)worker->services->shuffle(worker, value, lane, site);
     resume(worker);
     return value;
 }

@@ -31,6 +31,17 @@ static void report_divergence(struct worker *worker, struct meeting one, struct 
 
 // Choosing the next thread
 
+static void answer_lanes(struct worker *worker, const struct warp *warp) {
+    struct thread *lanes = &worker->threads[first_thread(worker, warp, 1)];
+    for (uint64_t left = warp->in_warp_call; left; left &= left - 1) {
+        struct thread *own = &lanes[__builtin_ctzll(left)];
+        if (warp->meeting.kind == CALL_VOTE)
+            own->answer = warp->votes;
+        else
+            own->answer = warp->in_warp_call >> own->source_lane & 1 ? lanes[own->source_lane].offered : own->offered;
+    }
+}
+
 /// No lane is ready. Returns false if some wait in a barrier, which those in the warp call can never reach.
 static bool complete_warp_call(struct worker *worker, struct warp *warp) {
     if (warp->in_barrier) {
@@ -38,8 +49,8 @@ static bool complete_warp_call(struct worker *worker, struct warp *warp) {
         report_divergence(worker, warp->meeting, barrier);
         return false;
     }
-    warp->ready = warp->met_lanes = warp->in_warp_call;
-    warp->met_votes = warp->votes;
+    answer_lanes(worker, warp);
+    warp->ready = warp->in_warp_call;
     warp->in_warp_call = warp->votes = 0;
     warp->meeting.site = NULL;
     warp->round++;
@@ -78,38 +89,52 @@ static struct warp *choose_warp(struct worker *worker, struct warp *warp) {
 }
 
 /// Makes the first ready lane of `warp` the running thread.
-static struct fiber *take_lane(struct worker *worker, struct warp *warp) {
+static struct thread *take_lane(struct worker *worker, struct warp *warp) {
     worker->running = first_thread(worker, warp, warp->ready);
     warp->ready &= warp->ready - 1;
     struct thread *thread = &worker->threads[worker->running];
     memcpy(worker->twin.thread_idx, thread->index, sizeof thread->index);
     worker->twin.stack_floor = thread->stack_floor;
-    return &thread->fiber;
+    return thread;
 }
 
-/// Returns when the running thread, which is now waiting or has ended, is made ready again and has its turn.
-static void give_way(struct worker *worker) {
-    struct fiber *own = &worker->threads[worker->running].fiber;
+/// This is apart from give_way, whose usual case then needs no frame.
+__attribute__((noinline)) static uint64_t leave_warp(struct worker *worker, struct warp *warp, struct thread *own) {
+    warp = choose_warp(worker, warp);
+    if (!warp) return fiber_switch(&own->fiber, &worker->home, 0);
+    struct thread *next = take_lane(worker, warp);
+    return next == own ? own->answer : fiber_switch(&own->fiber, &next->fiber, next->answer);
+}
+
+/// The running thread is now waiting, or has ended. This gives its answer, when it is ready again and has its turn.
+static inline uint64_t give_way(struct worker *worker) {
+    struct thread *own = &worker->threads[worker->running];
     struct warp *warp = running_warp(worker);
-    if (!warp->ready) warp = choose_warp(worker, warp);
-    struct fiber *next = warp ? take_lane(worker, warp) : &worker->home;
-    if (next != own) fiber_switch(own, next);
+    if (!warp->ready) return leave_warp(worker, warp, own);
+    struct thread *next = take_lane(worker, warp);
+    return fiber_switch(&own->fiber, &next->fiber, next->answer);
 }
 
 // The services
 
-/// Adds the running thread to `meeting` and to `waiting`, and waits. If others wait in another call, the block ends.
-static void meet(struct worker *worker, struct meeting *meeting, uint64_t *waiting, enum call_kind kind,
-                 const char *site) {
+/// Starts a meeting, or joins one whose site is spelled in another place. If it is another call, the block ends.
+__attribute__((noinline)) static void check_meeting(struct worker *worker, struct meeting *meeting, enum call_kind kind,
+                                                    const char *site) {
     struct meeting own = {site, kind, worker->running};
     if (!meeting->site) {
         *meeting = own;
-    } else if (meeting->kind != kind || (meeting->site != site && strcmp(meeting->site, site) != 0)) {
+    } else if (meeting->kind != kind || strcmp(meeting->site, site) != 0) {
         report_divergence(worker, own, *meeting);
-        fiber_switch(&worker->threads[worker->running].fiber, &worker->home);
+        fiber_switch(&worker->threads[worker->running].fiber, &worker->home, 0);
     }
+}
+
+/// Adds the running thread to `meeting` and to `waiting`, and waits.
+static inline uint64_t meet(struct worker *worker, struct meeting *meeting, uint64_t *waiting, enum call_kind kind,
+                            const char *site) {
+    if (meeting->site != site || meeting->kind != kind) check_meeting(worker, meeting, kind, site);
     *waiting |= UINT64_C(1) << running_lane(worker);
-    give_way(worker);
+    return give_way(worker);
 }
 
 static void barrier(struct twin_worker *twin, const char *site) {
@@ -121,17 +146,16 @@ static uint64_t ballot(struct twin_worker *twin, uint32_t vote, const char *site
     struct worker *worker = worker_of(twin);
     struct warp *warp = running_warp(worker);
     warp->votes |= (uint64_t)(vote != 0) << running_lane(worker);
-    meet(worker, &warp->meeting, &warp->in_warp_call, CALL_VOTE, site);
-    return warp->met_votes;
+    return meet(worker, &warp->meeting, &warp->in_warp_call, CALL_VOTE, site);
 }
 
-static uint32_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane, const char *site) {
+static uint64_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane, const char *site) {
     struct worker *worker = worker_of(twin);
     struct warp *warp = running_warp(worker);
-    uint32_t parity = warp->round % 2, source = worker->running - running_lane(worker) + lane;
-    worker->threads[worker->running].offered[parity] = value;
-    meet(worker, &warp->meeting, &warp->in_warp_call, CALL_SHUFFLE, site);
-    return warp->met_lanes >> lane & 1 ? worker->threads[source].offered[parity] : value;
+    struct thread *own = &worker->threads[worker->running];
+    own->offered = value;
+    own->source_lane = lane;
+    return meet(worker, &warp->meeting, &warp->in_warp_call, CALL_SHUFFLE, site);
 }
 
 static void stop(struct twin_worker *twin) { give_way(worker_of(twin)); }
@@ -152,7 +176,7 @@ static void run_block(struct worker *worker) {
     }
     for (uint32_t i = 0; i < worker->thread_count; i++) worker_reset_thread(worker, i);
     worker->barrier.site = NULL;
-    fiber_switch(&worker->home, take_lane(worker, worker->warps));
+    fiber_switch(&worker->home, &take_lane(worker, worker->warps)->fiber, 0);
 }
 
 void run_cooperatively(struct worker *worker) {

@@ -16,7 +16,8 @@ WEAK void __tsan_destroy_fiber(void *fiber);
 WEAK void __tsan_switch_to_fiber(void *fiber, unsigned flags);
 
 /// Pushes the registers that a call preserves, saves the stack pointer, and pops them from the other stack.
-void fiber_swap_stacks(void **save, void *load);
+/// The call that is resumed there returns `answer`.
+uint64_t fiber_swap_stacks(void **save, void *load, uint64_t answer);
 /// Where a new fiber's first swap returns to. It calls `function(argument)`, and ends a debugger's backtrace.
 void fiber_trampoline(void);
 
@@ -29,11 +30,13 @@ struct saved_registers {
     uintptr_t r15, r14, r13, argument, function, rbp, return_address;
 };
 
+// A `ret` would be predicted to go back to the last caller, and the resumed fiber is most often one barrier behind it.
 ASSEMBLY_FUNCTION(fiber_swap_stacks, "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
                                      "mov %rsp, (%rdi)\n"
                                      "mov %rsi, %rsp\n"
                                      "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-                                     "ret\n");
+                                     "mov %rdx, %rax\n"
+                                     "pop %rcx; notrack jmp *%rcx\n");
 ASSEMBLY_FUNCTION(fiber_trampoline, ".cfi_startproc\n"
                                     ".cfi_undefined rip\n"
                                     "mov %r12, %rdi\n"
@@ -58,8 +61,9 @@ ASSEMBLY_FUNCTION(fiber_swap_stacks, "stp x19, x20, [sp, -160]!; stp x21, x22, [
                                      "stp x25, x26, [sp, 48]; stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80]\n"
                                      "stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]\n"
                                      "stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n"
-                                     "mov x2, sp\n"
-                                     "str x2, [x0]\n"
+                                     "mov x3, sp\n"
+                                     "str x3, [x0]\n"
+                                     "mov x0, x2\n"
                                      "mov sp, x1\n"
                                      "ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n"
                                      "ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]\n"
@@ -107,15 +111,22 @@ void fiber_start(struct fiber *fiber, void *stack, size_t stack_size, void (*run
     if (__tsan_create_fiber) fiber->tsan_state = __tsan_create_fiber(0);
 }
 
-void fiber_switch(struct fiber *from, struct fiber *to) {
+__attribute__((noinline)) static uint64_t switch_under_sanitizer(struct fiber *from, struct fiber *to,
+                                                                 uint64_t answer) {
     void *load = to->stack_pointer;
     if (__sanitizer_start_switch_fiber) {
         to->resumed_by = from;
         __sanitizer_start_switch_fiber(&from->asan_state, to->stack, to->stack_size);
     }
     if (__tsan_switch_to_fiber) __tsan_switch_to_fiber(to->tsan_state, 0);
-    fiber_swap_stacks(&from->stack_pointer, load);
+    answer = fiber_swap_stacks(&from->stack_pointer, load, answer);
     finish_switch(from);
+    return answer;
+}
+
+uint64_t fiber_switch(struct fiber *from, struct fiber *to, uint64_t answer) {
+    if (__sanitizer_start_switch_fiber || __tsan_switch_to_fiber) return switch_under_sanitizer(from, to, answer);
+    return fiber_swap_stacks(&from->stack_pointer, to->stack_pointer, answer);
 }
 
 /// ASan frees the frames that it keeps for a fiber only as that fiber leaves for good, so this acts out such a visit.

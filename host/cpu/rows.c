@@ -5,7 +5,7 @@
 #ifdef TWIN_TRIPLE
 #include <string.h>
 
-static void go_home(struct worker *worker) { fiber_switch(&worker->threads[0].fiber, &worker->home); }
+static void go_home(struct worker *worker) { fiber_switch(&worker->threads[0].fiber, &worker->home, 0); }
 
 static void stop(struct twin_worker *twin) { go_home(worker_of(twin)); }
 
@@ -38,7 +38,7 @@ void run_rows(struct worker *worker) {
     memset(worker->twin.thread_idx, 0, sizeof worker->twin.thread_idx);
     for (;; worker->twin.thread_idx[0]++) {
         worker_reset_thread(worker, 0);
-        fiber_switch(&worker->home, &thread->fiber);
+        fiber_switch(&worker->home, &thread->fiber, 0);
         if (thread->finished) return;
     }
 }

@@ -38,16 +38,16 @@ struct warp {
     uint64_t ready, in_warp_call, in_barrier;
     struct meeting meeting;
     uint64_t votes;
-    uint64_t met_lanes, met_votes; ///< Of the latest warp call to complete.
-    uint32_t round;                ///< How many have completed.
+    uint32_t round; ///< How many warp calls it has completed.
 };
 
 struct thread {
     struct fiber fiber;
     const void *stack_floor;
     uint32_t index[3];
-    uint32_t offered[2]; ///< To a shuffle, by the round's parity: other lanes may not yet have read the last one.
-    bool finished;       ///< Its fiber is between two calls of the kernel.
+    uint32_t offered, source_lane; ///< Of its shuffle.
+    uint64_t answer;               ///< What the call that it waits in will return.
+    bool finished;                 ///< Its fiber is between two calls of the kernel.
 };
 
 struct worker {
