@@ -34,6 +34,7 @@ static inline uint32_t heap_state_count(uint32_t state) { return state & ((UINT3
 /// The classes are 16, 32, 48 and 64 bytes, and then four even steps to each doubling.
 static inline uint32_t heap_class_size(uint32_t size_class) {
     uint32_t doubling = (size_class - 1) / 4, step = (size_class - 1) % 4 + 1;
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): classes are numbered from 1.
     return doubling ? (4 + step) * (HEAP_GRANULE / 2) << doubling : step * HEAP_GRANULE;
 }
 

@@ -22,7 +22,7 @@ static uint32_t digit_of(char c, gpu_base64_form form) {
 gpu_base64_result gpu_base64_encode(char *text, size_t capacity, const void *data, size_t size, gpu_base64_form form) {
     size_t digit_count = size + (size + 2) / 3;
     size_t length = form == GPU_BASE64_URL ? digit_count : GPU_BASE64_ENCODED_SIZE(size);
-    if (length > capacity) return (gpu_base64_result){GPU_BASE64_NO_ROOM, length, 0};
+    if (length > capacity) return (gpu_base64_result){GPU_BASE64_ERROR_NO_ROOM, length, 0};
     const uint8_t *bytes = data;
     for (size_t in = 0, out = 0; in < size; in += 3) {
         uint32_t group = 0;
@@ -33,7 +33,7 @@ gpu_base64_result gpu_base64_encode(char *text, size_t capacity, const void *dat
     return (gpu_base64_result){GPU_BASE64_OK, length, 0};
 }
 
-static gpu_base64_result invalid_at(size_t offset) { return (gpu_base64_result){GPU_BASE64_INVALID, 0, offset}; }
+static gpu_base64_result invalid_at(size_t offset) { return (gpu_base64_result){GPU_BASE64_ERROR_INVALID, 0, offset}; }
 
 gpu_base64_result gpu_base64_decode(void *data, size_t capacity, const char *text, size_t length,
                                     gpu_base64_form form) {
@@ -53,5 +53,5 @@ gpu_base64_result gpu_base64_decode(void *data, size_t capacity, const char *tex
         for (; in % 4; in++)
             if (in == length || text[in] != '=') return invalid_at(in);
     if (in < length) return invalid_at(in);
-    return (gpu_base64_result){size <= capacity ? GPU_BASE64_OK : GPU_BASE64_NO_ROOM, size, 0};
+    return (gpu_base64_result){size <= capacity ? GPU_BASE64_OK : GPU_BASE64_ERROR_NO_ROOM, size, 0};
 }

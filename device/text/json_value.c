@@ -64,11 +64,11 @@ static bool get_integer(const gpu_json_value *value, uint64_t most_below, uint64
     return true;
 }
 
-bool gpu_json_get_int(const gpu_json_value *value, int64_t *result) {
+bool gpu_json_get_int64(const gpu_json_value *value, int64_t *result) {
     return get_integer(value, (uint64_t)INT64_MAX + 1, INT64_MAX, (uint64_t *)result);
 }
 
-bool gpu_json_get_uint(const gpu_json_value *value, uint64_t *result) {
+bool gpu_json_get_uint64(const gpu_json_value *value, uint64_t *result) {
     return get_integer(value, 0, UINT64_MAX, result);
 }
 

@@ -8,12 +8,13 @@ typedef enum gpu_base64_form {
     GPU_BASE64_URL,      ///< With - and _. Padding is not written, and is optional when read.
 } gpu_base64_form;
 
-typedef enum gpu_base64_status { GPU_BASE64_OK, GPU_BASE64_INVALID, GPU_BASE64_NO_ROOM } gpu_base64_status;
+typedef enum gpu_base64_status { GPU_BASE64_OK, GPU_BASE64_ERROR_INVALID, GPU_BASE64_ERROR_NO_ROOM } gpu_base64_status;
 
 typedef struct gpu_base64_result {
     gpu_base64_status status;
-    size_t length; ///< Of the output: what was written or, with GPU_BASE64_NO_ROOM, what is needed.
-    size_t offset; ///< With GPU_BASE64_INVALID, the first character at fault, or the text's length if it stops short.
+    size_t length; ///< Of the output: what was written or, with GPU_BASE64_ERROR_NO_ROOM, what is needed.
+    size_t offset; ///< With GPU_BASE64_ERROR_INVALID, the first character at fault, or the text's length if it stops
+                   ///< short.
 } gpu_base64_result;
 
 /// Enough room to encode `size` bytes, or to decode `length` characters, in either form.

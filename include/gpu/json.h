@@ -3,7 +3,7 @@
 //     gpu_json json;
 //     int64_t id;
 //     if (gpu_json_parse(&json, allocator, text, length) == GPU_JSON_OK &&
-//         gpu_json_get_int(gpu_json_field(json.root, "id"), &id)) ...
+//         gpu_json_get_int64(gpu_json_field(json.root, "id"), &id)) ...
 //     gpu_json_free(&json);
 //
 // Every call that takes a value also takes NULL, as a value that is absent, so lookups can be chained.
@@ -77,8 +77,8 @@ const char *gpu_json_source(const gpu_json_value *value, size_t *length);
 
 bool gpu_json_get_bool(const gpu_json_value *value, bool *result);
 /// For a number written with no fraction and no exponent.
-bool gpu_json_get_int(const gpu_json_value *value, int64_t *result);
-bool gpu_json_get_uint(const gpu_json_value *value, uint64_t *result);
+bool gpu_json_get_int64(const gpu_json_value *value, int64_t *result);
+bool gpu_json_get_uint64(const gpu_json_value *value, uint64_t *result);
 /// Correctly rounded. A number that would round to an infinity does not fit.
 bool gpu_json_get_float(const gpu_json_value *value, float *result);
 bool gpu_json_get_double(const gpu_json_value *value, double *result);

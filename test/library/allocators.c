@@ -50,7 +50,7 @@ START_TEST(linear_allocators_follow_a_model) {
                 for (size_t k = 0; k < size && k < sizes[i]; k++) REQUIRE(wanted[k] == (char)(i + 1), "a byte is lost");
                 blocks[i] = memset(wanted, (int)i + 1, sizes[i] = size);
             }
-            REQUIRE(used_by(_i) == (size_t)(mark - memory), "round %d, step %d: %zu used", round, step, used_by(_i));
+            REQUIRE(memory + used_by(_i) == mark, "round %d, step %d: %zu used", round, step, used_by(_i));
         }
     }
 }

@@ -30,13 +30,14 @@ START_TEST(round_trips_in_exactly_enough_room) {
         char *text = guarded_copy(0, blank, length);
         const void *input = guarded_copy(1, data, size);
         gpu_base64_result got = gpu_base64_encode(text, length - (size > 0), input, size, form);
-        REQUIRE(!size || (got.status == GPU_BASE64_NO_ROOM && got.length == length && !text[0]), "%zu bytes fit", size);
+        REQUIRE(!size || (got.status == GPU_BASE64_ERROR_NO_ROOM && got.length == length && !text[0]), "%zu bytes fit",
+                size);
         got = gpu_base64_encode(text, length, input, size, form);
         REQUIRE(got.status == GPU_BASE64_OK && got.length == length && memcmp(text, wanted, length) == 0,
                 "%.*s, not %.*s", (int)length, text, (int)length, wanted);
 
         got = gpu_base64_decode(guarded_copy(1, blank, size / 2), size / 2, text, length, form);
-        REQUIRE(!size || (got.status == GPU_BASE64_NO_ROOM && got.length == size), "%zu bytes fit in half", size);
+        REQUIRE(!size || (got.status == GPU_BASE64_ERROR_NO_ROOM && got.length == size), "%zu bytes fit in half", size);
         got = gpu_base64_decode(text, size, text, length, form);
         REQUIRE(got.status == GPU_BASE64_OK && got.length == size && memcmp(text, data, size) == 0,
                 "%.*s decodes wrongly in place", (int)length, wanted);
@@ -82,7 +83,7 @@ START_TEST(names_the_character_at_fault) {
         char data[ROOM];
         gpu_base64_result got =
             gpu_base64_decode(data, ROOM, faults[i].text, strlen(faults[i].text), GPU_BASE64_STANDARD);
-        ck_assert_msg(got.status == GPU_BASE64_INVALID && got.offset == faults[i].offset, "'%s' fails at %zu",
+        ck_assert_msg(got.status == GPU_BASE64_ERROR_INVALID && got.offset == faults[i].offset, "'%s' fails at %zu",
                       faults[i].text, got.offset);
     }
 }

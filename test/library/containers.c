@@ -29,7 +29,8 @@ START_TEST(list_follows_an_array) {
             length += added ? count : 0;
             failures += !added;
         } else if (choice < 99 && length) {
-            REQUIRE(gpu_list_pop(&list).bits == model[--length].bits, "step %d pops the wrong element", step);
+            length--;
+            REQUIRE(gpu_list_pop(&list).bits == model[length].bits, "step %d pops the wrong element", step);
         } else {
             gpu_list_free(&list);
             length = 0;
@@ -99,9 +100,9 @@ static bool erase(size_t number) {
 
 /// Each value is its key's number, modulo KEYS.
 static const uint64_t *next(size_t *cursor) {
-    uint64_t integer;
-    const char *string;
-    size_t length, wanted_length;
+    uint64_t integer = 0;
+    const char *string = "";
+    size_t length = 0, wanted_length;
     const uint64_t *value = maps.has_strings ? gpu_string_map_next(&maps.strings, cursor, &string, &length)
                                              : gpu_map_next(&maps.integers, cursor, &integer);
     if (!value) return NULL;

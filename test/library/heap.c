@@ -125,7 +125,8 @@ START_TEST(each_size_in_turn_fills_the_heap) {
         ck_assert_uint_eq(heap_usage().failures, i + 1);
         // The one hole in a full heap is found.
         void **hole = chain;
-        for (size_t skipped = 0; skipped < count / 2; skipped++) hole = *hole;
+        for (size_t skipped = 0; hole && skipped < count / 2; skipped++) hole = *hole;
+        ck_assert_ptr_nonnull(hole);
         void *next = *hole;
         device_free(hole);
         hole = device_malloc(size);
@@ -257,15 +258,30 @@ static void take_all_held(uint32_t thread) {
 
 static void release_some(uint32_t thread) { release(&shared_blocks[thread][thread % HELD]); }
 
+/// Pages are emptied and opened again while others are still choosing one. A few blocks stay, and keep their pages
+/// open.
+static void take_briefly(uint32_t thread) {
+    for (uint32_t round = 0; round < crowd.steps; round++) {
+        struct held held = hold(device_malloc(crowd.size), crowd.size, thread);
+        if (round % (crowd.steps / HELD) == thread % 2)
+            shared_blocks[thread][round / (crowd.steps / HELD)] = held;
+        else
+            release(&held);
+    }
+}
+
 /// Whatever order a crowd took and freed in, no room is hidden from the next thread.
 START_TEST(a_crowd_hides_no_room) {
     const size_t heap_size = 256 * KIB, page = 1 << heap_layout_of(heap_size).page_shift;
     start_heap(heap_size, 0);
-    crowd.size = (size_t[]){16, 80, 256, 512}[_i % 4];
-    struct simulation simulation = {take_all_held, MOST_THREADS, 8u << _i / 4, (uint64_t)_i, NULL};
+    bool is_brief = _i >= 16;
+    crowd.size = is_brief ? 512 : (size_t[]){16, 80, 256, 512}[_i % 4];
+    crowd.steps = 10 * HELD;
+    struct simulation simulation = {take_all_held, MOST_THREADS, 8u << _i / 4 % 4, (uint64_t)_i, NULL};
+    if (is_brief) simulation = (struct simulation){take_briefly, 12, 1, (uint64_t)_i, NULL};
     simulate(simulation);
     simulation.body = release_some;
-    simulate(simulation);
+    if (!is_brief) simulate(simulation);
     size_t live = 0;
     for (size_t i = 0; i < MOST_THREADS * HELD; i++) live += shared_blocks[i / HELD][i % HELD].words != NULL;
     void *chain = NULL;
@@ -291,14 +307,15 @@ START_TEST(survives_host_threads) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    const char *seeds = getenv("CGPU_HEAP_SEEDS");
+    const char *asked = getenv("CGPU_HEAP_SEEDS");
+    int seeds = asked ? (int)strtol(asked, NULL, 10) : 28;
     tcase_add_test(tests, classes_fit_closely);
     tcase_add_loop_test(tests, serves_any_size_after_random_use, 0, COUNT_OF(heap_sizes));
     tcase_add_test(tests, each_size_in_turn_fills_the_heap);
     tcase_add_test(tests, refuses_what_cannot_be);
     tcase_add_test(tests, follows_c);
     tcase_add_loop_test(tests, bad_frees_are_reported_or_harmless, 0, 2);
-    tcase_add_loop_test(tests, survives_interleaved_warps, 0, seeds ? (int)strtol(seeds, NULL, 10) : 28);
-    tcase_add_loop_test(tests, a_crowd_hides_no_room, 0, 16);
+    tcase_add_loop_test(tests, survives_interleaved_warps, 0, seeds);
+    tcase_add_loop_test(tests, a_crowd_hides_no_room, 0, 16 + 4 * seeds);
     tcase_add_loop_test(tests, survives_host_threads, 0, 2);
 }

@@ -130,8 +130,8 @@ START_TEST(reads_fields) {
     double real = 0;
     ck_assert_int_eq(gpu_json_parse(&json, start_ledger(&ledger, 0), text, strlen(text)), GPU_JSON_OK);
     const gpu_json_value *x = gpu_json_field(gpu_json_element(gpu_json_field(json.root, "ab"), 1), "x");
-    ck_assert(gpu_json_get_int(gpu_json_field(json.root, "a"), &integer) && gpu_json_get_double(x, &real));
-    ck_assert(!gpu_json_get_int(x, &integer) && !gpu_json_get_double(gpu_json_field(json.root, ""), &real));
+    ck_assert(gpu_json_get_int64(gpu_json_field(json.root, "a"), &integer) && gpu_json_get_double(x, &real));
+    ck_assert(!gpu_json_get_int64(x, &integer) && !gpu_json_get_double(gpu_json_field(json.root, ""), &real));
     ck_assert(integer == 3 && real == 2.5);
     ck_assert(!gpu_json_field(json.root, "x") && !gpu_json_field(json.root, "abc") && !gpu_json_field(x, "x"));
     ck_assert(!gpu_json_string_equals(gpu_json_field(json.root, ""), "s\""));

@@ -63,11 +63,11 @@ static void compare_number(const gpu_json_value *value, const char *text) {
     errno = 0;
     int64_t wanted_integer = strtoll(text, NULL, 10);
     bool fits = is_integer && !errno;
-    COMPARE(gpu_json_get_int(value, &integer) ? fits && integer == wanted_integer : !fits);
+    COMPARE(gpu_json_get_int64(value, &integer) ? fits && integer == wanted_integer : !fits);
     errno = 0;
     uint64_t wanted_natural = strtoull(text, NULL, 10);
     fits = is_integer && !errno && wanted_integer >= 0;
-    COMPARE(gpu_json_get_uint(value, &natural) ? fits && natural == wanted_natural : !fits);
+    COMPARE(gpu_json_get_uint64(value, &natural) ? fits && natural == wanted_natural : !fits);
 }
 
 static void read_number(const gpu_json_value *value) {

@@ -45,8 +45,8 @@ static uint64_t read_set(const char *list, const char *(*name_of)(size_t)) {
             index++;
         if (!length || !name_of(index)) refuse("unknown name", list, length);
         set |= UINT64_C(1) << index;
-        list += length;
-        if (!*list) return set;
+        list = strchr(list, ',');
+        if (!list) return set;
     }
 }
 

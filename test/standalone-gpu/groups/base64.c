@@ -29,7 +29,7 @@ void test_base64(void) {
             EXPECT_EQUAL(i, got->decoded.length, cases[i].size);
             EXPECT(memcmp(got->data, cases[i].data, cases[i].size) == 0, "%.*s decodes wrongly", (int)length, text);
         } else {
-            EXPECT_EQUAL(i, got->decoded.status, GPU_BASE64_INVALID);
+            EXPECT_EQUAL(i, got->decoded.status, GPU_BASE64_ERROR_INVALID);
             EXPECT_EQUAL(i, got->decoded.offset, damaged_at[i]);
         }
     }

@@ -71,5 +71,6 @@ void test_hashmap(void) {
     check_steps(scaled(201, 3));
     check_filling(scaled(32 << 10, 2 << 10));
     check_concurrent(scaled(50021, 301), scaled(3001, 41), scaled(6007, 83));
+    check_concurrent(scaled(2003, 131), 41, 40);
     check_concurrent(scaled(2003, 131), 41, 23);
 }

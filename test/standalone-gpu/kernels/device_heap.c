@@ -38,8 +38,9 @@ GPU_KERNEL void churn(uint32_t *damage, uint32_t rounds) {
         } else if (state >> 31 && round < rounds) {
             new_size += size / 2;
             if (new_size < size) new_size = size;
-            bytes = realloc(bytes, new_size);
-            assert(bytes);
+            uint8_t *moved = realloc(bytes, new_size);
+            assert(moved);
+            bytes = moved;
             damage[thread] += count_damage(bytes, size, thread);
         } else {
             damage[thread] += count_damage(bytes, size, thread);

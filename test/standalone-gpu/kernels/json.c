@@ -17,7 +17,7 @@ GPU_KERNEL void read_records(GPU_SLICE(const struct record) records, struct fiel
 
     const gpu_json_value *user = gpu_json_field(json.root, "user");
     if (!user) user = json.root;
-    gpu_json_get_int(gpu_json_field(user, "id"), &fields->id);
+    gpu_json_get_int64(gpu_json_field(user, "id"), &fields->id);
     gpu_json_get_float(gpu_json_field(user, "score"), &fields->score);
     gpu_json_get_bool(gpu_json_field(user, "active"), &fields->active);
     gpu_json_get_string(gpu_json_field(user, "name"), fields->name, NAME_SIZE);
@@ -25,6 +25,6 @@ GPU_KERNEL void read_records(GPU_SLICE(const struct record) records, struct fiel
     bool is_array = gpu_json_type_of(json.root) == GPU_JSON_ARRAY;
     const gpu_json_value *value = gpu_json_first(is_array ? json.root : gpu_json_field(json.root, "values"));
     for (int64_t number; value; value = gpu_json_next(value))
-        if (gpu_json_get_int(value, &number)) fields->sum += number;
+        if (gpu_json_get_int64(value, &number)) fields->sum += number;
     gpu_json_free(&json);
 }
