@@ -79,7 +79,7 @@ void *gpu_allocator_alloc(gpu_allocator allocator, size_t size, size_t alignment
     if (__builtin_popcountl(alignment) != 1) return NULL;
     size = at_least_one(size);
     if (is_linear(allocator)) return linear_alloc(allocator, size, alignment);
-    if (IS_HEAP(allocator)) return alignment <= MALLOC_ALIGNMENT ? malloc(size) : aligned_alloc(alignment, size);
+    if (IS_HEAP(allocator)) return aligned_alloc(alignment, size);
     if (IS_CUSTOM(allocator)) return ((gpu_custom *)allocator.state)->alloc(allocator.state, size, alignment);
     if (__cgpu_is_checked())
         __cgpu_fail(GPU_FAILURE_PANIC, "", "the allocator is not initialized, or belongs to another module", 0, 0);

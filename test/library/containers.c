@@ -29,8 +29,8 @@ START_TEST(list_follows_an_array) {
             length += added ? count : 0;
             failures += !added;
         } else if (choice < 99 && length) {
-            length--;
-            REQUIRE(gpu_list_pop(&list).bits == model[length].bits, "step %d pops the wrong element", step);
+            element last = gpu_list_pop(&list), wanted = model[--length];
+            REQUIRE(last.bits == wanted.bits, "step %d pops the wrong element", step);
         } else {
             gpu_list_free(&list);
             length = 0;
