@@ -30,7 +30,7 @@ static const struct feature {
     size_t offset;
     const char *name;
     uint32_t capability;
-    uint64_t bit; ///< A gpu_feature, or 0.
+    uint32_t bit; ///< A gpu_feature, or 0.
     bool required;
 } known[] = {
     FEATURE(core.features, shaderInt64, CAPABILITY_INT64, 0, REQUIRED),

@@ -206,19 +206,22 @@ static gpu_status list_kernels(struct cross *cross, struct manifest *manifest, s
     return GPU_SUCCESS;
 }
 
+static uint64_t look_up(const uint32_t *known, uint32_t bound, uint32_t id) { return id < bound ? known[id] : 0; }
+
 /// A type's size with no padding, a pointer's target's, or a constant's value, from those of earlier ids.
 static uint64_t measure(const uint32_t *instruction, const uint32_t *known, uint32_t bound) {
-    uint64_t second = spirv_word(instruction, 2), third = spirv_word(instruction, 3), sum = 0;
+    uint32_t second = spirv_word(instruction, 2), third = spirv_word(instruction, 3);
+    uint64_t sum = 0;
     switch (spirv_opcode(instruction)) {
     case OP_TYPE_BOOL: return sizeof(uint32_t);
     case OP_TYPE_INT:
     case OP_TYPE_FLOAT: return second / CHAR_BIT;
     case OP_TYPE_VECTOR:
-    case OP_TYPE_MATRIX: return known[smaller(second, bound)] * third;
-    case OP_TYPE_ARRAY: return (uint64_t)known[smaller(second, bound)] * known[smaller(third, bound)];
-    case OP_TYPE_POINTER: return second == STORAGE_WORKGROUP ? known[smaller(third, bound)] : sizeof(uint64_t);
+    case OP_TYPE_MATRIX: return look_up(known, bound, second) * third;
+    case OP_TYPE_ARRAY: return look_up(known, bound, second) * look_up(known, bound, third);
+    case OP_TYPE_POINTER: return second == STORAGE_WORKGROUP ? look_up(known, bound, third) : sizeof(uint64_t);
     case OP_TYPE_STRUCT:
-        for (uint32_t i = 2; i < spirv_length(instruction); i++) sum += known[smaller(instruction[i], bound)];
+        for (uint32_t i = 2; i < spirv_length(instruction); i++) sum += look_up(known, bound, instruction[i]);
         return sum;
     default: return third;
     }
@@ -233,7 +236,7 @@ static uint32_t measured_id(const uint32_t *instruction) {
 
 /// Features belong to the whole module. So does shared memory, which is therefore known only for a lone kernel.
 static gpu_status add_needs(const struct spirv *module, struct manifest *manifest) {
-    uint32_t bound = module->words[SPIRV_BOUND_WORD], *known = calloc((size_t)bound + 1, sizeof *known);
+    uint32_t bound = module->words[SPIRV_BOUND_WORD], *known = calloc(bound + 1, sizeof *known);
     if (!known) return fail_out_of_host_memory();
     uint64_t features = 0, shared_size = 0;
     bool overlaid = false;
@@ -243,7 +246,7 @@ static gpu_status add_needs(const struct spirv *module, struct manifest *manifes
         if (opcode == OP_CAPABILITY) features |= features_of_capability(first);
         overlaid |= opcode == OP_CAPABILITY && first == CAPABILITY_EXPLICIT_LAYOUT;
         if (opcode != OP_VARIABLE || spirv_word(instruction, 3) != STORAGE_WORKGROUP) continue;
-        uint64_t size = known[smaller(first, bound)];
+        uint64_t size = look_up(known, bound, first);
         shared_size = overlaid ? larger(shared_size, size) : shared_size + size;
     }
     free(known);

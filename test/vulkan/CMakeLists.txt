@@ -18,7 +18,11 @@ target_include_directories(vulkan-harness PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vulkan-harness PUBLIC cgpu-host-internal test-support)
 target_link_options(vulkan-harness INTERFACE LINKER:--wrap=os_find_function)
 
-foreach(name devices foreign memory queue)
+cgpu_add_kernels(vulkan-harness NAME vulkan_kernels SOURCES kernels.c TARGETS vulkan)
+target_include_directories(vulkan-harness INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/vulkan-harness.kernels
+                           ${CMAKE_CURRENT_SOURCE_DIR})
+
+foreach(name devices faults foreign launches memory queue)
     cgpu_add_unit_test(vulkan-${name} SOURCES ${name}.c LIBRARIES vulkan-harness)
 endforeach()
 
@@ -31,3 +35,6 @@ add_inspect_test(signature "main\\(buffer Inputs, buffer Unused, buffer Results,
                  scale.spv)
 add_inspect_test(obstacle "cannot be launched: it uses the uniform buffer 'Settings'" uniform.spv)
 add_inspect_test(foreign-glsl "#version 460.*local_size_x = 16.*atomicAdd" --glsl scale.spv)
+
+cgpu_add_bundle(vulkan-bundle OUTPUT kernels.gpu SOURCES kernels.c TARGETS vulkan)
+add_inspect_test(own-glsl "// kernel calculate_floats\n#version 460.*fma\\(.*// kernel use_all_shared\n.*barrier" --glsl kernels.gpu)
