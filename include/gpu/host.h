@@ -182,7 +182,8 @@ typedef enum gpu_limit {
     GPU_LIMIT_HEAP_SIZE,         ///< Bytes for malloc. 32 MiB by default.
 } gpu_limit;
 
-/// Synchronizes first. The heap's size cannot change while it holds an allocation.
+/// Waits for all queued work and prints its text; a failure is left for the next synchronize to report.
+/// The heap's size cannot change while it holds an allocation.
 GPU_API GPU_MUST_CHECK gpu_status gpu_context_set_limit(gpu_context *context, gpu_limit limit, size_t bytes);
 GPU_API GPU_MUST_CHECK gpu_status gpu_context_get_limit(const gpu_context *context, gpu_limit limit, size_t *bytes);
 

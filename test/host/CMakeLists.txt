@@ -16,7 +16,7 @@ foreach(vendor cuda hip)
     endif()
 endforeach()
 
-cgpu_add_unit_test(host-api SOURCES api.c crowd.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
+cgpu_add_unit_test(host-api SOURCES api.c api_plain.c crowd.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
 cgpu_add_kernels(test-host-api SOURCES kernels/api.c)
 target_compile_options(test-host-api PRIVATE -Wno-psabi)
 
@@ -38,6 +38,17 @@ add_dependencies(test-host-programs cgpu cgpu-host-shared host-api-bundle host-l
 find_file(CGPU_CUDA_STUB libcuda.so PATHS ${CGPU_cuda_INCLUDE_DIR}/../lib64/stubs NO_DEFAULT_PATH)
 if(CGPU_CUDA_STUB)
     target_compile_definitions(test-host-programs PRIVATE CUDA_STUB="${CGPU_CUDA_STUB}")
+endif()
+
+find_program(CGPU_NVCC nvcc HINTS ${CGPU_cuda_INCLUDE_DIR}/../bin)
+if(CGPU_NVCC)
+    set(ptx ${CMAKE_CURRENT_BINARY_DIR}/foreign.ptx)
+    add_custom_command(OUTPUT ${ptx} COMMAND ${CGPU_NVCC} -ptx ${CMAKE_CURRENT_SOURCE_DIR}/kernels/foreign.cu -o ${ptx}
+                       DEPENDS kernels/foreign.cu VERBATIM)
+    set_source_files_properties(api_plain.c PROPERTIES OBJECT_DEPENDS ${ptx})
+    target_compile_definitions(test-host-api PRIVATE FOREIGN_PTX="${ptx}")
+    target_compile_definitions(test-host-programs PRIVATE FOREIGN_PTX="${ptx}")
+    add_dependencies(test-host-programs test-host-api)
 endif()
 
 if(CGPU_SANITIZED_TESTS)
@@ -65,6 +76,7 @@ if(CGPU_SANITIZED_TESTS)
 
     cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c
                             images.c interop.c launches.c output.c printer.c ptx.c scaling.c)
-    cgpu_add_sanitized_test(host-api-sanitized address HEADER ${header} SOURCES api.c crowd.c)
+    cgpu_add_sanitized_test(host-api-sanitized address HEADER ${header} LINK ${wraps}
+                            SOURCES ${rig} api.c api_sanitized.c crowd.c)
     cgpu_add_sanitized_test(host-threads thread HEADER ${header} LINK ${wraps} -rdynamic SOURCES ${rig} threads.c crowd.c)
 endif()

@@ -1,4 +1,5 @@
 // The host API on every device that is present.
+#include "test/host/api.h"
 #include "api.gpu.h"
 #include "test/host/crowd.h"
 #include "test/support/random.h"
@@ -226,7 +227,7 @@ START_TEST(eight_threads_share_a_context) {
     run_crowd(context, api_image(), &printed[GPU_STDOUT]);
 }
 
-void add_tests(TCase *tests) {
+void add_api_tests(TCase *tests) {
     add_device_test(tests, copies_views_and_zeros_match_a_model);
     add_device_test(tests, bad_requests_leave_the_context_usable);
     add_device_test(tests, events_order_two_streams);

@@ -64,6 +64,21 @@ START_TEST(info_gives_devices_and_reasons) {
     require_output(outcome, "default: Mock A, through cuda\n");
 }
 
+START_TEST(info_outlives_a_driver_that_aborts) {
+    setenv("LD_LIBRARY_PATH", POISON ":" MOCK, 1);
+    struct outcome outcome = RUN(CGPU, "info");
+    require_output(outcome, "hip: a driver ended the process (Aborted)");
+    require_output(outcome, "\ncpu ");
+}
+
+#ifdef FOREIGN_PTX
+START_TEST(the_kernels_of_nvccs_ptx_are_found) {
+    setenv("LD_LIBRARY_PATH", MOCK, 1);
+    require_errors(RUN(CGPU, "run", "--backend=cuda", FOREIGN_PTX), 1, "it has _Z4bareIiEvv, scale");
+    require_errors(RUN(CGPU, "run", "--backend=cuda", "--kernel=scale", FOREIGN_PTX), 1, "it takes 3 arguments");
+}
+#endif
+
 #ifdef CUDA_STUB
 START_TEST(the_toolkits_stub_is_named) {
     ck_assert(symlink(CUDA_STUB, "libcuda.so.1") == 0);
@@ -147,6 +162,12 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nothing_calls_a_driver_that_has_torn_itself_down, 0, sizeof endings / sizeof *endings);
     tcase_add_test(tests, only_the_library_that_is_needed_is_loaded);
     tcase_add_test(tests, info_gives_devices_and_reasons);
+    tcase_add_test(tests, info_outlives_a_driver_that_aborts);
+#ifdef FOREIGN_PTX
+    tcase_add_test(tests, the_kernels_of_nvccs_ptx_are_found);
+#else
+    puts("skipped: PTX from nvcc: there is no nvcc");
+#endif
 #ifdef CUDA_STUB
     tcase_add_test(tests, the_toolkits_stub_is_named);
 #else

@@ -76,6 +76,16 @@ void add_device_test(TCase *tests, const TTest *test) {
     tcase_add_loop_test(tests, test, 0, device_count);
 }
 
+void add_backend_test(TCase *tests, const TTest *test, gpu_backend backend) {
+    find_devices();
+    int index = 0;
+    while (index < device_count && entries[index].backend != backend) index++;
+    if (index < device_count)
+        tcase_add_loop_test(tests, test, index, index + 1);
+    else
+        printf("skipped: %s on %s\n", test->name, gpu_backend_name(backend));
+}
+
 void add_warp_test(TCase *tests, const TTest *test) {
     find_devices();
     tcase_add_loop_test(tests, test, 0, entry_count);

@@ -21,7 +21,9 @@
     } while (0)
 
 void add_device_test(TCase *tests, const TTest *test);
-/// The same, but the twin runs it at each of its widths.
+/// Adds it for one backend alone, or reports it as skipped.
+void add_backend_test(TCase *tests, const TTest *test, gpu_backend backend);
+/// As add_device_test, but the twin runs it at each of its widths.
 void add_warp_test(TCase *tests, const TTest *test);
 
 /// Opens the device that the test's `_i` stands for. `desc` may be NULL.

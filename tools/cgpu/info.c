@@ -3,6 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 #define LABEL "      %-16s"
 
@@ -57,20 +61,42 @@ static void print_backend(gpu_backend backend) {
     gpu_driver_close(driver);
 }
 
-int command_info(char **arguments) {
-    if (*arguments) return usage_error("info takes no arguments, and got '%s'", *arguments);
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
-        print_backend(backend);
-        // Two vendors' libraries in one process can end it, and what is known so far should be seen.
-        fflush(stdout);
-    }
+static void print_default(gpu_backend backend) {
     gpu_context *context;
-    if (gpu_context_open(NULL, &context) != GPU_SUCCESS) {
+    if (gpu_context_open(&(gpu_context_desc){.backend = backend}, &context) != GPU_SUCCESS) {
         printf("default: none: %s\n", gpu_error_message());
-        return EXIT_SUCCESS;
+        return;
     }
     const gpu_device_properties *chosen = gpu_device_get_properties(gpu_context_device(context));
     printf("default: %s, through %s\n", chosen->name, gpu_backend_name(chosen->backend));
     gpu_context_close(context);
+}
+
+/// Two vendors' libraries in one process can abort it, and so can one that is broken, so each gets a process of its
+/// own.
+static void print_apart(void (*print)(gpu_backend backend), gpu_backend backend) {
+    fflush(stdout);
+#ifndef _WIN32
+    pid_t child = fork();
+    if (child == 0) {
+        print(backend);
+        fflush(stdout);
+        _exit(EXIT_SUCCESS);
+    }
+    int status;
+    if (child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+        printf("%s: a driver ended the process (%s); CGPU_DISABLE leaves it unopened\n",
+               backend == GPU_BACKEND_ANY ? "default" : gpu_backend_name(backend), strsignal(WTERMSIG(status)));
+    if (child > 0) return;
+#endif
+    print(backend);
+}
+
+int command_info(char **arguments) {
+    if (*arguments) return usage_error("info takes no arguments, and got '%s'", *arguments);
+    printf("cgpu %s\n", gpu_version());
+    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
+        print_apart(print_backend, backend);
+    print_apart(print_default, GPU_BACKEND_ANY);
     return EXIT_SUCCESS;
 }

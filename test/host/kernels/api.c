@@ -23,3 +23,9 @@ GPU_KERNEL void give(void **block) { free(*block); }
 
 /// Some devices align a parameter of this type otherwise than a struct's field.
 GPU_KERNEL void sum(char first, gpu_double4 wide, double *total) { *total = first + wide.x + wide.y + wide.z + wide.w; }
+
+GPU_KERNEL void spin(uint32_t *state, uint32_t steps) {
+    uint32_t x = *state;
+    for (uint32_t i = 0; i < steps; i++) x = x * x + 12345;
+    *state = x;
+}

@@ -1,0 +1,113 @@
+// The host API as it is shipped, with the tests that a sanitizer would disturb or that need a vendor's driver.
+#include "api.gpu.h"
+#include "test/host/api.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static gpu_backend backend_of(const gpu_context *context) {
+    return gpu_device_get_properties(gpu_context_device(context))->backend;
+}
+
+static long resident_bytes(void) {
+    struct text numbers = {0};
+    ck_assert(text_append_file(&numbers, "/proc/self/statm", 4096) == 0);
+    long pages = strtol(strchr(numbers.data, ' '), NULL, 10);
+    text_free(&numbers);
+    return pages * sysconf(_SC_PAGESIZE);
+}
+
+/// A driver compiles at each load, so a GPU gets fewer cycles unless CGPU_TEST_LONG is set.
+START_TEST(cycles_do_not_grow_memory) {
+    gpu_context *context = open_device(_i, NULL);
+    int cycles = backend_of(context) == GPU_BACKEND_CPU || getenv("CGPU_TEST_LONG") ? 10000 : 200;
+    long settled = 0;
+    for (int cycle = 0; cycle < cycles; cycle++) {
+        gpu_module *module;
+        gpu_buffer *buffer;
+        REQUIRE_OK(gpu_module_load(context, api_image(), NULL, &module));
+        REQUIRE_OK(GPU_BUFFER_ALLOC(context, float, 10000, &buffer));
+        REQUIRE_OK(add_launch(module, gpu_launch_linear(64, 64), buffer, 1, 10000));
+        gpu_buffer_free(buffer);
+        gpu_module_unload(module);
+        if (cycle == cycles / 4) settled = resident_bytes();
+    }
+    ck_assert_int_lt(resident_bytes() - settled, 1 << 20);
+    gpu_context_close(context);
+}
+
+static double seconds_of(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+START_TEST(a_sleeping_wait_leaves_its_core_free) {
+    gpu_context *context = open_device(_i, &(gpu_context_desc){.sleep_while_waiting = true});
+    gpu_module *module;
+    gpu_buffer *state;
+    REQUIRE_OK(gpu_module_load(context, api_image(), NULL, &module));
+    REQUIRE_OK(GPU_BUFFER_ALLOC(context, uint32_t, 1, &state));
+    gpu_launch_config config = ONE_THREAD;
+    REQUIRE_OK(gpu_stream_create(context, &config.stream));
+    double waited = 0, busy = 0;
+    for (uint32_t steps = 1 << 16; waited < 0.5 && steps; steps *= 2) {
+        REQUIRE_OK(spin_launch(module, config, state, steps));
+        waited = -seconds_of(CLOCK_MONOTONIC), busy = -seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+        REQUIRE_OK(gpu_context_synchronize(context));
+        waited += seconds_of(CLOCK_MONOTONIC), busy += seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    }
+    ck_assert_double_lt(busy / waited, 0.1);
+    gpu_context_close(context);
+}
+
+START_TEST(the_drivers_compiler_explains_a_rejection) {
+    gpu_context *context = open_device(_i, NULL);
+    static const char ptx[] = ".version 7.0\n.target sm_70\n.address_size 64\n.entry k() {\nnonsense;\n}\n";
+    char log[512];
+    gpu_module *module;
+    REQUIRE_ERROR(gpu_module_load(context, (gpu_image){ptx, sizeof ptx}, &(gpu_module_desc){log, sizeof log}, &module),
+                  GPU_ERROR_INVALID_IMAGE, "line 5");
+    ck_assert_ptr_nonnull(strstr(log, "nonsense"));
+    REQUIRE_OK(gpu_module_load(context, api_image(), NULL, &module));
+    gpu_context_close(context);
+}
+
+#ifdef FOREIGN_PTX
+extern const char foreign_ptx[];
+__asm__(".pushsection .rodata\nforeign_ptx: .incbin \"" FOREIGN_PTX "\"\n.byte 0\n.popsection");
+
+START_TEST(ptx_from_nvcc_runs) {
+    gpu_context *context = open_device(_i, NULL);
+    gpu_module *module;
+    gpu_buffer *data;
+    float values[] = {1, 2, 3};
+    struct {
+        float slope;
+        double offset;
+    } line = {10, 0.5};
+    REQUIRE_OK(gpu_module_load(context, (gpu_image){foreign_ptx, strlen(foreign_ptx)}, NULL, &module));
+    REQUIRE_OK(GPU_BUFFER_ALLOC(context, float, 3, &data));
+    REQUIRE_OK(gpu_buffer_copy_from_host(data, values, 3));
+    REQUIRE_OK(gpu_module_launch(module, "scale", gpu_launch_linear(3, 32), GPU_ARGS(data, GPU_VALUE(line), 2)));
+    REQUIRE_OK(gpu_module_launch(module, "_Z4bareIiEvv", ONE_THREAD, NULL, 0));
+    REQUIRE_OK(gpu_buffer_copy_to_host(data, values, 3));
+    ck_assert_mem_eq(values, ((float[]){10.5f, 20.5f, 3}), sizeof values);
+    gpu_context_close(context);
+}
+#endif
+
+void add_tests(TCase *tests) {
+    add_api_tests(tests);
+    add_device_test(tests, cycles_do_not_grow_memory);
+    add_backend_test(tests, a_sleeping_wait_leaves_its_core_free, GPU_BACKEND_CUDA);
+    add_backend_test(tests, a_sleeping_wait_leaves_its_core_free, GPU_BACKEND_HIP);
+    add_backend_test(tests, the_drivers_compiler_explains_a_rejection, GPU_BACKEND_CUDA);
+#ifdef FOREIGN_PTX
+    add_backend_test(tests, ptx_from_nvcc_runs, GPU_BACKEND_CUDA);
+#else
+    puts("skipped: PTX from nvcc: there is no nvcc");
+#endif
+}

@@ -1,0 +1,63 @@
+// The host API under AddressSanitizer, where each backend's own allocations can be made to fail.
+#include "api.gpu.h"
+#include "host/driver.h"
+#include "test/host/api.h"
+#include "test/host/rig.h"
+
+static gpu_status use(gpu_context *context, gpu_image image) {
+    gpu_launch_config config = gpu_launch_linear(4, 2);
+    gpu_module *module;
+    gpu_buffer *buffer;
+    gpu_event *event;
+    float values[4] = {0};
+    TRY(gpu_module_load(context, image, NULL, &module));
+    TRY(gpu_stream_create(context, &config.stream));
+    TRY(gpu_event_create(context, &event));
+    TRY(GPU_BUFFER_ALLOC(context, float, 4, &buffer));
+    TRY(gpu_buffer_copy_from_host(buffer, values, 4));
+    TRY(add_launch(module, config, buffer, 3, 4));
+    TRY(gpu_event_record(event, config.stream));
+    TRY(gpu_buffer_copy_to_host(buffer, values, 4));
+    return values[3] == 3 ? gpu_context_synchronize(context) : GPU_ERROR_ASSERT;
+}
+
+/// The device's image alone, or most of the allocations would be for the manifests of the others.
+static gpu_image own_image(const gpu_device *device) {
+    struct manifest manifest;
+    gpu_image code, images[BUNDLE_MAX_IMAGES];
+    size_t count, index = 0;
+    REQUIRE_OK(select_image(device, api_image(), &manifest, &code));
+    manifest_free(&manifest);
+    REQUIRE_OK(bundle_read(api_image(), images, &count));
+    while (images[index].data != code.data) index++;
+    return images[index];
+}
+
+/// LeakSanitizer has the last word, when the test's process ends.
+START_TEST(each_allocation_fails_in_turn) {
+    gpu_context *first = open_device(_i, NULL);
+    gpu_context_desc desc = {.device = gpu_context_device(first), .print_buffer_size = 4096, .heap_size = 4096};
+    gpu_image image = own_image(desc.device);
+    long allocation = 0, made, refused = 0;
+    gpu_status status;
+    do {
+        gpu_context *context = NULL;
+        rig.allocations = 0;
+        rig.failing_allocation = ++allocation;
+        status = gpu_context_open(&desc, &context);
+        if (status == GPU_SUCCESS) status = use(context, image);
+        gpu_context_close(context);
+        rig.failing_allocation = 0;
+        made = rig.allocations;
+        ck_assert_msg(status == GPU_SUCCESS || status == GPU_ERROR_OUT_OF_MEMORY, "allocation %ld: %s: %s", allocation,
+                      gpu_status_name(status), gpu_error_message());
+        refused += status != GPU_SUCCESS;
+    } while (allocation <= made);
+    ck_assert(status == GPU_SUCCESS && refused > 20);
+    gpu_context_close(first);
+}
+
+void add_tests(TCase *tests) {
+    add_api_tests(tests);
+    add_device_test(tests, each_allocation_fails_in_turn);
+}
