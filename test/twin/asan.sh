@@ -13,5 +13,6 @@ done
 store='#0 .* in store .*debugged\.c:100'
 expect "$("$1" buffer 2>&1)" heap-buffer-overflow "$store" '#1 .*debugged\.c:200' '252-byte region'
 expect "$("$1" buffer-in-fiber 2>&1)" heap-buffer-overflow "$store" '#1 .*debugged\.c:300'
+expect "$("$1" global 2>&1)" global-buffer-overflow "$store" '#1 .*debugged\.c:201' "variable 'table'"
 expect "$("$1" private 2>&1)" stack-buffer-overflow "$store" '#1 .*debugged\.c:301'
 expect "$("$1" shared 2>&1)" heap-buffer-overflow "$store" '#1 .*debugged\.c:302' '16-byte region'

@@ -1,4 +1,4 @@
-// Built with -O0 -g, for gdb; and with -fsanitize=address too.
+// Built with -g, for gdb and for AddressSanitizer.
 #include <assert.h>
 #include <gpu.h>
 
@@ -7,10 +7,13 @@ static void store(float *cells, uint32_t index) {
     cells[index] = 1;
 }
 
-GPU_KERNEL void fill(float *data) {
+float table[4];
+
+GPU_KERNEL void fill(float *data, uint32_t table_index) {
     uint32_t i = (uint32_t)gpu_global_id(GPU_X);
 #line 200
     store(data, i);
+    store(table, table_index);
 }
 
 /// Threads that stop, and a block that diverges, leave frames behind on stacks that the next block uses.
@@ -24,4 +27,5 @@ GPU_KERNEL void fill_after_barrier(float *data, uint32_t own_index, uint32_t sha
     store(data, i);
     store(own, own_index);
     store(gpu_dynamic_shared(), shared_index);
+    data[i] += own[shared_index % 4];
 }

@@ -1,5 +1,6 @@
 #include "tools/cgpu-cc/cpu/cpu.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 static LLVMValueRef add_procedure(struct job *job, const char *prefix, const char *name, LLVMTypeRef *types,
@@ -27,6 +28,23 @@ static LLVMValueRef add_thread_function(struct job *job, size_t index) {
     return thread;
 }
 
+/// A kernel keeps its lines and variables only when it is inlined into a function that has debug information too.
+static void describe_caller(LLVMValueRef caller, LLVMValueRef call, LLVMMetadataRef kernel) {
+    const char *name = ir_name(caller), *producer = "cgpu-cc";
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(LLVMGetGlobalParent(caller));
+    LLVMMetadataRef file = LLVMDIScopeGetFile(kernel);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC11, file, producer, strlen(producer), true, "", 0,
+                                   0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
+    unsigned line = LLVMDISubprogramGetLine(kernel);
+    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, name, strlen(name), "", 0, file, line, type,
+                                                        false, true, line, LLVMDIFlagArtificial, true);
+    LLVMSetSubprogram(caller, scope);
+    LLVMInstructionSetDebugLoc(call, LLVMDIBuilderCreateDebugLocation(ir_context(), line, 0, scope, NULL));
+    LLVMDIBuilderFinalize(builder);
+    LLVMDisposeDIBuilder(builder);
+}
+
 static void add_run_function(struct job *job, size_t index) {
     enum { WORKER, ARGUMENTS, COUNT };
     const struct manifest_kernel *kernel = &job->manifest->kernels[index];
@@ -40,9 +58,12 @@ static void add_run_function(struct job *job, size_t index) {
     ir_add_attribute(run, ARGUMENTS + 1, "align", TWIN_ARGUMENT_ALIGNMENT);
     if (kernel->argument_size) ir_add_attribute(run, ARGUMENTS + 1, "dereferenceable", kernel->argument_size);
     LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(run));
-    IR_CALL(builder, SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
-            needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
+    LLVMValueRef call =
+        IR_CALL(builder, SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
+                needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
     LLVMBuildRetVoid(builder);
+    LLVMMetadataRef description = LLVMGetSubprogram(kernel_function(job, index));
+    if (description) describe_caller(run, call, description);
 }
 
 /// clang calls a function's static variable "function.variable".

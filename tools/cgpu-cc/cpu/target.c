@@ -72,6 +72,26 @@ static void make_thread_local(LLVMValueRef global) {
     LLVMSetThreadLocalMode(global, LLVMLocalDynamicTLSModel);
 }
 
+/// Older LeakSanitizers take thread-local storage that starts 16 bytes into a page for an old glibc's, and crash on it.
+static void align_thread_local(LLVMValueRef global) {
+    enum { ALIGNMENT = 32 };
+    if (LLVMIsThreadLocal(global) && LLVMGetAlignment(global) < ALIGNMENT) LLVMSetAlignment(global, ALIGNMENT);
+}
+
+// These register the globals' bounds. LLVM lists them in .ctors, which nothing reads, so the linker is told of them.
+#define ASAN_CONSTRUCTOR "asan.module_ctor"
+#define ASAN_DESTRUCTOR "asan.module_dtor"
+
+static void sanitize_addresses(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+    ir_run_passes(module, "asan", machine, false);
+    FOR_EACH_FUNCTION(function, module) {
+        if (strcmp(ir_name(function), ASAN_CONSTRUCTOR) != 0 && strcmp(ir_name(function), ASAN_DESTRUCTOR) != 0)
+            continue;
+        LLVMSetLinkage(function, LLVMExternalLinkage);
+        LLVMSetVisibility(function, LLVMHiddenVisibility);
+    }
+}
+
 static void add_attributes(const struct job *job, LLVMValueRef function) {
     enum { SYNCHRONOUS_TABLES = 1 };
     if (LLVMIsDeclaration(function)) return;
@@ -88,7 +108,10 @@ static void link_shared_object(const struct job *job, const struct text *object,
     struct strings command = {0};
     STRINGS_ADD(&command, llvm_program("ld.lld"), "-shared", "-Bsymbolic", "--eh-frame-hdr", "--threads=1", "-z",
                 "noexecstack");
-    if (!job->sanitize_address) STRINGS_ADD(&command, "-z", "defs");
+    if (job->sanitize_address)
+        STRINGS_ADD(&command, "--init=" ASAN_CONSTRUCTOR, "--fini=" ASAN_DESTRUCTOR);
+    else
+        STRINGS_ADD(&command, "-z", "defs");
     if (!job->debug && !job->sanitize_address) strings_add(&command, "--strip-all");
     STRINGS_ADD(&command, input, "-o", output);
     run_program(&command);
@@ -115,7 +138,8 @@ static void compile(struct job *job, struct text *code) {
     ir_set_llvm_option("-force-ordered-reductions");
     optimize(job, machine, job->optimization >= 2);
 
-    if (job->sanitize_address) ir_run_passes(module, "asan", machine, false);
+    FOR_EACH_GLOBAL(global, module) align_thread_local(global);
+    if (job->sanitize_address) sanitize_addresses(module, machine);
     // The host may write to any global that it can name.
     FOR_EACH_GLOBAL(global, module)
         if (!ir_is_local(global) && !LLVMIsDeclaration(global)) LLVMSetGlobalConstant(global, false);
