@@ -73,7 +73,19 @@ START_TEST(what_would_be_a_signal_is_reported) {
     assert_refused(RUN(CGPU, "run", "--backend", "cpu", option, "k.c"), signals[_i].message);
 }
 
+START_TEST(structs_of_one_shape_cross_between_sources) {
+    const char *types = "struct a { int *p; long n; } a(void);\nstruct b { char *p; long n; } b(void);\n";
+    write_text_file("types.h", types);
+    write_text_file("use.c", "#include \"types.h\"\nint main(void) { return a().n + b().n; }\n");
+    write_text_file("a.c", "#include \"types.h\"\nstruct a a(void) { return (struct a){0, 1}; }\n");
+    write_text_file("b.c", "#include \"types.h\"\nstruct b b(void) { return (struct b){0, -1}; }\n");
+    RUN_ON_TWIN("use.c", "a.c", "b.c");
+    COMPILE("--target=vulkan", "use.c", "a.c", "b.c", "-o", "out.gpu");
+    COMPILE("--target=vulkan", "a.c", "b.c", "use.c", "-o", "out.gpu");
+}
+
 void add_source_tests(TCase *tests) {
+    tcase_add_test(tests, structs_of_one_shape_cross_between_sources);
     tcase_add_loop_test(tests, it_builds_and_runs, 0, sizeof programs / sizeof *programs);
     tcase_add_test(tests, a_failure_names_an_awkward_path);
     tcase_add_test(tests, main_gives_its_status);

@@ -76,20 +76,17 @@ static void expose_kernels(const struct program *program, size_t first, LLVMModu
 
 void compile_sources(struct program *program) {
     const struct strings *sources = &program->options->sources;
+    // The first source is linked too. That makes one type of all the structs of a shape, as it did in the library;
+    // otherwise a call could return another type than its callee.
+    program->module = LLVMModuleCreateWithNameInContext("cgpu", ir_context());
     for (size_t i = 0; i < sources->count; i++) {
         const char *source = sources->items[i];
         LLVMModuleRef module = compile_source(program, source);
         size_t first = program->signature_count;
         read_signatures(program, source);
         expose_kernels(program, first, module);
-        if (!program->module) {
-            program->module = module;
-            continue;
-        }
         FOR_EACH_FUNCTION(function, module) refuse_second_definition(program->module, function, source);
         FOR_EACH_GLOBAL(global, module) refuse_second_definition(program->module, global, source);
         if (LLVMLinkModules2(program->module, module)) fatal("cannot link %s", source);
     }
-    LLVMSetModuleIdentifier(program->module, "cgpu", strlen("cgpu"));
-    LLVMSetSourceFileName(program->module, "cgpu", strlen("cgpu"));
 }
