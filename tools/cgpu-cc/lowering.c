@@ -103,7 +103,7 @@ LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space) {
 
 static void hide(LLVMValueRef global) {
     if (!ir_is_local(global) || LLVMIsDeclaration(global)) return;
-    char *name = format_text("%s%s", starts_with(ir_name(global), "__cgpu_") ? "" : "__cgpu_local_", ir_name(global));
+    char *name = format_text("%s%s", starts_with(ir_name(global), "__cgpu_") ? "" : LOCAL_PREFIX, ir_name(global));
     for (char *c = name; *c; c++)
         if (!strchr(IDENTIFIER_CHARACTERS, *c)) *c = '_';
     ir_rename(global, name);

@@ -20,6 +20,7 @@ LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space);
 /// Makes the support functions internal, and gives every internal symbol a plain name that is reserved to us, so that
 /// none clashes with a word of the assembler or a function of the driver.
 void hide_internal_symbols(struct job *job);
+#define LOCAL_PREFIX "__cgpu_local_"
 
 /// Runs the standard pipeline for the job's level. At -O0 that optimizes the library alone.
 void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize);

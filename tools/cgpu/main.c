@@ -41,7 +41,8 @@ static const struct command {
 static const char general_help[] =
     "cgpu finds devices, and inspects and runs kernels.\n\n" INFO_HELP "\n" INSPECT_HELP "\n" RUN_HELP "\n"
     "Each command takes --help and --version. CGPU_BACKEND and CGPU_DEVICE choose the device, CGPU_DISABLE\n"
-    "lists backends to leave unopened, and CGPU_CPU_WARP_SIZE sets the cpu backend's warp width.\n";
+    "lists backends to leave unopened, and CGPU_CPU_WARP_SIZE and CGPU_CPU_THREADS set the cpu backend's\n"
+    "warp width and its number of OS threads.\n";
 
 int usage_error(const char *format, ...) {
     va_list arguments;

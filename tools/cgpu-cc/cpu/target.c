@@ -78,6 +78,13 @@ static void align_thread_local(LLVMValueRef global) {
     if (LLVMIsThreadLocal(global) && LLVMGetAlignment(global) < ALIGNMENT) LLVMSetAlignment(global, ALIGNMENT);
 }
 
+/// Symbolizers and profilers show the symbol's name. Only a name that the back end itself may call has to stay hidden.
+static void restore_name(LLVMValueRef function) {
+    if (!LLVMGetSubprogram(function) || !starts_with(ir_name(function), LOCAL_PREFIX)) return;
+    const char *name = ir_name(function) + strlen(LOCAL_PREFIX);
+    if (!starts_with(name, "mem") && !starts_with(name, "__")) ir_rename(function, format_text("%s", name));
+}
+
 // These register the globals' bounds. LLVM lists them in .ctors, which nothing reads, so the linker is told of them.
 #define ASAN_CONSTRUCTOR "asan.module_ctor"
 #define ASAN_DESTRUCTOR "asan.module_dtor"
@@ -138,6 +145,7 @@ static void compile(struct job *job, struct text *code) {
     ir_set_llvm_option("-force-ordered-reductions");
     optimize(job, machine, job->optimization >= 2);
 
+    FOR_EACH_FUNCTION(function, module) restore_name(function);
     FOR_EACH_GLOBAL(global, module) align_thread_local(global);
     if (job->sanitize_address) sanitize_addresses(module, machine);
     // The host may write to any global that it can name.
