@@ -84,7 +84,7 @@ void place_nowhere(void) { builder = LLVMCreateBuilderInContext(ir_context()); }
 void place_after(LLVMValueRef value) {
     LLVMValueRef next =
         LLVMIsAArgument(value) ? ir_first_instruction(LLVMGetParamParent(value)) : LLVMGetNextInstruction(value);
-    while (LLVMIsAPHINode(next)) next = LLVMGetNextInstruction(next);
+    while (LLVMIsAPHINode(next) || LLVMIsAAllocaInst(next)) next = LLVMGetNextInstruction(next);
     place_before(next);
 }
 

@@ -94,7 +94,7 @@ static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) 
             LLVMSetOperand(user, i, read_variable(variable));
         }
     }
-    place_after(LLVMIsAArgument(value) ? variable : value);
+    place_after(value);
     write_variable(variable, value);
     return variable;
 }

@@ -236,7 +236,17 @@ static int survey(struct analysis *analysis) {
     return last;
 }
 
+static void remove_trivial_phis(LLVMValueRef function) {
+    FOR_EACH_INSTRUCTION(phi, function) {
+        bool is_trivial = LLVMIsAPHINode(phi) && LLVMGetIncomingValue(phi, 0) != phi;
+        for (unsigned i = 1; is_trivial && i < LLVMCountIncoming(phi); i++)
+            is_trivial = LLVMGetIncomingValue(phi, i) == LLVMGetIncomingValue(phi, 0);
+        if (is_trivial) ir_replace(phi, LLVMGetIncomingValue(phi, 0));
+    }
+}
+
 struct divergence find_divergence(LLVMValueRef function) {
+    run_passes(LLVMGetGlobalParent(function), "lcssa");
     struct analysis analysis = {.flow = flow_of(function)};
     analysis.blocks = allocate(analysis.flow.count, sizeof *analysis.blocks);
     int last = survey(&analysis);
@@ -250,5 +260,6 @@ struct divergence find_divergence(LLVMValueRef function) {
     value_set_free(&analysis.values);
     value_set_free(&analysis.warp_calls);
     flow_free(&analysis.flow);
+    remove_trivial_phis(function);
     return analysis.result;
 }

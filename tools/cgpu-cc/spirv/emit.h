@@ -39,9 +39,10 @@ struct emitter {
 
     bool inputs[INPUT_COUNT];
     uint64_t features;
-    bool synchronizes;                      ///< Whether anything orders its plain accesses with other threads'.
-    bool has_long_shared;                   ///< Whether it has 64-bit atomics on shared memory.
-    uint32_t shared_size;                   ///< Without the dynamic part.
+    bool synchronizes;    ///< Whether anything orders its plain accesses with other threads'.
+    bool has_long_shared; ///< Whether it has 64-bit atomics on shared memory.
+    uint32_t load_offset; ///< Added to the address of each load from global memory. Zero if there is none.
+    uint32_t shared_size; ///< Without the dynamic part.
     uint32_t shared, long_shared, private_; ///< The arrays, or zeros.
 };
 
@@ -73,6 +74,8 @@ uint32_t operand_id(struct emitter *emitter, LLVMValueRef instruction, unsigned 
 uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction);
 /// emit_calls.c
 uint32_t emit_call(struct emitter *emitter, LLVMValueRef call);
+/// A long that is zero, as SPIRV_CONSTANT_VARY_LOADS describes.
+uint32_t varying_zero(struct emitter *emitter);
 /// emit_memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
 void declare_memories(struct emitter *emitter);

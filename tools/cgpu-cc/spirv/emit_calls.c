@@ -25,6 +25,13 @@ static uint32_t read_push_word(struct emitter *emitter, uint32_t index) {
         COMPUTE(emitter, SpvOpAccessChain, type, input(emitter, INPUT_PUSH_CONSTANTS), first, word(emitter, index)));
 }
 
+uint32_t varying_zero(struct emitter *emitter) {
+    uint32_t zero = read_push_word(emitter, offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
+    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, read_axis(emitter, INPUT_THREAD, 0));
+    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, ID_FIRST_CONSTANT + SPIRV_CONSTANT_VARY_LOADS);
+    return COMPUTE(emitter, SpvOpUConvert, ID_LONG, zero);
+}
+
 /// `head` comes before the call's arguments.
 static uint32_t pass_arguments(struct emitter *emitter, LLVMValueRef call, SpvOp opcode, const uint32_t *head,
                                size_t count) {

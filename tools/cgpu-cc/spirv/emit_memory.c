@@ -82,6 +82,7 @@ void declare_memories(struct emitter *emitter) {
         emitter->has_long_shared |=
             space_of(instruction) == SPACE_SHARED && accessed_type(emitter, instruction) == ID_LONG;
     }
+    if (spaces & space_bit(SPACE_GLOBAL)) emitter->load_offset = varying_zero(emitter);
     bool is_dynamic = find_builtin(unit->module, BUILTIN_DYNAMIC_OFFSET);
     uint32_t alignment = is_dynamic ? DYNAMIC_SHARED_ALIGNMENT : emitter->has_long_shared ? 2 * WORD_BYTES : WORD_BYTES;
     emitter->shared_size = (uint32_t)round_up(unit->shared_size, alignment);
@@ -100,6 +101,8 @@ void declare_memories(struct emitter *emitter) {
 
 static uint32_t pointer_id(struct emitter *emitter, LLVMValueRef access) {
     uint32_t type = accessed_type(emitter, access), index = value_id(emitter, pointer_of_access(access));
+    if (space_of(access) == SPACE_GLOBAL && LLVMIsALoadInst(access))
+        index = COMPUTE(emitter, SpvOpIAdd, ID_LONG, index, emitter->load_offset);
     if (space_of(access) == SPACE_GLOBAL)
         return COMPUTE(emitter, SpvOpConvertUToPtr, pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, type),
                        index);

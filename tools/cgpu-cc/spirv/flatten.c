@@ -1,56 +1,98 @@
-// SPIR-V has no recursion, and drivers inline every call however large. So a real call is a jump that leaves its number
-// in a variable, and a return is a switch on that number.
+// SPIR-V has no recursion, and drivers inline every call however large. So a real call and its return are both jumps
+// through a hub. Its first slots pass the return address and the arguments, or the result. The rest hold the values of
+// the functions that are waiting, each above its callers'.
 #include "tools/cgpu-cc/spirv/calls.h"
 #include "tools/cgpu-cc/spirv/carry.h"
+#include "tools/cgpu-cc/spirv/hub.h"
 #include "tools/cgpu-cc/spirv/stages.h"
+#include "tools/cgpu-cc/spirv/words.h"
 
 #include <stdlib.h>
 
-/// The variables through which a function is called, and the switch through which it returns.
-struct linkage {
-    LLVMValueRef *parameters, result, return_address, way_back;
-    uint32_t call_count;
+enum { RETURN_ADDRESS_SLOT, FIRST_ARGUMENT_SLOT };
+
+struct flattening {
+    struct call_graph graph;
+    struct hub hub;
+    unsigned passing_slots;
+    // For each function:
+    struct crossings *crossings;
+    uint64_t *first_slots;
+    LLVMValueRef *places; ///< Of its entry. NULL if it never returns, since a plain jump will then do.
 };
 
-static struct linkage open_function(LLVMValueRef function, LLVMValueRef root) {
-    unsigned count = LLVMCountParams(function);
-    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    struct linkage linkage = {.parameters = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef)),
-                              .result = LLVMGetTypeKind(result) == LLVMVoidTypeKind ? NULL : add_variable(root, result),
-                              .return_address = add_variable(root, word_type())};
-    place_before(ir_first_instruction(function));
-    for (unsigned i = 0; i < count; i++) {
-        linkage.parameters[i] = add_variable(root, LLVMTypeOf(LLVMGetParam(function, i)));
-        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), read_variable(linkage.parameters[i]));
-    }
-    LLVMBasicBlockRef leave = new_block(), nowhere = new_block();
-    FOR_EACH_INSTRUCTION(instruction, function) {
-        enum builtin builtin = builtin_of(instruction);
-        if (builtin != BUILTIN_RETURN_ADDRESS && builtin != BUILTIN_RETURN_TO && !LLVMIsAReturnInst(instruction))
-            continue;
-        place_before(instruction);
-        if (builtin == BUILTIN_RETURN_TO) write_variable(linkage.return_address, LLVMGetOperand(instruction, 0));
-        if (builtin == NO_BUILTIN && linkage.result) write_variable(linkage.result, LLVMGetOperand(instruction, 0));
-        if (builtin == NO_BUILTIN) LLVMBuildBr(here(), leave);
-        ir_replace(instruction, builtin == BUILTIN_RETURN_ADDRESS ? read_variable(linkage.return_address) : NULL);
-    }
-    place_at_end(nowhere);
-    LLVMBuildUnreachable(here());
-    place_at_end(leave);
-    linkage.way_back = LLVMBuildSwitch(here(), read_variable(linkage.return_address), nowhere, 0);
-    return linkage;
+static unsigned pass(const struct hub *hub, unsigned slot, LLVMValueRef value) {
+    LLVMValueRef *words = words_of(value);
+    for (unsigned i = 0; i < words_in(LLVMTypeOf(value)); i++) write_variable(hub->slots[slot++], words[i]);
+    free((void *)words);
+    return slot;
 }
 
-static void jump_into(LLVMValueRef call, struct linkage *callee) {
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        write_variable(callee->parameters[i], LLVMGetOperand(call, i));
-    LLVMValueRef number = ir_i32(callee->call_count++);
-    write_variable(callee->return_address, number);
+static LLVMValueRef receive(const struct hub *hub, unsigned slot, LLVMTypeRef type) {
+    LLVMValueRef *words = zero_words(words_in(type));
+    for (unsigned i = 0; i < words_in(type); i++) words[i] = read_variable(hub->slots[slot + i]);
+    LLVMValueRef value = value_in(words, 0, type);
+    free((void *)words);
+    return value;
+}
+
+static unsigned passing_slots_of(LLVMValueRef function) {
+    unsigned count = FIRST_ARGUMENT_SLOT;
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) count += words_in(LLVMTypeOf(LLVMGetParam(function, i)));
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    return LLVMTypeIsSized(result) && words_in(result) > count ? words_in(result) : count;
+}
+
+static void return_through_hub(const struct flattening *flattening, size_t index, LLVMValueRef instruction,
+                               LLVMValueRef place) {
+    const struct hub *hub = &flattening->hub;
+    place_before(instruction);
+    clear_slots(hub, LLVMGetNumOperands(instruction) ? pass(hub, 0, LLVMGetOperand(instruction, 0)) : 0,
+                flattening->passing_slots);
+    clear_slots(hub, (unsigned)flattening->first_slots[index], hub->slot_count);
+    go_to_place(hub, place);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+static void open_function(struct flattening *flattening, size_t index) {
+    LLVMValueRef function = flattening->graph.nodes[index].function, way_back = NULL;
+    place_before(ir_first_instruction(function));
+    LLVMValueRef return_address = receive(&flattening->hub, RETURN_ADDRESS_SLOT, word_type());
+    for (unsigned i = 0, slot = FIRST_ARGUMENT_SLOT; i < LLVMCountParams(function); i++) {
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        LLVMReplaceAllUsesWith(parameter, receive(&flattening->hub, slot, LLVMTypeOf(parameter)));
+        slot += words_in(LLVMTypeOf(parameter));
+    }
+    FOR_EACH_INSTRUCTION(instruction, function) {
+        enum builtin builtin = builtin_of(instruction);
+        if (builtin == BUILTIN_RETURN_TO) way_back = LLVMGetOperand(instruction, 0);
+        if (builtin == BUILTIN_RETURN_TO || builtin == BUILTIN_RETURN_ADDRESS)
+            ir_replace(instruction, return_address);
+        else if (LLVMIsAReturnInst(instruction))
+            return_through_hub(flattening, index, instruction, way_back);
+    }
+    if (way_back) flattening->places[index] = add_place(&flattening->hub, LLVMGetEntryBasicBlock(function));
+}
+
+static void call_through_hub(struct flattening *flattening, size_t caller, const struct crossing *crossing) {
+    struct hub *hub = &flattening->hub;
+    LLVMValueRef call = crossing->call;
+    size_t callee = callee_index(&flattening->graph, call);
+    if (crossing->count && flattening->graph.nodes[callee].cycle == flattening->graph.nodes[caller].cycle)
+        ir_fatal(call, "internal error: a value is live across a recursive call");
+    unsigned first = (unsigned)flattening->first_slots[caller], slot = FIRST_ARGUMENT_SLOT;
+    carry_in_variables(crossing, hub->slots + first, hub->slot_count - first);
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) slot = pass(hub, slot, LLVMGetOperand(call, i));
+    clear_slots(hub, slot, flattening->passing_slots);
     cut_before(call);
-    LLVMBuildBr(here(), LLVMGetEntryBasicBlock(ir_callee(call)));
-    LLVMAddCase(callee->way_back, number, LLVMGetInstructionParent(call));
+    if (flattening->places[callee]) {
+        pass(hub, RETURN_ADDRESS_SLOT, add_place(hub, LLVMGetInstructionParent(call)));
+        go_to_place(hub, flattening->places[callee]);
+    } else {
+        LLVMBuildBr(here(), LLVMGetEntryBasicBlock(ir_callee(call)));
+    }
     place_before(call);
-    ir_replace(call, callee->result ? read_variable(callee->result) : NULL);
+    ir_replace(call, LLVMGetFirstUse(call) ? receive(hub, 0, LLVMTypeOf(call)) : NULL);
 }
 
 /// A thread that returns from the kernel, or stops, goes to one last block.
@@ -78,41 +120,43 @@ static void move_blocks(LLVMValueRef function, LLVMValueRef root) {
     LLVMDeleteFunction(function);
 }
 
-void flatten_calls(struct unit *unit) {
-    LLVMValueRef root = unit->function;
-    struct call_graph graph = call_graph_of(root);
-    size_t count = graph.functions.count;
-    struct crossings *crossings = allocate(count, sizeof *crossings);
-    struct linkage *linkages = allocate(count, sizeof *linkages);
-    uint64_t *first_slots = allocate(count, sizeof *first_slots);
-    for (size_t i = 0; i < count; i++) {
-        crossings[i] = plan_crossings(graph.nodes[i].function, &graph.nodes[i].calls);
-        first_slots[i] = crossings[i].slot_count;
+/// Returns how many slots the hub needs.
+static unsigned plan_slots(struct flattening *flattening) {
+    const struct call_graph *graph = &flattening->graph;
+    for (size_t i = 0; i < graph->functions.count; i++) {
+        flattening->crossings[i] = plan_crossings(graph->nodes[i].function, &graph->nodes[i].calls);
+        flattening->first_slots[i] = flattening->crossings[i].slot_count;
+        unsigned passing = passing_slots_of(graph->nodes[i].function);
+        if (passing > flattening->passing_slots) flattening->passing_slots = passing;
     }
-    unsigned slot_count = (unsigned)stack_up(&graph, first_slots);
-    LLVMValueRef *slots = add_slot_variables(root, slot_count);
+    unsigned waiting = (unsigned)stack_up(graph, flattening->first_slots);
+    for (size_t i = 0; i < graph->functions.count; i++) flattening->first_slots[i] += flattening->passing_slots;
+    return flattening->passing_slots + waiting;
+}
 
-    gather_exits(unit->module, root);
-    for (size_t i = 0; i + 1 < count; i++) linkages[i] = open_function(graph.nodes[i].function, root);
+void flatten_calls(struct unit *unit) {
+    struct flattening flattening = {.graph = call_graph_of(unit->function)};
+    size_t count = flattening.graph.functions.count;
+    flattening.crossings = allocate(count, sizeof *flattening.crossings);
+    flattening.first_slots = allocate(count, sizeof *flattening.first_slots);
+    flattening.places = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    gather_exits(unit->module, unit->function);
+    // If no call returns, nothing reaches the latch, and no loop is left.
+    flattening.hub = open_hub(LLVMGetEntryBasicBlock(unit->function), plan_slots(&flattening));
+    place_at_end(flattening.hub.latch);
+    LLVMBuildBr(here(), flattening.hub.header);
+
+    for (size_t i = 0; i + 1 < count; i++) open_function(&flattening, i);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < crossings[i].count; j++) {
-            const struct crossing *crossing = &crossings[i].items[j];
-            size_t callee = callee_index(&graph, crossing->call);
-            if (crossing->count && graph.nodes[callee].cycle == graph.nodes[i].cycle)
-                ir_fatal(crossing->call, "internal error: a value is live across a recursive call");
-            carry_in_variables(crossing, slots + first_slots[i], slot_count - (unsigned)first_slots[i]);
-            jump_into(crossing->call, &linkages[callee]);
-        }
-        crossings_free(&crossings[i]);
+        for (size_t j = 0; j < flattening.crossings[i].count; j++)
+            call_through_hub(&flattening, i, &flattening.crossings[i].items[j]);
+        crossings_free(&flattening.crossings[i]);
     }
-    for (size_t i = 0; i + 1 < count; i++) {
-        move_blocks(graph.nodes[i].function, root);
-        free((void *)linkages[i].parameters);
-    }
+    for (size_t i = 0; i + 1 < count; i++) move_blocks(flattening.graph.nodes[i].function, unit->function);
     run_passes(unit->module, "lower-switch,unreachableblockelim,mem2reg");
-    free((void *)slots);
-    free(first_slots);
-    free(linkages);
-    free(crossings);
-    call_graph_free(&graph);
+    free((void *)flattening.hub.slots);
+    free((void *)flattening.places);
+    free(flattening.first_slots);
+    free(flattening.crossings);
+    call_graph_free(&flattening.graph);
 }

@@ -1,45 +1,74 @@
-// Decides which calls stay real. A real call is a few jumps, and makes the loops around it harder on the driver.
+// Decides which calls stay real. All the others are inlined, whatever their functions' attributes say.
 #include "tools/cgpu-cc/spirv/calls.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
 #include <stdlib.h>
 
-// In LLVM instructions.
+// In LLVM instructions. A real call is priced by what it adds to a driver's work, which is far more than its size.
 enum {
-    SMALL_FUNCTION = 100,   ///< Always inlined, unless marked `noinline`.
-    GROWTH = 1000,          ///< What the copies of one larger function may add.
-    RELUCTANT_GROWTH = 100, ///< The same for one marked `noinline`.
+    CALL_COST = 200,
+    JUMP_COST = 10,  ///< Of a call that never returns.
+    HUB_COST = 4000, ///< Of having any real call that returns.
+    LEAST_GAIN = 100,
 };
 
-static uint64_t own_size(LLVMValueRef function) {
-    uint64_t size = 0;
-    FOR_EACH_INSTRUCTION(instruction, function) size++;
-    return size;
+struct candidate {
+    double size, copies; ///< Without real calls, the copies can outgrow any integer.
+    bool returns, is_real;
+};
+
+static double total_cost(const struct call_graph *graph, struct candidate *candidates) {
+    size_t count = graph->functions.count;
+    double cost = 0;
+    bool has_hub = false;
+    for (size_t i = 0; i < count; i++) candidates[i].copies = candidates[i].is_real;
+    for (size_t i = count; i--;) {
+        cost += candidates[i].copies * candidates[i].size;
+        for (size_t j = 0; j < graph->nodes[i].calls.count; j++) {
+            struct candidate *callee = &candidates[callee_index(graph, graph->nodes[i].calls.items[j])];
+            if (callee->is_real)
+                cost += candidates[i].copies * (callee->returns ? CALL_COST : JUMP_COST);
+            else
+                callee->copies += candidates[i].copies;
+            has_hub |= callee->is_real && callee->returns;
+        }
+    }
+    return has_hub ? cost + HUB_COST : cost;
 }
 
-static bool is_worth_inlining(const struct call_node *node, uint64_t size) {
-    uint64_t growth = 0;
-    FOR_EACH_USE(use, node->function) growth += use_next ? size : 0;
-    if (node->is_recursive) return false;
-    if (ir_attribute(node->function, LLVMAttributeFunctionIndex, "noinline")) return growth <= RELUCTANT_GROWTH;
-    return size <= SMALL_FUNCTION || growth <= GROWTH;
+/// Makes real the calls of the one function for which that saves most. Returns whether there was one.
+static bool keep_one_more(const struct call_graph *graph, struct candidate *candidates) {
+    double least = total_cost(graph, candidates) - LEAST_GAIN;
+    struct candidate *best = NULL;
+    for (size_t i = 0; i < graph->functions.count; i++) {
+        if (candidates[i].is_real) continue;
+        candidates[i].is_real = true;
+        double cost = total_cost(graph, candidates);
+        candidates[i].is_real = false;
+        if (cost < least) best = &candidates[i];
+        if (cost < least) least = cost;
+    }
+    if (best) best->is_real = true;
+    return best;
 }
 
 static void choose_calls(LLVMValueRef root) {
     struct call_graph graph = call_graph_of(root);
-    uint64_t *inlined_sizes = allocate(graph.functions.count, sizeof *inlined_sizes);
-    for (size_t i = 0; i + 1 < graph.functions.count; i++) {
-        const struct call_node *node = &graph.nodes[i];
-        uint64_t size = own_size(node->function);
-        for (size_t j = 0; j < node->calls.count; j++)
-            size += inlined_sizes[callee_index(&graph, node->calls.items[j])];
-        bool inlines = is_worth_inlining(node, size);
-        ir_remove_attribute(node->function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
-        if (!inlines) continue;
-        ir_add_attribute(node->function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-        inlined_sizes[i] = size;
+    struct candidate *candidates = allocate(graph.functions.count, sizeof *candidates);
+    for (size_t i = 0; i < graph.functions.count; i++) {
+        candidates[i].is_real = graph.nodes[i].is_recursive || graph.nodes[i].function == root;
+        FOR_EACH_INSTRUCTION(instruction, graph.nodes[i].function) {
+            candidates[i].size++;
+            candidates[i].returns |= LLVMIsAReturnInst(instruction) != NULL;
+        }
     }
-    free(inlined_sizes);
+    while (keep_one_more(&graph, candidates)) continue;
+    for (size_t i = 0; i < graph.functions.count; i++) {
+        LLVMValueRef function = graph.nodes[i].function;
+        ir_remove_attribute(function, LLVMAttributeFunctionIndex, candidates[i].is_real ? "alwaysinline" : "noinline");
+        if (!candidates[i].is_real) ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
+    free(candidates);
     call_graph_free(&graph);
 }
 

@@ -8,5 +8,5 @@ void simplify_loops(struct unit *unit) {
     // fix-irreducible reroutes edges without repairing the values that crossed them, so those go through memory.
     if (!flow.is_reducible) run_passes(unit->module, "reg2mem,fix-irreducible,mem2reg");
     flow_free(&flow);
-    run_passes(unit->module, "loop-simplify,lcssa");
+    run_passes(unit->module, "loop-simplify");
 }
