@@ -66,8 +66,10 @@ gpu_launch_config algorithms_grid(const gpu_algorithms *algorithms, size_t block
 
 static size_t divide_up(size_t dividend, size_t divisor) { return (dividend + divisor - 1) / divisor; }
 
+size_t algorithms_tiles(size_t length, size_t tile) { return length ? divide_up(length, tile) : 1; }
+
 struct segments algorithms_split(size_t length, size_t tile, size_t max_segments) {
-    size_t tiles = length ? divide_up(length, tile) : 1;
+    size_t tiles = algorithms_tiles(length, tile);
     size_t tiles_each = divide_up(tiles, max_segments);
     return (struct segments){.count = divide_up(tiles, tiles_each), .length = tiles_each * tile};
 }

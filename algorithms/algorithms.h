@@ -23,6 +23,9 @@ gpu_status algorithms_reserve(gpu_algorithms *algorithms, enum scratch use, size
 gpu_status algorithms_zero(gpu_algorithms *algorithms, gpu_buffer *buffer, size_t bytes);
 gpu_launch_config algorithms_grid(const gpu_algorithms *algorithms, size_t blocks);
 
+/// At least one.
+size_t algorithms_tiles(size_t length, size_t tile);
+
 /// How an input is shared among blocks: at least one, each with a whole number of tiles.
 struct segments {
     size_t count, length;

@@ -10,7 +10,7 @@ _Static_assert(__CGPU_FOLD_THREADS == BLOCK_THREADS, "algorithms_grid serves the
 enum {
     MAX_NAME = 200,
     /// Enough blocks to keep the largest devices evenly busy.
-    MAX_SEGMENTS = 4096,
+    MAX_SEGMENTS = 16384,
     /// What a block of a reduce reads in one step.
     REDUCE_TILE_BYTES = 16384,
 };
@@ -66,7 +66,7 @@ static gpu_status scan_in_passes(const struct job *job, uint32_t exclusive) {
 
 static gpu_status scan(const struct job *job, uint32_t exclusive) {
     gpu_algorithms *algorithms = job->algorithms;
-    size_t tiles = algorithms_split(job->count, __CGPU_FOLD_TILE(job->size), SIZE_MAX / 2).count;
+    size_t tiles = algorithms_tiles(job->count, __CGPU_FOLD_TILE(job->size));
     gpu_function *once;
     if (tiles == 1 || !algorithms->may_wait || find_kernel(job, "scan_once", &once) != GPU_SUCCESS)
         return scan_in_passes(job, exclusive);

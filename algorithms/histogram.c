@@ -9,6 +9,8 @@ enum {
     /// With this many, no block's 32-bit counts can overflow before 2^44 samples.
     MAX_SEGMENTS = 4096,
     LEADING_ARGUMENTS = 5,
+    /// A copy of the table of bytes for each bank of shared memory.
+    BYTE_TABLES_SIZE = 32 * sizeof(uint32_t) * BYTE_VALUES,
 };
 
 static gpu_status check_counts(const gpu_algorithms *algorithms, const gpu_buffer *counts, const gpu_buffer *samples) {
@@ -18,16 +20,21 @@ static gpu_status check_counts(const gpu_algorithms *algorithms, const gpu_buffe
 }
 
 /// `bins` are the kernel's last arguments, up to three.
-static gpu_status count_samples(gpu_algorithms *algorithms, const char *kernel, gpu_buffer *counts,
+static gpu_status count_samples(gpu_algorithms *algorithms, const char *name, gpu_buffer *counts,
                                 const gpu_buffer *samples, const gpu_arg *bins, size_t bins_length) {
     size_t count = gpu_buffer_length(samples);
     struct segments segments = algorithms_split(count, TILE, MAX_SEGMENTS);
     gpu_arg args[LEADING_ARGUMENTS + 3] = {GPU_ARG(counts), GPU_ARG(gpu_buffer_length(counts)),
                                            GPU_ARG(gpu_buffer_ptr(samples)), GPU_ARG(count), GPU_ARG(segments.length)};
     memcpy(&args[LEADING_ARGUMENTS], bins, bins_length * sizeof *bins);
+    gpu_function *kernel;
+    TRY(gpu_module_function(algorithms->module, name, &kernel));
+    gpu_launch_config config = algorithms_grid(algorithms, segments.count);
+    if (gpu_buffer_element(samples).size == 1) config.dynamic_shared_size = BYTE_TABLES_SIZE;
+    while (config.dynamic_shared_size > gpu_function_get_properties(kernel)->max_dynamic_shared_size)
+        config.dynamic_shared_size /= 2;
     TRY(gpu_buffer_zero_async(counts, algorithms->stream));
-    return gpu_module_launch(algorithms->module, kernel, algorithms_grid(algorithms, segments.count), args,
-                             LEADING_ARGUMENTS + bins_length);
+    return gpu_function_launch(kernel, config, args, LEADING_ARGUMENTS + bins_length);
 }
 
 gpu_status gpu_histogram_integers(gpu_algorithms *algorithms, gpu_buffer *counts, const gpu_buffer *samples,

@@ -9,7 +9,9 @@ enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
     /// The bytes of keys that one thread of a sort holds at a time.
-    SORT_THREAD_BYTES = 96,
+    SORT_THREAD_BYTES = 112,
+
+    BYTE_VALUES = 256,
 
     COMPACT_RUN = 16,
     COMPACT_TILE = BLOCK_THREADS * COMPACT_RUN,
@@ -19,7 +21,7 @@ enum {
 struct sort_pass {
     uint64_t flip_clear, flip_set; ///< The bits to flip in a key whose top bit is clear, and in one where it is set.
     uint64_t last_key;             ///< The key that sorts after every other.
-    uint64_t count, segment;       ///< The number of keys, and how many of them each block takes.
+    uint64_t count;                ///< Of keys.
     uint32_t shift;                ///< Where this pass's digit starts.
     uint32_t value_words;          ///< The size of a value, in 32-bit words.
 };

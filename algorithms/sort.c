@@ -1,9 +1,6 @@
 // Radix sort, from the least significant digit.
 #include "algorithms/algorithms.h"
 
-/// More segments share the work more evenly, and make more counts to scan.
-enum { MAX_SEGMENTS = 4096 };
-
 /// Keys and, where there are any, their values.
 struct pairs {
     gpu_ptr keys, values;
@@ -25,24 +22,23 @@ static gpu_status sort(gpu_algorithms *algorithms, struct pairs sorted, struct p
     if (count == 0) return GPU_SUCCESS;
     bool wide = number.bits == 64;
     size_t key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
-    struct segments segments = algorithms_split(count, BLOCK_THREADS * SORT_THREAD_BYTES / key_size, MAX_SEGMENTS);
+    size_t tiles = algorithms_tiles(count, BLOCK_THREADS * SORT_THREAD_BYTES / key_size);
     struct pairs spare = {0};
     gpu_ptr offsets;
-    TRY(algorithms_reserve(algorithms, SCRATCH_OFFSETS, DIGITS * segments.count * sizeof(uint64_t), &offsets));
+    TRY(algorithms_reserve(algorithms, SCRATCH_OFFSETS, DIGITS * tiles * sizeof(uint64_t), &offsets));
     TRY(algorithms_reserve(algorithms, SCRATCH_KEYS, count * key_size, &spare.keys));
     if (value_size) TRY(algorithms_reserve(algorithms, SCRATCH_VALUES, count * value_size, &spare.values));
 
     const char *counter = wide ? "sort_count_64" : "sort_count_32";
     const char *mover = wide ? "sort_pairs_64" : value_size ? "sort_pairs_32" : "sort_keys_32";
-    gpu_launch_config grid = algorithms_grid(algorithms, segments.count);
-    struct sort_pass pass = {.count = count, .segment = segments.length};
-    pass.value_words = (uint32_t)(value_size / sizeof(uint32_t));
+    gpu_launch_config grid = algorithms_grid(algorithms, tiles);
+    struct sort_pass pass = {.count = count, .value_words = (uint32_t)(value_size / sizeof(uint32_t))};
     choose_flips(&pass, number, order);
     // The number of passes is even, so the last one writes to `sorted`.
     for (struct pairs from = input; pass.shift < number.bits; pass.shift += DIGIT_BITS) {
         struct pairs to = pass.shift / DIGIT_BITS % 2 ? sorted : spare;
         TRY(gpu_module_launch(algorithms->module, counter, grid, GPU_ARGS(offsets, from.keys, GPU_VALUE(pass))));
-        TRY(algorithms_offsets(algorithms, offsets, DIGITS * segments.count));
+        TRY(algorithms_offsets(algorithms, offsets, DIGITS * tiles));
         TRY(gpu_module_launch(algorithms->module, mover, grid,
                               GPU_ARGS(to.keys, to.values, from.keys, from.values, offsets, GPU_VALUE(pass))));
         from = to;

@@ -2,11 +2,8 @@
 #include "segment.h"
 
 enum {
-    BYTE_VALUES = 256,
-    /// Neighbouring threads count bytes in different copies of the table, which lie in different banks.
-    BYTE_COPIES = 16,
     BYTE_LOADS = 4,
-    SHARED_BINS = BYTE_VALUES * BYTE_COPIES,
+    SHARED_BINS = 4096,
     SAMPLE_LOADS = 4,
 };
 _Static_assert(BYTE_VALUES == BLOCK_THREADS, "each thread looks after one byte value");
@@ -19,8 +16,9 @@ HELPER void add_count(uint64_t *count, uint32_t amount) {
     if (amount && gpu_atomic_add(&halves[0], amount) > UINT32_MAX - amount) gpu_atomic_add(&halves[1], 1);
 }
 
-HELPER void clear_tallies(void) {
-    for (uint32_t i = gpu_thread_idx(GPU_X); i < SHARED_BINS; i += BLOCK_THREADS) tallies[i] = 0;
+HELPER void clear(uint32_t *words, size_t count) {
+    GPU_UNROLL_BY(1)
+    for (uint32_t i = gpu_thread_idx(GPU_X); i < count; i += BLOCK_THREADS) words[i] = 0;
     gpu_sync_threads();
 }
 
@@ -38,16 +36,23 @@ HELPER uint64_t widen(uint64_t sample, uint32_t bits, struct integer_bins bins) 
     return (sample ^ sign) - sign;
 }
 
-HELPER void tally_byte(uint32_t byte) {
-    gpu_atomic_add(&tallies[byte * BYTE_COPIES + gpu_thread_idx(GPU_X) % BYTE_COPIES], 1);
+/// Neighbouring threads count bytes in different copies of a table, which lie in different banks. The copies fill the
+/// dynamic shared memory, and their number is a power of two.
+HELPER uint32_t byte_copies(void) { return (uint32_t)gpu_dynamic_shared_size() / (BYTE_VALUES * sizeof(uint32_t)); }
+
+HELPER uint32_t *byte_tally(uint32_t byte, uint32_t copy) {
+    char *column = (char *)gpu_dynamic_shared() + (copy & (byte_copies() - 1)) * sizeof(uint32_t);
+    return (uint32_t *)(column + byte * (byte_copies() * (uint32_t)sizeof(uint32_t)));
 }
+
+HELPER void tally_byte(uint32_t byte) { gpu_atomic_add(byte_tally(byte, gpu_thread_idx(GPU_X)), 1); }
 
 KERNEL void histogram_8(uint64_t *counts, size_t bin_count, const uint8_t *samples, size_t count, size_t segment,
                         struct integer_bins bins) {
     enum { ROW = BLOCK_THREADS * sizeof(gpu_uint4) };
     uint32_t thread = gpu_thread_idx(GPU_X);
     size_t next = segment_start(segment), end = segment_end(segment, count);
-    clear_tallies();
+    clear(gpu_dynamic_shared(), BYTE_VALUES * byte_copies());
     uint32_t unaligned = at_most(-(uintptr_t)(samples + next) % sizeof(gpu_uint4), next, end);
     if (thread < unaligned) tally_byte(samples[next + thread]);
     for (next += unaligned; next + BYTE_LOADS * ROW <= end; next += BYTE_LOADS * ROW) {
@@ -61,8 +66,7 @@ KERNEL void histogram_8(uint64_t *counts, size_t bin_count, const uint8_t *sampl
     for (next += thread; next < end; next += BLOCK_THREADS) tally_byte(samples[next]);
     gpu_sync_threads();
     uint32_t total = 0;
-    for (uint32_t copy = 0; copy < BYTE_COPIES; copy++)
-        total += tallies[thread * BYTE_COPIES + (copy + thread) % BYTE_COPIES];
+    for (uint32_t copy = 0; copy < byte_copies(); copy++) total += *byte_tally(thread, copy + thread);
     uint64_t bin = bin_of_integer(widen(thread, 8, bins), bins);
     if (bin < bin_count) add_count(&counts[bin], total);
 }
@@ -88,7 +92,7 @@ HELPER void add_tallies(uint64_t *counts, size_t bin_count) {
     KERNEL void name(uint64_t *counts, size_t bin_count, const T *samples, size_t count, size_t segment, \
                      __VA_ARGS__) {                                                                      \
         size_t end = segment_end(segment, count);                                                        \
-        clear_tallies();                                                                                 \
+        clear(tallies, SHARED_BINS);                                                                     \
         for (size_t next = segment_start(segment) + gpu_thread_idx(GPU_X); next < end;                   \
              next += SAMPLE_LOADS * BLOCK_THREADS) {                                                     \
             T loaded[SAMPLE_LOADS];                                                                      \

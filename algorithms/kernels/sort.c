@@ -1,5 +1,5 @@
-// One pass of a stable radix sort: count each segment's digits; then, after a scan of the counts, move the keys.
-// No block waits for another.
+// One pass of a stable radix sort: count each tile's digits; then, after a scan of the counts, move the keys.
+// No block waits for another. Each takes one tile, so that neighbours' short runs of output meet in the cache.
 #include "segment.h"
 
 // Threads rank their keys in groups, whatever the warp's width. A group has one word for each digit: the low half
@@ -9,7 +9,6 @@ enum {
     GROUPS = BLOCK_THREADS / GROUP_SIZE,
     COUNT_MASK = (1 << GROUP_SIZE) - 1,
     MAX_RUN = SORT_THREAD_BYTES / sizeof(uint32_t),
-    COUNT_LOADS = 8,
 };
 _Static_assert(DIGITS == BLOCK_THREADS, "each thread looks after one digit");
 
@@ -23,8 +22,24 @@ GPU_SHARED size_t displacements[DIGITS];
 
 HELPER uint32_t run_of(bool wide) { return wide ? MAX_RUN / 2 : MAX_RUN; }
 
+HELPER size_t tile_start(bool wide) { return segment_start(BLOCK_THREADS * run_of(wide)); }
+
+HELPER uint32_t tile_length(const struct sort_pass *pass, bool wide) {
+    return at_most(BLOCK_THREADS * run_of(wide), tile_start(wide), pass->count);
+}
+
 HELPER uint64_t load_key(const void *keys, size_t index, bool wide) {
     return wide ? ((const uint64_t *)keys)[index] : ((const uint32_t *)keys)[index];
+}
+
+/// Reads a run of the tile's keys, from `first` in steps of `step`. Those past its end sort last, and are never stored.
+HELPER void load_run(uint64_t run[], const void *keys, const struct sort_pass *pass, uint32_t first, uint32_t step,
+                     bool wide) {
+    int32_t left = (int32_t)(tile_length(pass, wide) - first);
+    const char *own = (const char *)keys + (tile_start(wide) + first) * (wide ? sizeof(uint64_t) : sizeof(uint32_t));
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++)
+        run[i] = (int32_t)(i * step) < left ? load_key(own, i * step, wide) : pass->last_key;
 }
 
 HELPER void store_key(void *keys, size_t index, uint64_t key, bool wide) {
@@ -40,27 +55,21 @@ HELPER uint32_t digit_of(uint64_t key, const struct sort_pass *pass, bool wide) 
     return ((wide ? (uint32_t)(key >> pass->shift) : (uint32_t)key >> pass->shift) ^ flip) % DIGITS;
 }
 
-/// Counts are ordered by digit and then by segment, so that their scan is where each run of keys goes.
+/// Counts are ordered by digit and then by tile, so that their scan is where each run of keys goes.
 HELPER size_t own_count_index(void) {
     return (size_t)gpu_thread_idx(GPU_X) * gpu_grid_dim(GPU_X) + gpu_block_idx(GPU_X);
 }
 
+/// Keys past the end are counted too, which does no harm, for they come after all others.
 HELPER void count_digits(uint64_t *counts, const void *keys, const struct sort_pass *pass, bool wide) {
     GPU_SHARED uint32_t tallies[DIGITS];
     uint32_t thread = gpu_thread_idx(GPU_X);
+    uint64_t run[MAX_RUN];
+    load_run(run, keys, pass, thread, BLOCK_THREADS, wide);
     tallies[thread] = 0;
     gpu_sync_threads();
-    size_t next = segment_start(pass->segment) + thread, end = segment_end(pass->segment, pass->count);
-    for (; next + (COUNT_LOADS - 1) * BLOCK_THREADS < end; next += COUNT_LOADS * BLOCK_THREADS) {
-        uint64_t loaded[COUNT_LOADS];
-        GPU_UNROLL
-        for (uint32_t i = 0; i < COUNT_LOADS; i++) loaded[i] = load_key(keys, next + i * BLOCK_THREADS, wide);
-        GPU_UNROLL
-        for (uint32_t i = 0; i < COUNT_LOADS; i++) gpu_atomic_add(&tallies[digit_of(loaded[i], pass, wide)], 1);
-    }
-    GPU_UNROLL_BY(1)
-    for (; next < end; next += BLOCK_THREADS)
-        gpu_atomic_add(&tallies[digit_of(load_key(keys, next, wide), pass, wide)], 1);
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) gpu_atomic_add(&tallies[digit_of(run[i], pass, wide)], 1);
     gpu_sync_threads();
     counts[own_count_index()] = tallies[thread];
 }
@@ -87,14 +96,13 @@ HELPER uint32_t rank_in_group(uint32_t *tallies, uint32_t digit) {
 }
 
 /// Turns each tally into the place in the sorted tile of the first key that it counts.
-/// `destination` is where the next key with this thread's digit goes in the output.
-HELPER void place_digits(size_t *destination) {
+/// `destination` is where the tile's first key with this thread's digit goes in the output.
+HELPER void place_digits(size_t destination) {
     uint32_t digit = gpu_thread_idx(GPU_X), count = 0;
     GPU_UNROLL
     for (uint32_t group = 0; group < GROUPS; group++) count += stage.tallies[group][digit];
     uint32_t place = gpu_block_sum_exclusive(count, NULL);
-    displacements[digit] = *destination - place;
-    *destination += count;
+    displacements[digit] = destination - place;
     GPU_UNROLL
     for (uint32_t group = 0; group < GROUPS; group++) {
         uint32_t tally = stage.tallies[group][digit];
@@ -109,17 +117,12 @@ HELPER uint32_t first_source(bool wide) {
     return thread / GROUP_SIZE * GROUP_SIZE * run_of(wide) + thread % GROUP_SIZE;
 }
 
-/// Sorts `count` keys by their digit into the stage, and notes where each of this thread's went.
-HELPER void sort_tile(const void *tile, uint32_t count, const struct sort_pass *pass, size_t *destination,
-                      uint32_t places[], bool wide) {
+/// Sorts the tile's keys by their digit into the stage, and notes where each of this thread's went.
+HELPER void sort_tile(const void *input, const struct sort_pass *pass, size_t destination, uint32_t places[],
+                      bool wide) {
     uint32_t thread = gpu_thread_idx(GPU_X), *tallies = stage.tallies[thread / GROUP_SIZE];
     uint64_t keys[MAX_RUN];
-    int32_t left = (int32_t)count - (int32_t)first_source(wide);
-    GPU_UNROLL
-    for (uint32_t i = 0; i < run_of(wide); i++) {
-        size_t source = (size_t)first_source(wide) + i * GROUP_SIZE;
-        keys[i] = (int32_t)(i * GROUP_SIZE) < left ? load_key(tile, source, wide) : pass->last_key;
-    }
+    load_run(keys, input, pass, first_source(wide), GROUP_SIZE, wide);
     GPU_UNROLL
     for (uint32_t group = 0; group < GROUPS; group++) stage.tallies[group][thread] = 0;
     gpu_sync_threads();
@@ -142,43 +145,46 @@ HELPER uint32_t sorted_place(uint32_t turn, uint32_t count) {
     return place < count ? place : count - 1;
 }
 
-/// Moves one 32-bit word of each value as its key moved. `digits` are those of the sorted tile.
-HELPER void move_word(uint32_t *output, const uint32_t *tile, uint32_t count, uint32_t stride, const uint32_t places[],
-                      const uint32_t digits[], bool wide) {
+HELPER void copy_words(uint32_t *to, const uint32_t *from, uint32_t count) {
+    GPU_UNROLL_BY(1)
+    for (uint32_t i = 0; i < count; i++) to[i] = from[i];
+}
+
+/// Moves each value as its key moved. `digits` are those of the sorted tile. A value of one word passes through the
+/// stage, and a longer one sends its index instead.
+HELPER void move_values(uint32_t *output, const uint32_t *tile, uint32_t count, uint32_t words, const uint32_t places[],
+                        const uint32_t digits[], bool wide) {
+    gpu_sync_threads();
     GPU_UNROLL
     for (uint32_t i = 0; i < run_of(wide); i++) {
-        uint32_t source = first_source(wide) + i * GROUP_SIZE;
-        stage.words[places[i]] = tile[(size_t)(source < count ? source : 0) * stride];
+        uint32_t source = first_source(wide) + i * GROUP_SIZE, word = tile[source < count ? source : 0];
+        stage.words[places[i]] = words == 1 ? word : source;
     }
     gpu_sync_threads();
     GPU_UNROLL
     for (uint32_t i = 0; i < run_of(wide); i++) {
-        uint32_t place = sorted_place(i, count);
-        output[(displacements[digits[i]] + place) * stride] = stage.words[place];
+        uint32_t place = sorted_place(i, count), staged = stage.words[place];
+        size_t target = displacements[digits[i]] + place;
+        if (words == 1)
+            output[target] = staged;
+        else
+            copy_words(output + target * words, tile + (size_t)staged * words, words);
     }
-    gpu_sync_threads();
 }
 
 HELPER void scatter(void *restrict sorted_keys, uint32_t *restrict sorted_values, const void *keys,
                     const uint32_t *values, const uint64_t *offsets, const struct sort_pass *pass, uint32_t value_words,
                     bool wide) {
-    size_t destination = offsets[own_count_index()], end = segment_end(pass->segment, pass->count);
-    uint32_t tile_size = BLOCK_THREADS * run_of(wide), key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
-    for (size_t first = segment_start(pass->segment); first < end; first += tile_size) {
-        uint32_t count = at_most(tile_size, first, end), places[MAX_RUN], digits[MAX_RUN];
-        sort_tile((const char *)keys + first * key_size, count, pass, &destination, places, wide);
-        GPU_UNROLL
-        for (uint32_t i = 0; i < run_of(wide); i++) {
-            uint64_t key = load_key(&stage, sorted_place(i, count), wide);
-            digits[i] = digit_of(key, pass, wide);
-            store_key(sorted_keys, displacements[digits[i]] + sorted_place(i, count), key, wide);
-        }
-        gpu_sync_threads();
-        GPU_UNROLL_BY(1)
-        for (uint32_t word = 0; word < value_words; word++)
-            move_word(sorted_values + word, values + first * value_words + word, count, value_words, places, digits,
-                      wide);
+    uint32_t count = tile_length(pass, wide), places[MAX_RUN], digits[MAX_RUN];
+    sort_tile(keys, pass, offsets[own_count_index()], places, wide);
+    GPU_UNROLL
+    for (uint32_t i = 0; i < run_of(wide); i++) {
+        uint64_t key = load_key(&stage, sorted_place(i, count), wide);
+        digits[i] = digit_of(key, pass, wide);
+        store_key(sorted_keys, displacements[digits[i]] + sorted_place(i, count), key, wide);
     }
+    if (value_words)
+        move_values(sorted_values, values + tile_start(wide) * value_words, count, value_words, places, digits, wide);
 }
 
 KERNEL void sort_count_32(uint64_t *counts, const void *keys, struct sort_pass pass) {

@@ -7,7 +7,9 @@ INLINE uint32_t gpu_block_dim(gpu_axis axis) { return __cgpu_target_block_dim(ax
 INLINE uint32_t gpu_grid_dim(gpu_axis axis) { return __cgpu_target_grid_dim(axis); }
 
 INLINE size_t gpu_global_id(gpu_axis axis) {
-    return (size_t)gpu_block_idx(axis) * gpu_block_dim(axis) + gpu_thread_idx(axis);
+    // With the size read first, ptxas makes a prologue that waits less.
+    size_t size = gpu_block_dim(axis);
+    return gpu_block_idx(axis) * size + gpu_thread_idx(axis);
 }
 INLINE size_t gpu_global_dim(gpu_axis axis) { return (size_t)gpu_grid_dim(axis) * gpu_block_dim(axis); }
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 enum {
-    MAX_DIGITS = 64,       // Of a 64-bit integer, in binary.
     MAX_EXACT_PLACES = 19, // The greatest power of ten in 64 bits.
     MAX_WHOLE_DIGITS = 309,
     USUAL_PRECISION = 6,
@@ -23,27 +22,48 @@ struct field {
 
 static char *fill(char *out, char with, size_t count) { return count ? (char *)memset(out, with, count) + count : out; }
 
-static inline void put(struct text *text, const struct conversion *conversion, struct field field) {
-    size_t size = field.prefix_size + field.zeros + field.body_size;
+/// Adds all of a field but its body, and gives the place for that, or NULL.
+static char *open_padded(struct text *text, const struct conversion *conversion, const struct field *field) {
+    size_t size = field->prefix_size + field->zeros + field->body_size;
     size_t padding = (size_t)conversion->width > size ? (size_t)conversion->width - size : 0;
     char *out = field_room(text, size + padding);
-    if (!out) return;
+    if (!out) return NULL;
     text->length += size + padding;
-    bool left = conversion->flags & FLAG_LEFT, zeros = !left && field.pads_with_zeros && conversion->flags & FLAG_ZERO;
+    bool left = conversion->flags & FLAG_LEFT;
+    bool zeros = !left && field->pads_with_zeros && conversion->flags & FLAG_ZERO;
     if (!left && !zeros) out = fill(out, ' ', padding);
-    for (size_t i = 0; i < field.prefix_size; i++) *out++ = field.prefix[i];
-    out = fill(out, '0', field.zeros + (zeros ? padding : 0));
-    memcpy(out, field.body, field.body_size);
-    if (left) fill(out + field.body_size, ' ', padding);
+    for (size_t i = 0; i < field->prefix_size; i++) *out++ = field->prefix[i];
+    out = fill(out, '0', field->zeros + (zeros ? padding : 0));
+    if (left) fill(out + field->body_size, ' ', padding);
+    return out;
+}
+
+/// The same. Most fields need no padding, and take a way that does not branch on their sign.
+static inline char *open_field(struct text *text, const struct conversion *conversion, const struct field *field) {
+    size_t size = field->prefix_size + field->body_size;
+    if (field->zeros || (size_t)conversion->width > size || field->prefix_size > 1)
+        return open_padded(text, conversion, field);
+    char *out = field_room(text, size);
+    if (!out) return NULL;
+    text->length += size;
+    *out = field->prefix[0];
+    return out + field->prefix_size;
+}
+
+static void put(struct text *text, const struct conversion *conversion, struct field field) {
+    char *body = open_field(text, conversion, &field);
+    if (body) memcpy(body, field.body, field.body_size);
 }
 
 static void put_plain(struct text *text, const struct conversion *conversion, const char *body, size_t size) {
     put(text, conversion, (struct field){.body = body, .body_size = size});
 }
 
-static void add_sign(struct field *field, const struct conversion *conversion, bool negative) {
-    if (negative || conversion->flags & (FLAG_PLUS | FLAG_SPACE))
-        field->prefix[field->prefix_size++] = (char)(negative ? '-' : conversion->flags & FLAG_PLUS ? '+' : ' ');
+/// Comes first in a prefix.
+static inline void add_sign(struct field *field, const struct conversion *conversion, bool negative) {
+    const char signs[] = {conversion->flags & FLAG_PLUS ? '+' : ' ', '-'};
+    field->prefix[0] = signs[negative];
+    field->prefix_size = negative | ((conversion->flags & (FLAG_PLUS | FLAG_SPACE)) != 0);
 }
 
 static void add_radix(struct field *field, char letter) {
@@ -92,48 +112,56 @@ static void put_character(struct text *text, const struct conversion *conversion
     put_plain(text, conversion, bytes, conversion->bytes == 8 ? encode_utf8((uint32_t)bits, bytes) : 1);
 }
 
-// Integers. Digits are written backwards from `end`, and their start is given back. Zero has none.
+// Integers. Their digits are counted first, and then written in place. Zero has none.
 
 #define PAIRS_FROM(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
 
-static inline char *write_decimal(char *end, uint64_t value) {
-    static const char pairs[] = PAIRS_FROM("0") PAIRS_FROM("1") PAIRS_FROM("2") PAIRS_FROM("3") PAIRS_FROM("4")
-        PAIRS_FROM("5") PAIRS_FROM("6") PAIRS_FROM("7") PAIRS_FROM("8") PAIRS_FROM("9");
-    for (; value >= 10; value /= 100) memcpy(end -= 2, &pairs[value % 100 * 2], 2);
-    if (value) *--end = (char)('0' + value);
-    return end;
+#define FIVE_POWERS_FROM(first) (first), (first) * 10, (first) * 100, (first) * 1000, (first) * 10000
+static const uint64_t powers_of_ten[MAX_EXACT_PLACES + 1] = {
+    FIVE_POWERS_FROM(UINT64_C(1)), FIVE_POWERS_FROM(UINT64_C(100000)), FIVE_POWERS_FROM(UINT64_C(10000000000)),
+    FIVE_POWERS_FROM(UINT64_C(1000000000000000))};
+
+static inline size_t count_bits(uint64_t value) { return (size_t)(64 - __builtin_clzll(value | 1)) - (value == 0); }
+
+static inline size_t count_decimal(uint64_t value) {
+    size_t least = count_bits(value) * 1233 / 4096; // Just under the logarithm of 2.
+    return least + (value >= powers_of_ten[least]);
 }
 
-static char *write_binary(char *end, uint64_t value, unsigned digit_bits, bool upper) {
+/// `value` has at most `count` digits, and gets zeros before them.
+static inline void write_decimal(char *out, size_t count, uint64_t value) {
+    static const char pairs[] = PAIRS_FROM("0") PAIRS_FROM("1") PAIRS_FROM("2") PAIRS_FROM("3") PAIRS_FROM("4")
+        PAIRS_FROM("5") PAIRS_FROM("6") PAIRS_FROM("7") PAIRS_FROM("8") PAIRS_FROM("9");
+    for (; count >= 2; count -= 2, value /= 100) memcpy(out + count - 2, &pairs[value % 100 * 2], 2);
+    if (count) *out = (char)('0' + value);
+}
+
+static void write_binary(char *out, size_t count, uint64_t value, unsigned digit_bits, bool upper) {
     const char *digits = upper ? "0123456789ABCDEF" : "0123456789abcdef";
-    for (; value; value >>= digit_bits) *--end = digits[value & ((1u << digit_bits) - 1)];
-    return end;
+    for (; count; value >>= digit_bits) out[--count] = digits[value & ((1u << digit_bits) - 1)];
 }
 
 static void put_number(struct text *text, const struct conversion *conversion, uint64_t bits) {
-    char letter = conversion->letter, digits[MAX_DIGITS], *end = digits + sizeof digits;
+    char letter = conversion->letter;
     uint64_t mask = letter == 'p' ? UINT64_MAX : UINT64_MAX >> (64 - 8 * conversion->bytes), value = bits & mask;
     bool is_signed = letter == 'd' || letter == 'i', negative = is_signed && value > mask / 2;
-    bool alternate = conversion->flags & FLAG_ALTERNATE;
+    bool alternate = conversion->flags & FLAG_ALTERNATE, decimal = is_signed || letter == 'u';
+    unsigned digit_bits = letter == 'o' ? 3 : letter == 'b' || letter == 'B' ? 1 : 4;
     struct field field = {.pads_with_zeros = conversion->precision < 0};
     if (is_signed || letter == 'p') add_sign(&field, conversion, negative);
-    if (is_signed || letter == 'u') {
-        field.body = write_decimal(end, negative ? (0 - value) & mask : value);
-    } else {
-        field.body = write_binary(end, value,
-                                  letter == 'o'                    ? 3
-                                  : letter == 'b' || letter == 'B' ? 1
-                                                                   : 4,
-                                  letter == 'X');
-        if (letter == 'p')
-            add_radix(&field, 'x');
-        else if (alternate && value && letter != 'o')
-            add_radix(&field, letter);
-    }
-    field.body_size = (size_t)(end - field.body);
+    if (negative) value = (0 - value) & mask;
+    if (letter == 'p')
+        add_radix(&field, 'x');
+    else if (alternate && value && !decimal && letter != 'o')
+        add_radix(&field, letter);
+    field.body_size = decimal ? count_decimal(value) : (count_bits(value) + digit_bits - 1) / digit_bits;
     size_t least = conversion->precision < 0 ? 1 : (size_t)conversion->precision;
     field.zeros = least > field.body_size ? least - field.body_size : letter == 'o' && alternate;
-    put(text, conversion, field);
+    char *body = open_field(text, conversion, &field);
+    if (body && decimal)
+        write_decimal(body, field.body_size, value);
+    else if (body)
+        write_binary(body, field.body_size, value, digit_bits, letter == 'X');
 }
 
 void field_integer(struct text *text, const struct conversion *conversion, uint64_t bits) {
@@ -149,26 +177,29 @@ void field_integer(struct text *text, const struct conversion *conversion, uint6
 
 __extension__ typedef unsigned __int128 uint128;
 
-/// Writes `significand` / 2^`shift`, rounded to nearest and ties to even.
-static char *write_fixed(char *end, uint64_t significand, unsigned shift, int places, bool keeps_point) {
-    uint64_t scale = 1;
-    for (int i = 0; i < places; i++) scale *= 10;
+/// Puts `significand` / 2^`shift`, rounded to nearest and ties to even.
+static inline void put_fixed(struct text *text, const struct conversion *conversion, struct field *field,
+                             uint64_t significand, unsigned shift, size_t places) {
+    uint64_t scale = powers_of_ten[places];
     uint64_t whole = shift < 64 ? significand >> shift : 0, fraction = 0;
     if (shift > 0 && shift < 128) {
         uint128 scaled = (uint128)(shift < 64 ? significand - (whole << shift) : significand) * scale;
         uint128 rest = scaled << (128 - shift), half = (uint128)1 << 127;
         fraction = (uint64_t)(scaled >> shift);
-        fraction += rest > half || (rest == half && (places ? fraction : whole) % 2);
+        fraction += (rest | (places ? fraction : whole) % 2) > half; // The last bit of `rest` is clear.
     }
     if (fraction == scale) {
         fraction = 0;
         whole++;
     }
-    char *start = write_decimal(end, fraction);
-    while (end - start < places) *--start = '0';
-    if (places || keeps_point) *--start = '.';
-    if (!whole) *--start = '0';
-    return write_decimal(start, whole);
+    size_t whole_size = count_decimal(whole | 1);
+    bool has_point = places || conversion->flags & FLAG_ALTERNATE;
+    field->body_size = whole_size + has_point + places;
+    char *body = open_field(text, conversion, field);
+    if (!body) return;
+    write_decimal(body, whole_size, whole);
+    if (has_point) body[whole_size] = '.';
+    write_decimal(body + whole_size + has_point, places, fraction);
 }
 
 /// The host's locale may spell the point otherwise, in several bytes.
@@ -212,11 +243,8 @@ void field_real(struct text *text, const struct conversion *conversion, uint64_t
         put(text, conversion, field);
     } else if (fixed && places <= MAX_EXACT_PLACES && exponent <= EXPONENT_BIAS) {
         // A subnormal has no leading one, but rounds to zero either way.
-        char digits[MAX_DIGITS], *end = digits + sizeof digits;
-        field.body = write_fixed(end, significand | UINT64_C(1) << FRACTION_BITS, (unsigned)(EXPONENT_BIAS - exponent),
-                                 places, conversion->flags & FLAG_ALTERNATE);
-        field.body_size = (size_t)(end - field.body);
-        put(text, conversion, field);
+        put_fixed(text, conversion, &field, significand | UINT64_C(1) << FRACTION_BITS,
+                  (unsigned)(EXPONENT_BIAS - exponent), (size_t)places);
     } else {
         put_by_libc(text, conversion, field, bits);
     }

@@ -5,12 +5,13 @@
 
 #include <stdlib.h>
 
-enum { FLUSH_SIZE = 256 << 10 };
+enum { FLUSH_SIZE = 256 << 10, SHORT_LITERAL = 16 };
 
 /// Literal text and then a conversion. The letter of a format's last piece is zero.
 struct piece {
     const char *literal;
     size_t literal_size;
+    char start[SHORT_LITERAL]; ///< The format from `literal` on, padded, so that a short literal is one fixed move.
     struct conversion conversion;
     enum conversion_argument argument;
 };
@@ -22,6 +23,7 @@ static bool parse(struct print_format *format) {
     if (!piece) return false;
     for (const char *at = format->text;; piece++) {
         piece->literal = at;
+        memcpy(piece->start, at, strnlen(at, sizeof piece->start));
         piece->literal_size = strcspn(at, "%");
         at += piece->literal_size;
         if (!*at) return true;
@@ -81,9 +83,18 @@ static void append(struct text *text, const char *bytes, size_t size) {
     text->length += size;
 }
 
+static void append_literal(struct text *text, const struct piece *piece) {
+    if (piece->literal_size > SHORT_LITERAL || text->capacity - text->length <= SHORT_LITERAL) {
+        append(text, piece->literal, piece->literal_size);
+        return;
+    }
+    memcpy(text->data + text->length, piece->start, SHORT_LITERAL);
+    text->length += piece->literal_size;
+}
+
 static void format_pieces(struct text *text, const struct piece *piece, struct arguments *arguments) {
     for (; !arguments->damaged; piece++) {
-        append(text, piece->literal, piece->literal_size);
+        append_literal(text, piece);
         if (!piece->conversion.letter) return;
         struct conversion conversion = take_counts(piece, arguments);
         if (piece->argument == ARGUMENT_STRING) {

@@ -76,7 +76,7 @@ static void check_sort(struct fixture *fixture, gpu_element key, size_t value_si
 START_TEST(every_type_sorts_both_ways) {
     struct fixture fixture = open_fixture(_i, false);
     for (size_t turn = 0; turn < 2 * NUMBER_TYPES; turn++)
-        check_sort(&fixture, number_types[turn / 2], turn % 3 * 4, 3100, (gpu_order)(turn % 2));
+        check_sort(&fixture, number_types[turn / 2], turn % 3 * 4, 3700, (gpu_order)(turn % 2));
     for (size_t turn = 0; turn < AWKWARD_LENGTHS; turn++)
         check_sort(&fixture, number_types[turn % (fixture.is_gpu ? NUMBER_TYPES : 3)], turn % 2 * 12,
                    awkward_length(&fixture, turn), GPU_ASCENDING);
@@ -85,7 +85,7 @@ START_TEST(every_type_sorts_both_ways) {
 
 START_TEST(a_sort_is_stable_at_every_width) {
     struct fixture fixture = open_fixture(_i, true);
-    check_sort(&fixture, GPU_ELEMENT(int32_t), 4, 7000, GPU_DESCENDING);
+    check_sort(&fixture, GPU_ELEMENT(int32_t), 4, 8000, GPU_DESCENDING);
     close_fixture(&fixture);
 }
 

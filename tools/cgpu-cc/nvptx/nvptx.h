@@ -14,5 +14,6 @@ void nvptx_lower_atomics(LLVMModuleRef module);
 void nvptx_break_initializer_cycles(LLVMModuleRef module);
 #define NVPTX_FORWARD_SUFFIX "__cgpu_forward"
 
-/// Copies PTX, leaving a line table as its only debug information, and taking NVPTX_FORWARD_SUFFIX off names.
+/// Copies PTX, leaving a line table as its only debug information, taking NVPTX_FORWARD_SUFFIX off names, and making
+/// one branch of each that hops over a jump.
 void nvptx_tidy_text(const char *ptx, struct text *code);

@@ -95,6 +95,8 @@ static void refuse_large_shared(const struct manifest *manifest) {
 
 static void compile(struct job *job, struct text *code) {
     LLVMModuleRef module = job->module;
+    // Twice LLVM's own limit for this target, which unrolls small loops about as far as nvcc does.
+    ir_set_llvm_option("-unroll-partial-threshold=150");
     // ptxas optimizes whatever it gets, and the unoptimized back end leaves every pointer generic.
     LLVMTargetMachineRef machine = ir_target_machine("nvptx64-nvidia-cuda", job->architecture,
                                                      format_text("+ptx%d", find_architecture(job->architecture)->ptx),

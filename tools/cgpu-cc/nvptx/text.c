@@ -1,6 +1,7 @@
 // ", debug" would make the driver compile without optimizing, and the DWARF sections name types that ptxas rejects.
 #include "tools/cgpu-cc/nvptx/nvptx.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void remove_all(char *line, const char *unwanted) {
@@ -21,6 +22,21 @@ static char *match_definition(char *declaration, const char *rest) {
     fatal("internal error: the PTX lacks a definition of%s", wanted);
 }
 
+/// The back end cannot reverse a branch, so it hops over a jump instead. ptxas takes that for the order in which to lay
+/// out the code, and puts each failed check in the way of the usual path. This moves `*rest` past the jump.
+static char *reverse_hop(char *line, const char **rest) {
+    enum { LOOKED_AT = 256 };
+    char predicate[32], near[64], far[64], next[64], following[LOOKED_AT + 1] = "";
+    int jump_end = 0;
+    if (sscanf(line, " @%%%31s bra %63[^;]", predicate, near) != 2) return line;
+    memcpy(following, *rest, strnlen(*rest, LOOKED_AT));
+    if (sscanf(following, " bra.uni %63[^;];%n %63[^:]", far, &jump_end, next) != 2 || strcmp(next, near) != 0)
+        return line;
+    *rest += jump_end;
+    free(line);
+    return format_text("\t@!%%%s bra \t%s;", predicate, far);
+}
+
 void nvptx_tidy_text(const char *ptx, struct text *code) {
     bool in_section = false;
     while (*ptx) {
@@ -28,6 +44,7 @@ void nvptx_tidy_text(const char *ptx, struct text *code) {
         char *line = format_text("%.*s", (int)length, ptx);
         ptx += length + (ptx[length] == '\n');
         if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX)) line = match_definition(line, ptx);
+        line = reverse_hop(line, &ptx);
         const char *start = line + strspn(line, " \t");
         if (starts_with(start, ".extern .func")) fatal("internal error: the PTX has an undefined function: %s", start);
         if (starts_with(start, ".target")) remove_all(line, ", debug");
