@@ -97,7 +97,11 @@ void trial_run(struct trial *trial);
 /// Each ends the trial, from any depth.
 __attribute__((format(printf, 2, 3))) _Noreturn void trial_skip(struct trial *trial, const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void trial_fail(struct trial *trial, const char *format, ...);
-void trial_must(struct trial *trial, gpu_status status);
+/// Likewise, after a call into cgpu that failed.
+_Noreturn void trial_give_up(struct trial *trial, gpu_status status);
+static inline void trial_must(struct trial *trial, gpu_status status) {
+    if (status != GPU_SUCCESS) trial_give_up(trial, status);
+}
 #define MUST(job, call) trial_must((job)->trial, call)
 __attribute__((format(printf, 2, 3))) void trial_note(struct trial *trial, const char *format, ...);
 

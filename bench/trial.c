@@ -32,8 +32,7 @@ void trial_fail(struct trial *trial, const char *format, ...) {
     longjmp(trial->exit, 1);
 }
 
-void trial_must(struct trial *trial, gpu_status status) {
-    if (status == GPU_SUCCESS) return;
+void trial_give_up(struct trial *trial, gpu_status status) {
     if (status == GPU_ERROR_OUT_OF_MEMORY || status == GPU_ERROR_NO_IMAGE) trial_skip(trial, "%s", gpu_error_message());
     trial_fail(trial, "%s", gpu_error_message());
 }

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/// Records come over in pieces of this many words, which stay in the processor's cache.
-enum { WINDOW_WORDS = 128 << 10, NOTE_SIZE = 256 };
+/// Records come over in pieces of this many words, which is enough to share among threads.
+enum { WINDOW_WORDS = 512 << 10, NOTE_SIZE = 256 };
 
 static _Thread_local char this_thread;
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { USUAL_BLOCK_THREADS = 256, ARGUMENT_ALIGNMENT = 64 };
+enum { USUAL_BLOCK_THREADS = 256, USUAL_ARGUMENT_BYTES = 64, ARGUMENT_ALIGNMENT = 64 };
 
 gpu_launch_config gpu_launch_linear(size_t count, uint32_t block_size) {
     size_t blocks = block_size ? count / block_size + (count % block_size != 0) : 0;
@@ -34,7 +34,8 @@ static gpu_status check_shape(const gpu_function *function, gpu_dim3 grid, gpu_d
     if (grid.x == 0)
         return fail(GPU_ERROR_INVALID_VALUE,
                     "the grid has zero blocks (which gpu_launch_linear also gives where 2^32 would be too few)");
-    gpu_dim3 fixed = without_zeros(function->properties.block);
+    gpu_dim3 fixed = function->properties.block;
+    if (fixed.x) fixed = without_zeros(fixed);
     if (fixed.x && (block.x != fixed.x || block.y != fixed.y || block.z != fixed.z))
         return fail(GPU_ERROR_INVALID_VALUE, "its block size is fixed at %u x %u x %u, not %u x %u x %u", fixed.x,
                     fixed.y, fixed.z, block.x, block.y, block.z);
@@ -115,8 +116,27 @@ static gpu_status put_scalar(const struct manifest_parameter *parameter, const g
     return put_bytes(parameter, arg->as.scalar, arg->element.size, slot);
 }
 
-static gpu_status put_argument(const gpu_module *module, const struct manifest_parameter *parameter, const gpu_arg *arg,
-                               unsigned char *slot) {
+/// Takes the commonest arguments, whose type is exactly their parameter's, and leaves all others to put_argument.
+static bool put_exact(const gpu_context *context, const struct manifest_parameter *parameter, const gpu_arg *arg,
+                      unsigned char *slot) {
+    if (arg->kind == GPU_ARG_BUFFER && parameter->kind == PARAMETER_POINTER) {
+        const gpu_buffer *buffer = arg->as.buffer;
+        if (!buffer || buffer->context != context || buffer->element.type != parameter->element.type ||
+            buffer->element.size != parameter->element.size || buffer->address & (parameter->element_alignment - 1))
+            return false;
+        memcpy(slot, &buffer->address, sizeof buffer->address);
+        return true;
+    }
+    if (arg->kind != GPU_ARG_SCALAR || parameter->kind != PARAMETER_VALUE || arg->element.type == GPU_TYPE_OTHER ||
+        arg->element.type != parameter->element.type || arg->element.size != parameter->size)
+        return false;
+    if (parameter->size == sizeof(uint32_t)) return memcpy(slot, arg->as.scalar, sizeof(uint32_t));
+    return parameter->size == sizeof(uint64_t) && memcpy(slot, arg->as.scalar, sizeof(uint64_t));
+}
+
+__attribute__((noinline)) static gpu_status put_argument(const gpu_module *module,
+                                                         const struct manifest_parameter *parameter, const gpu_arg *arg,
+                                                         unsigned char *slot) {
     // Another compiler's image does not tell a pointer from a 64-bit integer.
     bool takes_address = parameter->kind == PARAMETER_POINTER ||
                          (module->manifest.version == 0 && parameter->size == 8 && !is_real(parameter->element.type));
@@ -143,9 +163,11 @@ static gpu_status put_arguments(const gpu_function *function, const gpu_arg *arg
                     count < kernel->parameter_count ? ": none for " : "",
                     count < kernel->parameter_count ? kernel->parameters[count].name : "");
     if (count > 0 && !args) return fail(GPU_ERROR_INVALID_VALUE, "`args` is NULL");
-    memset(block, 0, kernel->argument_size);
+    memset(block, 0, USUAL_ARGUMENT_BYTES);
+    if (kernel->argument_size > USUAL_ARGUMENT_BYTES) memset(block, 0, kernel->argument_size);
     for (size_t i = 0; i < count; i++) {
         const struct manifest_parameter *parameter = &kernel->parameters[i];
+        if (put_exact(function->module->context, parameter, &args[i], block + parameter->offset)) continue;
         gpu_status status = put_argument(function->module, parameter, &args[i], block + parameter->offset);
         if (status != GPU_SUCCESS)
             return fail(status, "parameter %zu, '%s' (%s), %s", i + 1, parameter->name, parameter->c_type,
@@ -163,7 +185,7 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
                              (uint32_t)config->dynamic_shared_size, config->stream, arguments};
     TRY(check_shape(function, checked.grid, checked.block));
     TRY(check_dynamic_shared_size(&function->properties, config->dynamic_shared_size));
-    TRY(context_check_stream(context, config->stream));
+    if (config->stream) TRY(context_check_stream(context, config->stream));
     TRY(put_arguments(function, args, count, arguments));
     // A kernel that uses the control block must not start while a drain holds the lock and resets it.
     // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.

@@ -1,11 +1,20 @@
 #include "host/print/printer.h"
 
 #include "common/wire.h"
+#include "host/os.h"
 #include "host/print/field.h"
 
 #include <stdlib.h>
 
-enum { FLUSH_SIZE = 256 << 10, SHORT_LITERAL = 16 };
+enum {
+    FLUSH_SIZE = 256 << 10,
+    SHORT_LITERAL = 16,
+    LEADING_WORDS = 4 << 10,
+    /// Fewer words of records than this are not worth starting a thread for.
+    THREAD_WORDS = 32 << 10,
+    /// A thread stops at this much text, which wide fields could otherwise make without limit.
+    MAX_AHEAD_SIZE = 4 << 20,
+};
 
 /// Literal text and then a conversion. The letter of a format's last piece is zero.
 struct piece {
@@ -167,17 +176,84 @@ static void print_record(struct printer *printer, uint32_t number, struct argume
     printer->damaged += arguments.damaged && !text->failed;
 }
 
-gpu_status printer_print(struct printer *printer, const uint64_t *words, size_t count, size_t *used) {
-    size_t at = 0;
-    while (at < count) {
-        uint32_t length = (uint32_t)words[at];
-        if (length == 0 || length > count - at) break;
-        print_record(printer, (uint32_t)(words[at] >> 32),
-                     (struct arguments){words + at + 1, words + at + length, false});
+/// The length of the record at `record`, or 0 unless there is a whole one before `end`.
+static size_t length_of(const uint64_t *record, const uint64_t *end) {
+    return record < end && (uint32_t)*record <= (size_t)(end - record) ? (uint32_t)*record : 0;
+}
+
+static uint32_t number_of(const uint64_t *record) { return (uint32_t)(*record >> 32); }
+
+/// Returns where it stopped.
+static const uint64_t *print_records(struct printer *printer, const uint64_t *record, const uint64_t *end) {
+    for (size_t length; (length = length_of(record, end)); record += length) {
+        print_record(printer, number_of(record), (struct arguments){record + 1, record + length, false});
         if (printer->text.failed) break;
-        at += length;
     }
-    *used = at;
+    return record;
+}
+
+/// Whole records, for one thread.
+struct share {
+    const struct printer *printer;
+    struct text *text;
+    const uint64_t *next, *end;
+};
+
+/// Formats what is for stdout and has a parsed format. It stops at anything else, which print_records then deals with.
+static void format_ahead(void *shares, size_t index) {
+    struct share *share = (struct share *)shares + index;
+    // Copies, since the threads' own would share cache lines.
+    struct text text = *share->text;
+    const uint64_t *record = share->next;
+    const struct print_format *format = NULL;
+    for (uint32_t number = 0; record < share->end && text.length < MAX_AHEAD_SIZE; record += (uint32_t)*record) {
+        if (number != number_of(record)) {
+            number = number_of(record);
+            bool numbered = number >= WIRE_FIRST_FORMAT && number < WIRE_RAW_STDOUT;
+            format = numbered ? share->printer->find_format(share->printer->find_data, number) : NULL;
+        }
+        if (!format || !format->pieces || format->output != GPU_STDOUT) break;
+        size_t start = text.length;
+        struct arguments arguments = {record + 1, record + (uint32_t)*record, false};
+        format_pieces(&text, format->pieces, &arguments);
+        if (arguments.damaged || text.failed) {
+            text.length = start;
+            break;
+        }
+    }
+    *share->text = text;
+    share->next = record;
+}
+
+static const uint64_t *print_in_parallel(struct printer *printer, const uint64_t *record, const uint64_t *end,
+                                         size_t threads) {
+    struct share shares[PRINTER_MAX_THREADS];
+    for (size_t i = 0; i < threads; i++) {
+        shares[i] = (struct share){printer, &printer->ahead[i], record, NULL};
+        const uint64_t *wanted = record + (size_t)(end - record) / (threads - i);
+        for (size_t length; record < wanted && (length = length_of(record, end));) record += length;
+        shares[i].end = record;
+    }
+    os_run_in_parallel(format_ahead, shares, threads);
+    for (size_t i = 0; i < threads && !printer->text.failed; i++) {
+        struct text *text = shares[i].text;
+        flush(printer);
+        if (text->length) printer->print(printer->print_data, GPU_STDOUT, text->data, text->length);
+        text->length = 0;
+        record = print_records(printer, shares[i].next, shares[i].end);
+    }
+    return record;
+}
+
+gpu_status printer_print(struct printer *printer, const uint64_t *words, size_t count, size_t *used) {
+    // The first records go alone, which parses the formats that the rest are likely to have.
+    const uint64_t *next = print_records(printer, words, words + (count < LEADING_WORDS ? count : LEADING_WORDS));
+    size_t threads = count / THREAD_WORDS < PRINTER_MAX_THREADS ? count / THREAD_WORDS : PRINTER_MAX_THREADS;
+    if (threads > 1 && threads > os_processor_count()) threads = os_processor_count();
+    if (!printer->text.failed)
+        next = threads > 1 ? print_in_parallel(printer, next, words + count, threads)
+                           : print_records(printer, next, words + count);
+    *used = (size_t)(next - words);
     return printer->text.failed ? fail_out_of_host_memory() : GPU_SUCCESS;
 }
 
@@ -186,4 +262,5 @@ void printer_finish(struct printer *printer) {
     text_free(&printer->text);
     text_free(&printer->inline_text);
     free(printer->inline_format.pieces);
+    for (size_t i = 0; i < PRINTER_MAX_THREADS; i++) text_free(&printer->ahead[i]);
 }

@@ -11,11 +11,13 @@ struct print_format {
     struct piece *pieces;
 };
 
+enum { PRINTER_MAX_THREADS = 8 };
+
 /// Set the first four fields, and zero the rest.
 struct printer {
     gpu_print_callback *print;
     void *print_data;
-    /// The format of that number, or NULL.
+    /// The format of that number, or NULL. Several threads may ask at once.
     struct print_format *(*find_format)(void *data, uint32_t number);
     void *find_data;
 
@@ -27,6 +29,7 @@ struct printer {
     struct print_format *latest;
     struct text inline_text;
     struct print_format inline_format;
+    struct text ahead[PRINTER_MAX_THREADS]; ///< What each thread formats of a long run of records.
 };
 
 /// Prints the records that lie wholly within `words`, and stops at a header whose length is zero.

@@ -56,7 +56,7 @@ START_TEST(overflow_is_counted_and_the_buffer_grows) {
 }
 
 static void say_one_long_text(const struct mock_launch *launch) {
-    enum { SIZE = 3 << 20, WORDS = 2 + SIZE / 8 };
+    enum { SIZE = 5 << 20, WORDS = 2 + SIZE / 8 };
     run_sample_kernel(launch);
     struct wire_control *control = (struct wire_control *)launch->link.control;
     uint64_t *record = (uint64_t *)control->print_records + control->print_cursor;
@@ -69,13 +69,13 @@ static void say_one_long_text(const struct mock_launch *launch) {
 
 START_TEST(a_record_may_be_larger_than_the_window) {
     gpu_context_desc desc = use_vendor(ON_CUDA);
-    desc.print_buffer_size = 4 << 20;
+    desc.print_buffer_size = 6 << 20;
     struct session s = open_sample(ON_CUDA, desc);
     mock.run = say_one_long_text;
     SPEAK(s.module, 1, 1);
     gpu_context_close(s.context);
     ck_assert_str_eq(rig.printed[GPU_STDOUT].data, "1 line 0\n1 line 0\n");
-    ck_assert_uint_eq(strspn(rig.printed[GPU_STDERR].data, "\n"), 3 << 20);
+    ck_assert_uint_eq(strspn(rig.printed[GPU_STDERR].data, "\n"), 5 << 20);
 }
 
 START_TEST(each_module_keeps_its_own_formats_and_names) {

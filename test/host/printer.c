@@ -200,7 +200,56 @@ START_TEST(a_damaged_record_is_skipped_whole) {
     ck_assert_str_eq(printed.data, "xa5");
 }
 
+static struct print_format numbered[] = {{.text = "%d\n", .output = GPU_STDOUT},
+                                         {.text = "%*d!", .output = GPU_STDOUT},
+                                         {.text = "late %d", .output = GPU_STDOUT},
+                                         {.text = "error %d", .output = GPU_STDERR}};
+
+static struct print_format *find_numbered(void *data, uint32_t number) {
+    (void)data;
+    return &numbered[number - WIRE_FIRST_FORMAT];
+}
+
+static void collect_checking_output(void *data, gpu_output output, const char *text, size_t length) {
+    ck_assert((output == GPU_STDERR) == (memmem(text, length, "error", strlen("error")) != NULL));
+    collect(data, output, text, length);
+}
+
+/// Threads share a long run, and each must hand back at a wide text, a new format, stderr and damage.
+START_TEST(a_long_run_keeps_its_order) {
+    enum {
+        RECORDS = 50000,
+        WIDE = 8000,
+        WIDE_FROM = 2000,
+        WIDE_TO = 2700,
+        LATE = 30000,
+        DAMAGED = 40000,
+        ERROR = 45000
+    };
+    static uint64_t words[3 * RECORDS];
+    struct text expected = {0}, got = {0};
+    size_t count = 0, used;
+    for (int i = 0; i < RECORDS; i++) {
+        bool wide = i == 0 || (i >= WIDE_FROM && i < WIDE_TO), damaged = _i == 1 && i == DAMAGED;
+        uint64_t format = wide ? 1 : _i == 0 && i == LATE ? 2 : _i == 2 && i == ERROR ? 3 : 0;
+        words[count++] = (format + WIRE_FIRST_FORMAT) << 32 | (wide ? 3 : damaged ? 1 : 2);
+        if (damaged) continue;
+        if (wide) words[count++] = WIDE;
+        words[count++] = (uint64_t)i;
+        text_printf(&expected, numbered[format].text, wide ? WIDE : i, i);
+    }
+    struct printer printer = {.print = collect_checking_output, .print_data = &got, .find_format = find_numbered};
+    REQUIRE_OK(printer_print(&printer, words, count, &used));
+    printer_finish(&printer);
+    ck_assert_uint_eq(used, count);
+    ck_assert_uint_eq(printer.damaged, _i == 1);
+    ck_assert(got.length == expected.length && memcmp(got.data, expected.data, got.length) == 0);
+    text_free(&got);
+    text_free(&expected);
+}
+
 void add_printer_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_long_run_keeps_its_order, 0, 3);
     tcase_add_test(tests, integers_characters_pointers_and_strings);
     tcase_add_test(tests, reals);
     tcase_add_test(tests, whole_calls);
