@@ -16,13 +16,15 @@ fail() {
     exit 1
 }
 
-# Skips the test unless each program is installed.
+skip() {
+    echo "skipped: $*"
+    exit 77
+}
+
+# Skips the rest of the test unless each program is installed.
 need() {
     for program in "$@"; do
-        command -v "$program" >/dev/null || {
-            echo "skipped: $program is not installed"
-            exit 77
-        }
+        command -v "$program" >/dev/null || skip "$program is not installed"
     done
 }
 

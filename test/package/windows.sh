@@ -4,14 +4,14 @@
 . "$(dirname "$0")/common.sh"
 
 need x86_64-w64-mingw32-gcc ninja
-cross=(-G Ninja --toolchain "$source/cmake/mingw-w64.cmake" -DCGPU_CC="$build/bin/cgpu-cc" -DCGPU_KERNEL_TARGETS=cuda)
+cross=(-G Ninja --toolchain "$source/cmake/mingw-w64.cmake" -DCGPU_KERNEL_TARGETS=vulkan)
 quietly cmake -S "$source" -B windows "${cross[@]}" -DCMAKE_BUILD_TYPE=None -DCGPU_WARNINGS_AS_ERRORS=ON
 quietly cmake --build windows
 quietly cmake --install windows --prefix "$prefix"
 copy_projects
 quietly cmake -S library -B library/build "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --install library/build --prefix "$prefix"
-quietly cmake -S consumer -B out "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix"
+quietly cmake -S consumer -B out "${cross[@]}" -DCGPU_CC="$build/bin/cgpu-cc" -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build out
 
 for file in "$prefix/bin/cgpu.exe" "$prefix/bin/libcgpu.dll" out/consumer.exe; do
@@ -28,3 +28,17 @@ expect "weigh(" wine "$prefix/bin/cgpu.exe" inspect weigh.gpu
 for library in nvcuda.dll amdhip64; do
     expect $library wine "$prefix/bin/cgpu.exe" info
 done
+# Windows has no aligned_alloc, and no buffer is made here.
+quietly x86_64-w64-mingw32-gcc -shared -static -I"$source" -I"$source/include" "$source/test/mocks/driver.c" \
+    '-Daligned_alloc(alignment,size)=malloc(size)' -o "$prefix/bin/nvcuda.dll"
+expect "through cuda" wine "$prefix/bin/cgpu.exe" info
+
+# Wine's vulkan-1.dll leads to the build folder's lavapipe, and needs a display.
+need xvfb-run
+[[ -d $build/lavapipe ]] || skip "$build/lavapipe is missing"
+wineserver -k || true
+wineserver -w
+unset CGPU_VULKAN_VALIDATE # Windows has no layers here.
+export CGPU_BACKEND=vulkan VK_DRIVER_FILES
+VK_DRIVER_FILES=$(echo "$build"/lavapipe/share/vulkan/icd.d/*.json)
+expect "copied 30, host 15" xvfb-run --auto-servernum wine out/consumer.exe
