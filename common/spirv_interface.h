@@ -19,9 +19,10 @@ enum spirv_constant {
     SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES,
     SPIRV_CONSTANT_STACK_BYTES, ///< GPU_LIMIT_STACK_SIZE. Only kernels with SERVICE_STACK read it.
     SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is pinned or cannot vary. With 0, kernels ask the driver.
-    /// 1 makes every load from global memory seem to depend on the thread. lavapipe needs that: it loads from an
-    /// address that all threads share even where none of them is running, and so from null and from stale pointers.
-    SPIRV_CONSTANT_VARY_LOADS,
+    /// 1 works round two faults of lavapipe. It loads from an address that all threads share even where none of them is
+    /// running, so every load from global memory is made to seem to depend on the thread. And it takes a subgroup's
+    /// barrier for the workgroup's, so that becomes a fence, which is enough where lanes run in step.
+    SPIRV_CONSTANT_LAVAPIPE,
     SPIRV_CONSTANT_COUNT,
 };
 
@@ -33,7 +34,7 @@ struct spirv_push_constants {
     uint32_t base_block[3]; ///< Added to the workgroup's index, where a launch is split into several dispatches.
     uint32_t grid[3];       ///< The whole launch's.
     uint32_t dynamic_shared_size;
-    uint32_t zero; ///< For SPIRV_CONSTANT_VARY_LOADS: a zero that the driver's compiler cannot see.
+    uint32_t zero; ///< For SPIRV_CONSTANT_LAVAPIPE: a zero that the driver's compiler cannot see.
     union {
         /// The argument block, if the manifest's `argument_size` fits.
         uint8_t arguments[SPIRV_INLINE_ARGUMENT_BYTES];

@@ -53,7 +53,7 @@ static void store_part(uint64_t address, uint32_t value, uint32_t mask) {
 void __cgpu_support_store8(uint64_t address, uint32_t value) { store_part(address, value, UINT8_MAX); }
 void __cgpu_support_store16(uint64_t address, uint32_t value) { store_part(address, value, UINT16_MAX); }
 
-/// Starts from a guess, since a routine cannot load: see SPIRV_CONSTANT_VARY_LOADS.
+/// Starts from a guess, since a routine cannot load: see SPIRV_CONSTANT_LAVAPIPE.
 uint32_t __cgpu_support_atomic_add32(uint64_t address, uint32_t addend) {
     uint32_t *word = (uint32_t *)address, seen = 0, expected;
     do {

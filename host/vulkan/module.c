@@ -116,7 +116,7 @@ static gpu_status specialize(const struct adapter *adapter, const struct manifes
                    [SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES] = key->dynamic_shared_room,
                    [SPIRV_CONSTANT_STACK_BYTES] = key->stack_size,
                    [SPIRV_CONSTANT_WARP_SIZE] = adapter->subgroup_size_varies ? 0 : adapter->subgroup_size,
-                   [SPIRV_CONSTANT_VARY_LOADS] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE}};
+                   [SPIRV_CONSTANT_LAVAPIPE] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE}};
     for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
     return GPU_SUCCESS;
 }

@@ -74,7 +74,7 @@ uint32_t operand_id(struct emitter *emitter, LLVMValueRef instruction, unsigned 
 uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction);
 /// emit_calls.c
 uint32_t emit_call(struct emitter *emitter, LLVMValueRef call);
-/// A long that is zero, as SPIRV_CONSTANT_VARY_LOADS describes.
+/// A long that is zero, as SPIRV_CONSTANT_LAVAPIPE describes.
 uint32_t varying_zero(struct emitter *emitter);
 /// emit_memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);

@@ -28,7 +28,7 @@ static uint32_t read_push_word(struct emitter *emitter, uint32_t index) {
 uint32_t varying_zero(struct emitter *emitter) {
     uint32_t zero = read_push_word(emitter, offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
     zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, read_axis(emitter, INPUT_THREAD, 0));
-    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, ID_FIRST_CONSTANT + SPIRV_CONSTANT_VARY_LOADS);
+    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, ID_FIRST_CONSTANT + SPIRV_CONSTANT_LAVAPIPE);
     return COMPUTE(emitter, SpvOpUConvert, ID_LONG, zero);
 }
 
@@ -67,6 +67,20 @@ static uint32_t barrier(struct emitter *emitter, SpvScope scope, bool waits) {
     return 0;
 }
 
+static uint32_t warp_barrier(struct emitter *emitter) {
+    uint32_t is_lavapipe = COMPUTE(emitter, SpvOpIEqual, ID_BOOL, ID_FIRST_CONSTANT + SPIRV_CONSTANT_LAVAPIPE, ID_ONE);
+    uint32_t arms[] = {new_id(emitter), new_id(emitter)}, merge = new_id(emitter);
+    EMIT(emitter, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
+    EMIT(emitter, SpvOpBranchConditional, is_lavapipe, arms[0], arms[1]);
+    for (size_t waits = 0; waits < COUNT_OF(arms); waits++) {
+        EMIT(emitter, SpvOpLabel, arms[waits]);
+        barrier(emitter, SpvScopeSubgroup, waits);
+        EMIT(emitter, SpvOpBranch, merge);
+    }
+    EMIT(emitter, SpvOpLabel, merge);
+    return 0;
+}
+
 static uint32_t emit_builtin(struct emitter *emitter, LLVMValueRef call, enum builtin builtin) {
     switch (builtin) {
     case BUILTIN_PUSH_WORD: return read_push_word(emitter, literal_argument(call));
@@ -78,7 +92,7 @@ static uint32_t emit_builtin(struct emitter *emitter, LLVMValueRef call, enum bu
     case BUILTIN_SAME_IN_WARP: return operand_id(emitter, call, 0);
     case BUILTIN_DYNAMIC_OFFSET: return word(emitter, emitter->shared_size);
     case BUILTIN_BARRIER: return barrier(emitter, SpvScopeWorkgroup, true);
-    case BUILTIN_WARP_BARRIER: return barrier(emitter, SpvScopeSubgroup, true);
+    case BUILTIN_WARP_BARRIER: return warp_barrier(emitter);
     case BUILTIN_BLOCK_FENCE: return barrier(emitter, SpvScopeWorkgroup, false);
     case BUILTIN_BALLOT: return ballot(emitter, call);
     case BUILTIN_SHUFFLE:
