@@ -17,8 +17,16 @@ foreach(vendor cuda hip)
 endforeach()
 
 cgpu_add_unit_test(host-api SOURCES api.c api_plain.c crowd.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
-cgpu_add_kernels(test-host-api SOURCES kernels/api.c)
+foreach(name api heap tiny)
+    cgpu_add_kernels(test-host-api SOURCES kernels/${name}.c)
+    list(APPEND headers ${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels/${name}.gpu.h)
+endforeach()
 target_compile_options(test-host-api PRIVATE -Wno-psabi)
+
+set(fixtures ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
+cgpu_add_unit_test(host-version-1 SOURCES version_1.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
+set_source_files_properties(version_1.c PROPERTIES COMPILE_DEFINITIONS FIXTURES="${fixtures}"
+                            OBJECT_DEPENDS "${fixtures}/version_1.gpu;${fixtures}/version_1_heap.gpu")
 
 # The mock is a CUDA driver, so this bundle has that target whatever the build is limited to.
 function(add_api_bundle)
@@ -55,28 +63,26 @@ if(CGPU_SANITIZED_TESTS)
     set(rig rig.c sample.c ../mocks/driver.c)
     set(wraps malloc calloc realloc posix_memalign os_open_library os_find_function)
     list(TRANSFORM wraps PREPEND -Wl,--wrap=)
-    set(header ${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels/api.gpu.h)
 
-    # cgpu_add_sanitized_test(<name> address|thread SOURCES ... [HEADER ...] [LINK ...])
+    # cgpu_add_sanitized_test(<name> address|thread SOURCES ... [HEADERS ...] [LINK ...])
     function(cgpu_add_sanitized_test name sanitizer)
-        cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER" "SOURCES;LINK")
-        cgpu_add_sanitized_program(test-${name} ${sanitizer} SOURCES ${arg_SOURCES} DEPENDS ${arg_HEADER}
+        cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;HEADERS;LINK")
+        cgpu_add_sanitized_program(test-${name} ${sanitizer} SOURCES ${arg_SOURCES} DEPENDS ${arg_HEADERS}
             FLAGS -O0 ${CHECK_CFLAGS} -I${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels
             LINK $<TARGET_FILE:test-devices> $<TARGET_FILE:test-support> ${CHECK_LDFLAGS} ${arg_LINK})
         add_dependencies(test-${name} test-devices)
-        if(arg_HEADER)
+        if(arg_HEADERS)
             add_dependencies(test-${name} test-host-api)
         endif()
         add_test(NAME ${name} COMMAND ${programs}/test-${name})
-        # The vendors' drivers do not run under a sanitizer, and one that Vulkan's loader unloads seems to leak.
-        set(environment CGPU_DISABLE=cuda,hip VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
-            ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1)
+        # The vendors' drivers do not run under a sanitizer.
+        set(environment CGPU_DISABLE=cuda,hip ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1)
         set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
     endfunction()
 
     cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c
                             images.c interop.c launches.c output.c printer.c ptx.c scaling.c)
-    cgpu_add_sanitized_test(host-api-sanitized address HEADER ${header} LINK ${wraps}
+    cgpu_add_sanitized_test(host-api-sanitized address HEADERS ${headers} LINK ${wraps}
                             SOURCES ${rig} api.c api_sanitized.c crowd.c)
-    cgpu_add_sanitized_test(host-threads thread HEADER ${header} LINK ${wraps} -rdynamic SOURCES ${rig} threads.c crowd.c)
+    cgpu_add_sanitized_test(host-threads thread HEADERS ${headers} LINK ${wraps} -rdynamic SOURCES ${rig} threads.c crowd.c)
 endif()

@@ -1,6 +1,7 @@
 // The host API on every device that is present.
 #include "test/host/api.h"
 #include "api.gpu.h"
+#include "heap.gpu.h"
 #include "test/host/crowd.h"
 #include "test/support/random.h"
 
@@ -162,6 +163,7 @@ START_TEST(modules_have_globals_and_functions_have_properties) {
 
 START_TEST(the_heap_is_counted_and_can_grow) {
     open_with(_i, (gpu_context_desc){.heap_size = 1 << 16});
+    REQUIRE_OK(gpu_module_load(context, heap_image(), NULL, &module));
     gpu_buffer *block;
     gpu_context_usage usage;
     REQUIRE_OK(GPU_BUFFER_ALLOC(context, void *, 1, &block));

@@ -1,6 +1,7 @@
 // The host API as it is shipped, with the tests that a sanitizer would disturb or that need a vendor's driver.
 #include "api.gpu.h"
 #include "test/host/api.h"
+#include "tiny.gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,9 +28,9 @@ START_TEST(cycles_do_not_grow_memory) {
     for (int cycle = 0; cycle < cycles; cycle++) {
         gpu_module *module;
         gpu_buffer *buffer;
-        REQUIRE_OK(gpu_module_load(context, api_image(), NULL, &module));
+        REQUIRE_OK(gpu_module_load(context, tiny_image(), NULL, &module));
         REQUIRE_OK(GPU_BUFFER_ALLOC(context, float, 10000, &buffer));
-        REQUIRE_OK(add_launch(module, gpu_launch_linear(64, 64), buffer, 1, 10000));
+        REQUIRE_OK(touch_launch(module, ONE_THREAD, buffer));
         gpu_buffer_free(buffer);
         gpu_module_unload(module);
         if (cycle == cycles / 4) settled = resident_bytes();

@@ -1,11 +1,16 @@
 // The host API under AddressSanitizer, where each backend's own allocations can be made to fail.
-#include "api.gpu.h"
 #include "host/driver.h"
 #include "test/host/api.h"
 #include "test/host/rig.h"
+#include "tiny.gpu.h"
+
+// lavapipe leaks, and is unloaded before the count. Short stacks keep these rules from matching an allocation of ours.
+const char *__lsan_default_suppressions(void) { return "leak:<unknown module>\nleak:libstdc++"; }
+const char *__asan_default_options(void) { return "malloc_context_size=3"; }
+const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 
 static gpu_status use(gpu_context *context, gpu_image image) {
-    gpu_launch_config config = gpu_launch_linear(4, 2);
+    gpu_launch_config config = ONE_THREAD;
     gpu_module *module;
     gpu_buffer *buffer;
     gpu_event *event;
@@ -15,7 +20,7 @@ static gpu_status use(gpu_context *context, gpu_image image) {
     TRY(gpu_event_create(context, &event));
     TRY(GPU_BUFFER_ALLOC(context, float, 4, &buffer));
     TRY(gpu_buffer_copy_from_host(buffer, values, 4));
-    TRY(add_launch(module, config, buffer, 3, 4));
+    TRY(touch_launch(module, config, buffer));
     TRY(gpu_event_record(event, config.stream));
     TRY(gpu_buffer_copy_to_host(buffer, values, 4));
     return values[3] == 3 ? gpu_context_synchronize(context) : GPU_ERROR_ASSERT;
@@ -26,9 +31,9 @@ static gpu_image own_image(const gpu_device *device) {
     struct manifest manifest;
     gpu_image code, images[BUNDLE_MAX_IMAGES];
     size_t count, index = 0;
-    REQUIRE_OK(select_image(device, api_image(), &manifest, &code));
+    REQUIRE_OK(select_image(device, tiny_image(), &manifest, &code));
     manifest_free(&manifest);
-    REQUIRE_OK(bundle_read(api_image(), images, &count));
+    REQUIRE_OK(bundle_read(tiny_image(), images, &count));
     while (images[index].data != code.data) index++;
     return images[index];
 }

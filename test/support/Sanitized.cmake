@@ -9,7 +9,7 @@ endif()
 
 set(CGPU_address_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(CGPU_thread_FLAGS -fsanitize=thread)
-set(CGPU_SANITIZED_FLAGS -std=gnu11 -O1 -gline-tables-only -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
+set(CGPU_SANITIZED_FLAGS -std=gnu11 -O1 -gline-tables-only -fno-omit-frame-pointer -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
     -I${PROJECT_SOURCE_DIR}/include)
 
 get_target_property(sanitized_sources cgpu-host-objects SOURCES)

@@ -1,7 +1,6 @@
 #include <assert.h>
 #include <gpu.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 uint32_t counter = 5;
 
@@ -16,10 +15,6 @@ GPU_KERNEL void speak(uint32_t tag, uint32_t count) {
 GPU_KERNEL void count_up(void) { gpu_atomic_add(&counter, 1); }
 
 GPU_KERNEL void stop(uint32_t thread) { assert(gpu_global_id(GPU_X) != thread); }
-
-GPU_KERNEL void take(void **block, uint32_t size) { *block = malloc(size); }
-
-GPU_KERNEL void give(void **block) { free(*block); }
 
 /// Some devices align a parameter of this type otherwise than a struct's field.
 GPU_KERNEL void sum(char first, gpu_double4 wide, double *total) { *total = first + wide.x + wide.y + wide.z + wide.w; }
