@@ -67,10 +67,10 @@ static void complete_barrier(struct worker *worker) {
     if (worker->job->declare) races_note_barrier(&worker->races);
 }
 
-/// The first warp after `warp` that has a ready lane, going round to `warp` itself; or NULL.
-static struct warp *find_ready_warp(struct worker *worker, struct warp *warp) {
+/// The first warp that has a ready lane, going round from number `start`; or NULL.
+static struct warp *find_ready_warp(struct worker *worker, uint32_t start) {
     for (uint32_t i = 0; i < worker->warp_count; i++) {
-        if (++warp == worker->warps + worker->warp_count) warp = worker->warps;
+        struct warp *warp = &worker->warps[(start + i) % worker->warp_count];
         if (warp->ready) return warp;
     }
     return NULL;
@@ -82,10 +82,10 @@ static struct warp *choose_warp(struct worker *worker, struct warp *warp) {
         if (!complete_warp_call(worker, warp)) return NULL;
         if (warp->round % ROUNDS_IN_A_TURN != 0) return warp;
     }
-    struct warp *ready = find_ready_warp(worker, warp);
+    struct warp *ready = find_ready_warp(worker, (uint32_t)(warp - worker->warps) + 1);
     if (ready || !worker->barrier.site) return ready;
     complete_barrier(worker);
-    return find_ready_warp(worker, &worker->warps[worker->warp_count - 1]);
+    return find_ready_warp(worker, 0);
 }
 
 /// Makes the first ready lane of `warp` the running thread.

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,11 +34,12 @@ static gpu_status write_code(int file, gpu_image code) {
 /// Debuggers and symbolizers open this path too, from their own processes, so it cannot say "self".
 /// dlopen would hand back whatever it has loaded under the same path, so the file may have to move to another number.
 static gpu_status find_unused_path(int *file, char path[PATH_SIZE]) {
-    char process[24] = "";
-    if (readlink("/proc/self", process, sizeof process - 1) < 0)
+    char self[24] = "";
+    if (readlink("/proc/self", self, sizeof self - 1) < 0)
         return fail_system_call("the twin loads images through /proc/self");
+    long process = strtol(self, NULL, 10); // In a container this need not be what getpid gives.
     for (;;) {
-        snprintf(path, PATH_SIZE, "/proc/%s/fd/%d", process, *file);
+        snprintf(path, PATH_SIZE, "/proc/%ld/fd/%d", process, *file);
         void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
         if (!loaded) return GPU_SUCCESS;
         dlclose(loaded);

@@ -127,7 +127,7 @@ void races_access(struct twin_worker *twin, const void *address, uint64_t size, 
     if (!variable) return;
 
     struct access now = {site, races->clock, flat_thread(twin)};
-    size_t first = (size_t)((const char *)address - variable->address);
+    size_t first = (uintptr_t)address - (uintptr_t)variable->address;
     for (size_t byte = first; byte < variable->size && byte - first < size; byte++) {
         struct byte_history *history = &races->histories[variable->first_history + byte];
         const struct access *rival = note_access(worker, history, now, writes);

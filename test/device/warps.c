@@ -93,7 +93,8 @@ START_TEST(shuffles_move_values_of_any_size) {
     struct cargo cargo[150];
     uint32_t sources[150];
     uint64_t seed = 4;
-    for (size_t i = 0; i < sizeof cargo; i++) ((uint8_t *)cargo)[i] = (uint8_t)random_next(&seed);
+    for (uint8_t *byte = (uint8_t *)cargo; byte < (uint8_t *)(cargo + block.size); byte++)
+        *byte = (uint8_t)random_next(&seed);
     for (uint32_t i = 0; i < block.size; i++) {
         cargo[i].real = random_between(&seed, -1, 1);
         sources[i] = (uint32_t)random_next(&seed);

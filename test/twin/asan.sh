@@ -2,7 +2,7 @@
 # AddressSanitizer finds a kernel's overruns with their lines, and nothing in a run that has none.
 # usage: asan.sh PROGRAM
 set -u
-# shellcheck source=test/twin/expect.sh
+# shellcheck source=expect.sh
 . "$(dirname "$0")/expect.sh"
 
 for ASAN_OPTIONS in detect_stack_use_after_return={0,1}; do

@@ -2,7 +2,7 @@
 # gdb stops on a kernel's source line, in a loop and in a fiber, and shows its variables and callers.
 # usage: gdb.sh PROGRAM
 set -u
-# shellcheck source=test/twin/expect.sh
+# shellcheck source=expect.sh
 . "$(dirname "$0")/expect.sh"
 command -v gdb >/dev/null || { echo "skipped: no gdb"; exit 77; }
 

@@ -3,7 +3,7 @@
 # usage: vectors.sh CGPU_CC LLVM_OBJDUMP
 set -eu
 here=$(dirname "$0")
-# shellcheck source=test/twin/expect.sh
+# shellcheck source=expect.sh
 . "$here/expect.sh"
 image=$(mktemp)
 trap 'rm -f "$image"' EXIT

@@ -26,5 +26,6 @@ GPU_KERNEL void sum_in_warp(int32_t *result, int32_t value) {
 
 GPU_KERNEL void allocate_and_free(char **kept, uint32_t offset, uint32_t times) {
     *kept = malloc(64);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the mistake is the test.
     for (uint32_t i = 0; i < times; i++) free(*(char *volatile *)kept + offset);
 }
