@@ -94,6 +94,7 @@ static gpu_status launch_kernel(gpu_function *base, const struct launch *launch)
         .warp_size = context->warp_size,
         .cooperative = needs_fibers(kernel),
         .stack_size = ENTRY_STACK_SIZE + (size_t)kernel->private_size + context->stack_size,
+        .frame_size = kernel->private_size,
         .block_count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
     };
     return pool_run(((struct cpu_context *)context)->pool, &job);

@@ -40,6 +40,7 @@ static gpu_status find_unused_path(int *file, char path[PATH_SIZE]) {
     long process = strtol(self, NULL, 10); // In a container this need not be what getpid gives.
     for (;;) {
         snprintf(path, PATH_SIZE, "/proc/%ld/fd/%d", process, *file);
+        // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the path holds only numbers.
         void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
         if (!loaded) return GPU_SUCCESS;
         dlclose(loaded);
@@ -54,6 +55,7 @@ static gpu_status open_library(struct cpu_module *module, gpu_image code, struct
     char path[PATH_SIZE];
     TRY(write_code(module->file, code));
     TRY(find_unused_path(&module->file, path));
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the path holds only numbers.
     module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!module->library) {
         const char *reason = dlerror();

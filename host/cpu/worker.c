@@ -80,7 +80,8 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
     set_dimensions(worker->twin.grid_dim, launch->grid);
     set_dimensions(worker->twin.block_dim, launch->block);
     worker->thread_count = job->cooperative ? launch->block.x * launch->block.y * launch->block.z : 1;
-    TRY(reserve_threads(worker, worker->thread_count, job->stack_size + SPARE_STACK_SIZE));
+    // The last frame to pass its check may reach beneath the floor, and the one that fails lies beneath that.
+    TRY(reserve_threads(worker, worker->thread_count, job->stack_size + 2 * job->frame_size + SPARE_STACK_SIZE));
     TRY(reserve_dynamic_shared(&worker->twin, launch->dynamic_shared_size));
 
     uint32_t index[3] = {0};

@@ -20,6 +20,7 @@ struct job {
     uint32_t kernel_index, warp_size, worker_count;
     bool cooperative;  ///< Its threads wait for each other, so each needs a fiber.
     size_t stack_size; ///< How far beneath the top of a stack its floor lies.
+    size_t frame_size; ///< No function of the kernel has more in variables.
     uint64_t block_count;
     _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t next_block;
 };

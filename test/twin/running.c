@@ -137,6 +137,11 @@ START_TEST(stacks_grow_to_hold_a_kernels_variables) {
     ck_assert_mem_eq(download(buffer), wanted, sizeof wanted);
 }
 
+START_TEST(a_recursion_of_large_frames_is_stopped_before_the_guard) {
+    rig_start(_i, running_image());
+    ck_assert_int_eq(FAIL("recurse_with_much", shape(1, 1), zeroed(4), 1000).kind, GPU_FAILURE_STACK_OVERFLOW);
+}
+
 START_TEST(a_guard_lies_beneath_each_stack) {
     struct stacks stacks;
     ck_assert(stacks_map(&stacks, 3, 100000));
@@ -206,6 +211,7 @@ void add_tests(TCase *tests) {
     add_warp_test(tests, a_polling_warp_lets_the_others_run);
     add_warp_test(tests, a_stop_ends_exactly_one_thread);
     add_device_test(tests, stacks_grow_to_hold_a_kernels_variables);
+    add_device_test(tests, a_recursion_of_large_frames_is_stopped_before_the_guard);
     add_device_test(tests, a_guard_lies_beneath_each_stack);
     add_device_test(tests, the_callers_rounding_does_not_reach_a_kernel);
     add_device_test(tests, a_fork_gives_a_named_error);

@@ -41,3 +41,11 @@ GPU_KERNEL void keep_much(uint32_t *sums, uint32_t step) {
     gpu_sync_threads();
     for (uint32_t i = 0; i < 1 << 18; i += step) sums[own] += cells[i];
 }
+
+static uint32_t sink(uint32_t depth, volatile uint32_t *above) {
+    volatile uint32_t cells[1 << 17];
+    cells[depth % 2] = *above;
+    return depth ? sink(depth - 1, &cells[depth % 2]) + cells[depth % 2] : 0;
+}
+
+GPU_KERNEL void recurse_with_much(uint32_t *result, uint32_t depth) { *result = sink(depth, result); }
