@@ -21,5 +21,7 @@ void lavapipe_offer(const char *folder) {
     if (lstat(folder, &about) != 0 || about.st_uid != geteuid()) return;
     offer("VK_ADD_DRIVER_FILES", folder, "icd.d");
     offer("VK_ADD_LAYER_PATH", folder, "explicit_layer.d");
+    // lavapipe's optimizer can take minutes over a kernel that then runs for milliseconds.
+    setenv("GALLIVM_PERF", "nopt", 0);
 }
 #endif
