@@ -66,7 +66,7 @@ static gpu_status fill(struct reader *reader, const struct spirv_data_header *he
         TRY(take(reader, contents->bytes + run.offset, run.length));
     }
     for (uint64_t i = 0; i < header->relocation_count; i++) {
-        uint64_t offset, pointer;
+        uint64_t offset = 0, pointer;
         TRY(take(reader, &offset, sizeof offset));
         TRY(touch(contents, offset, sizeof pointer));
         memcpy(&pointer, contents->bytes + offset, sizeof pointer);

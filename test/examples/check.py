@@ -134,6 +134,7 @@ def main() -> None:
     os.environ["CGPU_BACKEND"] = BACKEND
     for driver in BUILD.glob("lavapipe/share/vulkan/icd.d/*.json"):
         os.environ.setdefault("VK_ADD_DRIVER_FILES", str(driver))
+        os.environ.setdefault("GALLIVM_PERF", "nopt")  # Its optimizer takes far longer than the kernels.
     device = run("cgpu", "info")[0].splitlines()[-1]
     if device.startswith("default: none"):
         assert BACKEND not in os.environ.get("CGPU_REQUIRE", ""), device
