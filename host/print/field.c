@@ -1,15 +1,19 @@
 #include "host/print/field.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
-    MAX_EXACT_PLACES = 19, // The greatest power of ten in 64 bits.
+    MAX_EXACT_PLACES = 19,  // The greatest power of ten in 64 bits.
+    MAX_POWER_OF_FIVE = 27, // Likewise.
+    SHORT_BODY_SIZE = 32,
     MAX_WHOLE_DIGITS = 309,
     USUAL_PRECISION = 6,
     FRACTION_BITS = 52,
     EXPONENT_MASK = 0x7ff,
     EXPONENT_BIAS = 1023 + FRACTION_BITS,
 };
+#define FRACTION_MASK ((UINT64_C(1) << FRACTION_BITS) - 1)
 
 /// A field's text before it is padded to its width.
 struct field {
@@ -180,15 +184,15 @@ __extension__ typedef unsigned __int128 uint128;
 /// Puts `significand` / 2^`shift`, rounded to nearest and ties to even.
 static inline void put_fixed(struct text *text, const struct conversion *conversion, struct field *field,
                              uint64_t significand, unsigned shift, size_t places) {
-    uint64_t scale = powers_of_ten[places];
+    uint64_t unit = powers_of_ten[places];
     uint64_t whole = shift < 64 ? significand >> shift : 0, fraction = 0;
     if (shift > 0 && shift < 128) {
-        uint128 scaled = (uint128)(shift < 64 ? significand - (whole << shift) : significand) * scale;
+        uint128 scaled = (uint128)(shift < 64 ? significand - (whole << shift) : significand) * unit;
         uint128 rest = scaled << (128 - shift), half = (uint128)1 << 127;
         fraction = (uint64_t)(scaled >> shift);
         fraction += (rest | (places ? fraction : whole) % 2) > half; // The last bit of `rest` is clear.
     }
-    if (fraction == scale) {
+    if (fraction == unit) {
         fraction = 0;
         whole++;
     }
@@ -202,9 +206,113 @@ static inline void put_fixed(struct text *text, const struct conversion *convers
     write_decimal(body + whole_size + has_point, places, fraction);
 }
 
+/// `digits` / 10^(`count` - 1) * 10^`exponent`.
+struct decimal {
+    uint64_t digits;
+    size_t count;
+    int exponent;
+};
+
+/// Finds `significand` * 2^`twos` * 10^`tens` as a quotient, and whether it rounds up. False if that takes over 128
+/// bits.
+static bool scale(uint64_t significand, int twos, int tens, uint64_t *quotient, bool *rounds_up) {
+    if (abs(tens) > MAX_POWER_OF_FIVE) return false;
+    uint64_t fives = 1;
+    for (int i = 0; i < abs(tens); i++) fives *= 5;
+    twos += tens;
+    size_t above_bits = FRACTION_BITS + 1 + (tens > 0 ? count_bits(fives) : 0),
+           below_bits = tens < 0 ? count_bits(fives) : 1;
+    if ((twos > 0 ? above_bits : below_bits) + (size_t)abs(twos) >= 128) return false;
+    uint128 above = (uint128)significand * (tens > 0 ? fives : 1) << (twos > 0 ? twos : 0);
+    uint128 below = (uint128)(tens < 0 ? fives : 1) << (twos < 0 ? -twos : 0);
+    *quotient = (uint64_t)(above / below);
+    *rounds_up = 2 * (above - *quotient * below) + *quotient % 2 > below;
+    return true;
+}
+
+/// Rounds zero or a normal number to `decimal->count` digits. False where it is too large or too small for that.
+static bool round_to_digits(uint64_t bits, struct decimal *decimal) {
+    if (bits == 0) return true;
+    int twos = (int)(bits >> FRACTION_BITS) - EXPONENT_BIAS, count = (int)decimal->count;
+    uint64_t significand = (bits & FRACTION_MASK) | (FRACTION_MASK + 1), limit = powers_of_ten[count];
+    // The logarithm, rounded down, or one less. The offset keeps the division from rounding up.
+    decimal->exponent = ((twos + FRACTION_BITS) * 78913 + (400 << 18)) / (1 << 18) - 400;
+    bool rounds_up;
+    for (;; decimal->exponent++) {
+        if (!scale(significand, twos, count - 1 - decimal->exponent, &decimal->digits, &rounds_up)) return false;
+        if (decimal->digits < limit) break;
+    }
+    decimal->digits += rounds_up;
+    if (decimal->digits == limit) *decimal = (struct decimal){limit / 10, decimal->count, decimal->exponent + 1};
+    return true;
+}
+
+/// Writes `count` digits with a point before the last `places`, if there are any, and gives the end.
+static char *write_with_point(char *out, uint64_t digits, size_t count, size_t places) {
+    write_decimal(out, count, digits);
+    if (places == 0) return out + count;
+    memmove(out + count - places + 1, out + count - places, places);
+    out[count - places] = '.';
+    return out + count + 1;
+}
+
+static char *write_exponent(char *out, char letter, int exponent, size_t least_digits) {
+    size_t count = count_decimal((uint64_t)abs(exponent));
+    if (count < least_digits) count = least_digits;
+    *out++ = letter;
+    *out++ = exponent < 0 ? '-' : '+';
+    write_decimal(out, count, (uint64_t)abs(exponent));
+    return out + count;
+}
+
+/// For %e and %g. False, with nothing put, for the cases that are left to the C library.
+static bool put_significant(struct text *text, const struct conversion *conversion, struct field field, uint64_t bits,
+                            size_t precision) {
+    bool general = conversion->letter == 'g' || conversion->letter == 'G';
+    struct decimal decimal = {.count = precision + (!general || precision == 0)};
+    if (decimal.count >= MAX_EXACT_PLACES || conversion->flags & FLAG_ALTERNATE || !round_to_digits(bits, &decimal))
+        return false;
+    bool plain = general && decimal.exponent >= -4 && decimal.exponent < (int)decimal.count;
+    size_t places = (size_t)((int)decimal.count - 1 - (plain ? decimal.exponent : 0));
+    for (; general && places > 0 && decimal.digits % 10 == 0; places--, decimal.count--) decimal.digits /= 10;
+    char body[SHORT_BODY_SIZE];
+    char *end = write_with_point(body, decimal.digits, decimal.count > places ? decimal.count : places + 1, places);
+    if (!plain) end = write_exponent(end, conversion->letter < 'a' ? 'E' : 'e', decimal.exponent, 2);
+    field.body = body;
+    field.body_size = (size_t)(end - body);
+    put(text, conversion, field);
+    return true;
+}
+
+/// The first digit is 0 for a subnormal, and otherwise 1 unless rounding carries into it.
+static void put_hexadecimal(struct text *text, const struct conversion *conversion, struct field field, uint64_t bits) {
+    int biased = (int)(bits >> FRACTION_BITS),
+        exponent = bits ? (biased ? biased : 1) + FRACTION_BITS - EXPONENT_BIAS : 0;
+    uint64_t digits = (bits & FRACTION_MASK) | (biased ? FRACTION_MASK + 1 : 0);
+    size_t count = FRACTION_BITS / 4;
+    for (; conversion->precision < 0 && count > 0 && digits % 16 == 0; count--) digits /= 16;
+    size_t places = conversion->precision < 0 ? count : (size_t)conversion->precision;
+    if (places < count) {
+        size_t shift = 4 * (count - places);
+        digits = (digits + (UINT64_C(1) << (shift - 1)) - 1 + (digits >> shift & 1)) >> shift;
+        count = places;
+    }
+    bool upper = conversion->letter == 'A', has_point = places || conversion->flags & FLAG_ALTERNATE;
+    char suffix[SHORT_BODY_SIZE];
+    size_t suffix_size = (size_t)(write_exponent(suffix, upper ? 'P' : 'p', exponent, 1) - suffix);
+    add_radix(&field, upper ? 'X' : 'x');
+    field.body_size = 1 + has_point + places + suffix_size;
+    char *out = open_field(text, conversion, &field);
+    if (!out) return;
+    *out++ = (char)('0' + (digits >> 4 * count));
+    if (has_point) *out++ = '.';
+    write_binary(out, count, digits, 4, upper);
+    memcpy(fill(out + count, '0', places - count), suffix, suffix_size);
+}
+
 /// The host's locale may spell the point otherwise, in several bytes.
 static size_t restore_point(char *digits, size_t size) {
-    size_t start = strspn(digits, "0123456789xX"), length = strcspn(digits + start, "0123456789abcdefABCDEFpP");
+    size_t start = strspn(digits, "0123456789"), length = strcspn(digits + start, "0123456789eE");
     if (length == 0) return size;
     digits[start] = '.';
     memmove(digits + start + 1, digits + start + length, size - start - length);
@@ -216,23 +324,20 @@ static void put_by_libc(struct text *text, const struct conversion *conversion, 
     char letter = conversion->letter, flag = conversion->flags & FLAG_ALTERNATE ? '#' : '-';
     char format[] = {'%', flag, '.', '*', letter, '\0'}, digits[FIELD_MAX_COUNT + 2 * MAX_WHOLE_DIGITS];
     double magnitude;
-    bits &= UINT64_MAX >> 1;
     memcpy(&magnitude, &bits, sizeof magnitude);
     int size = snprintf(digits, sizeof digits, format, conversion->precision, magnitude);
     if (size < 0) { // It allocates for long results.
         text->failed = true;
         return;
     }
-    size_t radix_size = letter == 'a' || letter == 'A' ? strlen("0x") : 0;
-    if (radix_size) add_radix(&field, digits[1]);
-    field.body = digits + radix_size;
-    field.body_size = restore_point(digits, (size_t)size) - radix_size;
+    field.body = digits;
+    field.body_size = restore_point(digits, (size_t)size);
     put(text, conversion, field);
 }
 
 void field_real(struct text *text, const struct conversion *conversion, uint64_t bits) {
     int exponent = (int)(bits >> FRACTION_BITS & EXPONENT_MASK);
-    uint64_t significand = bits & ((UINT64_C(1) << FRACTION_BITS) - 1);
+    uint64_t significand = bits & FRACTION_MASK, magnitude = bits & INT64_MAX;
     int places = conversion->precision < 0 ? USUAL_PRECISION : conversion->precision;
     bool upper = conversion->letter < 'a', fixed = conversion->letter == 'f' || conversion->letter == 'F';
     struct field field = {.pads_with_zeros = exponent != EXPONENT_MASK};
@@ -245,7 +350,9 @@ void field_real(struct text *text, const struct conversion *conversion, uint64_t
         // A subnormal has no leading one, but rounds to zero either way.
         put_fixed(text, conversion, &field, significand | UINT64_C(1) << FRACTION_BITS,
                   (unsigned)(EXPONENT_BIAS - exponent), (size_t)places);
-    } else {
-        put_by_libc(text, conversion, field, bits);
+    } else if (conversion->letter == 'a' || conversion->letter == 'A') {
+        put_hexadecimal(text, conversion, field, magnitude);
+    } else if (fixed || !put_significant(text, conversion, field, magnitude, (size_t)places)) {
+        put_by_libc(text, conversion, field, magnitude);
     }
 }

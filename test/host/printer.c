@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <wchar.h>
 
 struct record {
@@ -129,18 +130,19 @@ static double random_real(uint64_t *seed) {
     uint64_t bits = random_next(seed);
     double any, sign = bits & 1 ? -1 : 1;
     memcpy(&any, &bits, sizeof any);
-    switch (random_below(seed, 6)) {
+    switch (random_below(seed, 7)) {
     case 0: return any;
     case 1: return sign * edges[random_below(seed, sizeof edges / sizeof *edges)];
     case 2: return sign * ldexp((double)random_below(seed, 4096), -(int)random_below(seed, 22)); // Ties.
     case 3: return sign * nextafter(pow(10, (int)random_below(seed, 40) - 20), bits & 2 ? 0 : INFINITY);
-    default: return sign * ldexp(random_between(seed, 1, 2), (int)random_below(seed, 150) - 80);
+    case 4: return sign * (double)(random_below(seed, 2000) * 5) * pow(10, (int)random_below(seed, 20)); // More ties.
+    default: return sign * ldexp(random_between(seed, 1, 2), (int)random_below(seed, 260) - 110);
     }
 }
 
 START_TEST(reals) {
     uint64_t seed = 2;
-    for (int i = 0; i < 60000; i++) {
+    for (int left = getenv("CGPU_TEST_LONG") ? 5000000 : 60000; left > 0; left--) {
         char format[32], letter = "fffFeEgGaA"[random_below(&seed, 10)];
         random_format(&seed, format, random_below(&seed, 8) ? "" : "l", letter);
         compare(format, random_real(&seed));

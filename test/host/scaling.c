@@ -26,7 +26,8 @@ static uint64_t load_kernels(struct session s, unsigned count) {
 
 static uint64_t print_lines(struct session s, unsigned count) {
     REQUIRE_OK(gpu_context_set_limit(s.context, GPU_LIMIT_PRINT_BUFFER_SIZE, 8 << 20));
-    REQUIRE_OK(gpu_module_launch(s.module, "speak", ONE_THREAD, GPU_ARGS(1, 20 * count)));
+    // Few enough for one thread, since only this thread's work is counted.
+    REQUIRE_OK(gpu_module_launch(s.module, "speak", ONE_THREAD, GPU_ARGS(1, 2 * count)));
     uint64_t start = work_done();
     REQUIRE_OK(gpu_context_synchronize(s.context));
     return work_done() - start;
