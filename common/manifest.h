@@ -9,6 +9,8 @@ enum {
     MANIFEST_VERSION = 1,
     MANIFEST_MAX_KERNELS = 65536,
     MANIFEST_MAX_ARGUMENT_BYTES = 4096,
+    /// In a hip image, a kernel with SERVICE_STACK has this much for recursion within its private size.
+    MANIFEST_HIP_STACK_SIZE = 4096,
 };
 
 /// Every line of the text form starts with this.

@@ -200,6 +200,7 @@ LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t by
     return LLVMBuildInBoundsGEP2(builder, ir_integer_type(8), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
 }
 
+unsigned ir_metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(ir_context(), name, strlen(name)); }
 unsigned ir_attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
 
 LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {

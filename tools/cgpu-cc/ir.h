@@ -76,6 +76,7 @@ LLVMTypeRef ir_pointer_type(unsigned address_space);
 LLVMValueRef ir_i32(uint32_t value);
 LLVMValueRef ir_i64(uint64_t value);
 
+unsigned ir_metadata_kind(const char *name);
 unsigned ir_attribute_kind(const char *name);
 // `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1.
 LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
@@ -90,7 +91,7 @@ LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space);
 void ir_catch_errors(void);
 /// Reads a bitcode file. A lazy module reads each function only when it is linked.
 LLVMModuleRef ir_read(const char *path, bool lazy);
-/// Sets one of LLVM's own options, as "-name=value". Each can be set once in a process.
+/// Sets one of LLVM's own options, as "-name=value". It holds for the whole process.
 void ir_set_llvm_option(const char *option);
 LLVMTargetMachineRef ir_target_machine(const char *triple, const char *processor, const char *features,
                                        int optimization);

@@ -36,6 +36,9 @@ void amdgcn_lower_builtins(const struct job *job);
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
 void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct text *object);
 
+/// Appends the relocatable object for a module, which is of no use afterwards.
+void amdgcn_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, struct text *object);
+
 /// Calls `visit` for each symbol of a relocatable object. `contents` is NULL unless it is read-only data.
 typedef void amdgcn_symbol_visitor(void *state, const char *name, uint64_t value, const char *contents);
 void amdgcn_visit_symbols(const struct text *object, amdgcn_symbol_visitor *visit, void *state);

@@ -80,10 +80,9 @@ static LLVMValueRef make_entry(LLVMModuleRef module, const struct manifest_kerne
 }
 
 static void require_block(LLVMValueRef entry, gpu_dim3 block) {
-    const char *name = "reqd_work_group_size";
     LLVMMetadataRef sizes[] = {LLVMValueAsMetadata(ir_i32(block.x)), LLVMValueAsMetadata(ir_i32(block.y)),
                                LLVMValueAsMetadata(ir_i32(block.z))};
-    LLVMGlobalSetMetadata(entry, LLVMGetMDKindIDInContext(ir_context(), name, (unsigned)strlen(name)),
+    LLVMGlobalSetMetadata(entry, ir_metadata_kind("reqd_work_group_size"),
                           LLVMMDNodeInContext2(ir_context(), sizes, COUNT_OF(sizes)));
 }
 

@@ -64,7 +64,7 @@ static void place_alloca(LLVMValueRef alloca) {
 
 static void set_flag(LLVMValueRef instruction, const char *name) {
     LLVMValueRef empty = LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));
-    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(ir_context(), name, (unsigned)strlen(name)), empty);
+    LLVMSetMetadata(instruction, ir_metadata_kind(name), empty);
 }
 
 /// By default an atomic reaches the host too, and most of them become compare-and-swap loops that can cross PCIe.

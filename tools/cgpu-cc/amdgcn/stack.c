@@ -5,7 +5,7 @@
 // the end. The headroom must hold the frames between two checks, whose sizes are known only once code is generated.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
-enum { DEFAULT_STACK_SIZE = 4096, FIRST_HEADROOM = 1024 };
+enum { FIRST_HEADROOM = 1024 };
 #define RESERVER_NAME "__cgpu_reserve_stack"
 
 /// A function that does nothing with a frame of `size` bytes. Its callers' descriptors count that frame.
@@ -30,7 +30,7 @@ static void provide_headroom(LLVMModuleRef module, const struct manifest *manife
         LLVMSetLinkage(function, LLVMExternalLinkage);
         LLVMSetVisibility(function, LLVMHiddenVisibility);
     }
-    add_reserver(module, (uint64_t)DEFAULT_STACK_SIZE + headroom);
+    add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);
     for (size_t i = 0; i < manifest->kernel_count; i++)
         if (manifest->kernels[i].services & SERVICE_STACK)
             ir_call(ir_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name)), RESERVER_NAME, ir_void_type(),
@@ -63,23 +63,35 @@ static void note_chain(void *state, const char *name, uint64_t value, const char
     if (value_set_find(&chains->functions, function) >= 0) chains->deepest = value;
 }
 
+// LLVM cannot tell that assembly calls nothing, and would have the runtime add a stack to every kernel that can fail.
+static void rule_out_recursion(LLVMValueRef kernel) {
+    struct value_set reached = ir_reachable(kernel);
+    for (size_t i = 0; i < reached.count; i++)
+        if (LLVMIsAFunction(reached.items[i]))
+            ir_add_attribute(reached.items[i], LLVMAttributeFunctionIndex, "norecurse", 0);
+    value_set_free(&reached);
+}
+
 void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct text *object) {
     struct chains chains = {.module = job->module};
     bool depth_is_known = true;
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
-        if (!(job->manifest->kernels[i].services & SERVICE_STACK)) continue;
-        add_functions_below(&chains, kernel_function(job, i));
-        depth_is_known = false;
+        if (job->manifest->kernels[i].services & SERVICE_STACK) {
+            add_functions_below(&chains, kernel_function(job, i));
+            depth_is_known = false;
+        } else {
+            rule_out_recursion(kernel_function(job, i));
+        }
     }
     if (depth_is_known) {
-        ir_emit(job->module, machine, LLVMObjectFile, object);
+        amdgcn_emit(job->module, machine, object);
         return;
     }
     for (uint64_t headroom = FIRST_HEADROOM;;) {
         LLVMModuleRef module = LLVMCloneModule(job->module);
         provide_headroom(module, job->manifest, (uint32_t)headroom);
         object->length = 0;
-        ir_emit(module, machine, LLVMObjectFile, object);
+        amdgcn_emit(module, machine, object);
         amdgcn_visit_symbols(object, note_chain, &chains);
         // A function that can come back to itself has a check, so at most one call through a pointer lies between two.
         uint64_t needed = chains.deepest * (chains.call_through_pointers ? 2 : 1);

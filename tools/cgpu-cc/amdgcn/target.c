@@ -34,6 +34,18 @@ static void retarget(struct job *job, const struct amdgcn_processor *processor, 
                       LLVMValueAsMetadata(ir_i32(CODE_OBJECT_VERSION)));
 }
 
+static void refuse_large_shared(struct job *job, const struct amdgcn_processor *processor) {
+    enum { GFX950 = 0x950 };
+    uint32_t limit = (processor->number == GFX950 ? 160 : 64) << 10;
+    measure_kernels(job, SPACE_SHARED);
+    for (size_t i = 0; i < job->manifest->kernel_count; i++) {
+        const struct manifest_kernel *kernel = &job->manifest->kernels[i];
+        if (kernel->shared_size > limit)
+            fatal("the kernel '%s' has %u bytes of GPU_SHARED variables, and AMD allows %u", kernel->name,
+                  kernel->shared_size, limit);
+    }
+}
+
 /// A kernel's descriptor starts with the sizes of its static shared memory and its stack.
 static void note_sizes(void *state, const char *name, uint64_t value, const char *contents) {
     (void)value;
@@ -62,6 +74,7 @@ static void compile(struct job *job, struct text *code) {
     LLVMTargetMachineRef machine = ir_target_machine("amdgcn-amd-amdhsa", processor.name, processor.features, level);
     retarget(job, &processor, machine);
     optimize(job, machine, level > 1);
+    refuse_large_shared(job, &processor);
     struct text object = {0};
     amdgcn_generate(job, machine, &object);
     amdgcn_visit_symbols(&object, note_sizes, job->manifest);
