@@ -115,6 +115,10 @@ START_TEST(a_missing_option_takes_only_its_feature) {
     REQUIRE_OK(gpu_module_function(s.module, "speak", &speak));
     REQUIRE_OK(gpu_function_suggest_block_size(speak, 0, &threads));
     ck_assert_uint_eq(threads, 256);
+    if (_i == ON_HIP) { // Its images bring the default stack with them.
+        REQUIRE_OK(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0));
+        REQUIRE_OK(gpu_context_set_limit(s.context, GPU_LIMIT_STACK_SIZE, MANIFEST_HIP_STACK_SIZE + 1));
+    }
     REQUIRE_ERROR(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0), GPU_ERROR_UNSUPPORTED,
                   "GPU_LIMIT_STACK_SIZE");
     REQUIRE_OK(gpu_function_launch(speak, ONE_THREAD, GPU_ARGS(7, 1)));
