@@ -70,7 +70,7 @@ static gpu_status scan(const struct job *job, uint32_t exclusive) {
     gpu_function *once;
     if (tiles == 1 || !algorithms->may_wait || find_kernel(job, "scan_once", &once) != GPU_SUCCESS)
         return scan_in_passes(job, exclusive);
-    size_t state_bytes = (__CGPU_FOLD_HEADER + tiles * __CGPU_FOLD_WORDS(job->size)) * sizeof(uint64_t);
+    size_t state_bytes = (__CGPU_FOLD_HEADER + tiles * __CGPU_FOLD_STRIDE(job->size)) * sizeof(uint64_t);
     gpu_ptr states;
     TRY(algorithms_reserve(algorithms, SCRATCH_FOLD, state_bytes, &states));
     TRY(algorithms_zero(algorithms, algorithms->scratch[SCRATCH_FOLD], state_bytes));

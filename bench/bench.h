@@ -75,7 +75,7 @@ struct job {
     struct call calls[MAX_KERNELS];
     const char *own_peer;                 ///< For PEER_OWN, the kernel that takes the first call's place.
     gpu_status (*queue)(struct job *job); ///< Our side, where that is not a launch of the calls.
-    bool waits_each_time;
+    bool waits_each_time, is_paced_by_host;
     double bytes; ///< The least that must move, where bandwidth is the limit.
 
     /// Spoils the output before a checked run. By default it is filled with random bits.
@@ -119,6 +119,8 @@ void race(struct trial *trial);
 const char *peer_file(const char *name);
 /// Loads a peer once for the process. Gives NULL and the reason where it cannot.
 const struct peer *peer_open(enum peer_kind kind, gpu_context *context, const char **reason);
+/// cgpu reads a GLSL kernel's interface with SPIRV-Cross. This loads the copy that travels with the peers, if any.
+void peer_open_shader_reader(void);
 struct peer_call peer_call_of(const struct call *call);
 
 // job.c. All that these make belongs to the job's context.

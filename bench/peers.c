@@ -35,6 +35,8 @@ const struct peer *peer_open(enum peer_kind kind, gpu_context *context, const ch
     return opened[kind];
 }
 
+void peer_open_shader_reader(void) { dlopen(peer_file("spirv-cross.so"), RTLD_NOW); }
+
 static gpu_dim3 in_full(gpu_dim3 size) { return (gpu_dim3){size.x, size.y ? size.y : 1, 1}; }
 
 struct peer_call peer_call_of(const struct call *call) {

@@ -7,9 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MIN_SAMPLES = 3, MAX_SAMPLES = 21, MAX_REPEATS = 100000, SETTLING_MICROSECONDS = 20000 };
-/// A sample repeats the work for this long, which hides the cost of the final wait.
+enum { MIN_SAMPLES = 3, USUAL_SAMPLES = 21, MAX_SAMPLES = 301, MAX_REPEATS = 100000, SETTLING_MICROSECONDS = 20000 };
+/// A sample repeats the work for this long, which hides the cost of the final wait. Where the host sets the pace, its
+/// noise calls for many short samples instead.
 #define SAMPLE_SECONDS 0.01
+#define SHORT_SAMPLE_SECONDS 0.002
 #define SECONDS_FOR_EACH_SIDE 1.0
 /// Work that takes this long is run only once, for warming up would not show in it.
 #define LONG_SECONDS 4.0
@@ -100,11 +102,13 @@ static void plan(struct side *side, double first_seconds) {
         side->samples[side->sample_count++] = first_seconds;
         return;
     }
+    bool noisy = side->job->is_paced_by_host;
     double each = run(side, side->repeats = 1);
-    while (each * (double)side->repeats < SAMPLE_SECONDS && side->repeats < MAX_REPEATS)
+    while (each * (double)side->repeats < (noisy ? SHORT_SAMPLE_SECONDS : SAMPLE_SECONDS) &&
+           side->repeats < MAX_REPEATS)
         each = run(side, side->repeats *= 2);
     double affordable = side->job->trial->small ? 0 : SECONDS_FOR_EACH_SIDE / (each * (double)side->repeats);
-    side->wanted = (size_t)fmin(fmax(affordable, MIN_SAMPLES), MAX_SAMPLES);
+    side->wanted = (size_t)fmin(fmax(affordable, MIN_SAMPLES), noisy ? MAX_SAMPLES : USUAL_SAMPLES);
 }
 
 static void take_sample(struct side *side) {
@@ -152,7 +156,8 @@ static const char *load_shader(struct side *side) {
     snprintf(file, sizeof file, "%s.spv", job->calls[0].name);
     if (access(peer_file(file), F_OK) != 0) return "the peer was not built";
     gpu_module *module;
-    MUST(job, gpu_module_load_file(job->context, peer_file(file), NULL, &module));
+    peer_open_shader_reader();
+    if (gpu_module_load_file(job->context, peer_file(file), NULL, &module) != GPU_SUCCESS) return gpu_error_message();
     MUST(job, gpu_module_function(module, "main", &side->kernels[0]));
     return NULL;
 }

@@ -17,6 +17,7 @@ static bool check_stored(struct job *job, bool of_peer) {
 void make_launch(struct job *job) {
     job->output = job_buffer(job, GPU_ELEMENT(uint32_t), 1);
     job_add_call(job, "store", gpu_launch_linear(1, 1), GPU_ARGS(job->output, (uint32_t)STORED));
+    job->is_paced_by_host = true;
     job->check = check_stored;
 }
 

@@ -38,6 +38,12 @@ if(CGPU_GLSLANG)
                            DEPENDS ${shader}.comp VERBATIM)
         list(APPEND peer_files ${folder}/${shader}.spv)
     endforeach()
+    find_library(CGPU_SPIRV_CROSS spirv-cross-c-shared)
+    if(CGPU_SPIRV_CROSS)
+        add_custom_command(OUTPUT ${folder}/spirv-cross.so
+                           COMMAND ${CMAKE_COMMAND} -E copy ${CGPU_SPIRV_CROSS} ${folder}/spirv-cross.so VERBATIM)
+        list(APPEND peer_files ${folder}/spirv-cross.so)
+    endif()
 endif()
 
 # add_nvcc_output(<file> <source> <option>...)

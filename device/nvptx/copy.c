@@ -1,10 +1,12 @@
-// Copies to shared memory that pass by the registers, from sm_80 on.
+// Early reads: into the cache and, from sm_80 on, into shared memory without passing through registers.
 #include "device/target.h"
 
 #include <gpu/collective.h>
 
 #define IN_SPACE(space, pointer) ((uintptr_t)(__attribute__((address_space(space))) const void *)(pointer))
 enum { GLOBAL = 1, SHARED = 3 };
+
+INLINE void gpu_prefetch(const void *address) { __asm__ volatile("prefetch.L2 [%0];" : : "l"(address)); }
 
 static inline INLINE bool copies_async(void) { return __cgpu_architecture() >= 80; }
 

@@ -31,6 +31,7 @@
 #define FOLD_RUN_ __CGPU_FOLD_RUN(sizeof(FOLD_T_))
 #define FOLD_TILE_ __CGPU_FOLD_TILE(sizeof(FOLD_T_))
 #define FOLD_WORDS_ __CGPU_FOLD_WORDS(sizeof(FOLD_T_))
+#define FOLD_STRIDE_ __CGPU_FOLD_STRIDE(sizeof(FOLD_T_))
 #define FOLD_WARPS_ (__CGPU_FOLD_THREADS / 8)
 
 typedef GPU_FOLD_TYPE FOLD_T_;
@@ -170,33 +171,38 @@ FOLD_HELPER_ uint32_t FOLD_(observe)(uint64_t *state, FOLD_T_ *value) {
 /// One warp finds the total of the tiles before `tile`, looking at one tile in each lane.
 FOLD_HELPER_ FOLD_T_ FOLD_(look_back)(uint64_t *states, int64_t tile, FOLD_T_ identity) {
     FOLD_T_ before = identity;
-    for (int64_t watched = tile - gpu_warp_size() + gpu_lane_id();;) {
+    for (int64_t watched = tile - gpu_warp_size() + gpu_lane_id();; watched -= gpu_warp_size()) {
         FOLD_T_ value = identity;
-        uint32_t tag = watched < 0 ? FOLD_(running_total) : FOLD_(observe)(&states[watched * FOLD_WORDS_], &value);
-        gpu_warp_mask running = gpu_ballot(tag == FOLD_(running_total));
-        bool needed = running >> gpu_lane_id() <= 1;
-        if (gpu_any(needed && tag == FOLD_(nothing))) continue;
+        uint32_t tag = watched < 0 ? FOLD_(running_total) : FOLD_(nothing);
+        gpu_warp_mask running;
+        bool needed;
+        do {
+            if (tag == FOLD_(nothing)) tag = FOLD_(observe)(&states[watched * FOLD_STRIDE_], &value);
+            running = gpu_ballot(tag == FOLD_(running_total));
+            needed = running >> gpu_lane_id() <= 1;
+        } while (gpu_any(needed && tag == FOLD_(nothing)));
         FOLD_T_ window = __CGPU_WARP_SCAN(needed ? value : identity, FOLD_COMBINE_, __CGPU_ALL_LANES);
         __CGPU_READ_LANE(window, gpu_warp_size() - 1);
         before = FOLD_COMBINE_(window, before);
         if (running) return before;
-        watched -= gpu_warp_size();
     }
 }
 
 /// Each block scans one tile. `states` starts as zeros. A block waits only for blocks that started before it.
 FOLD_KERNEL_ void FOLD_(scan_once)(FOLD_T_ *output, const FOLD_T_ *input, size_t count, uint64_t *states,
                                    GPU_FOLD_TYPE identity, uint32_t exclusive) {
+    enum { BLOCKS_AHEAD = 64 };
     GPU_SHARED uint32_t ticket;
     GPU_SHARED FOLD_T_ carried;
     bool leads = gpu_thread_idx(GPU_X) == 0;
+    __cgpu_prefetch_later_tile(input, count * sizeof *input, sizeof FOLD_(tile), BLOCKS_AHEAD);
     if (leads) ticket = gpu_atomic_add((uint32_t *)states, 1);
     gpu_sync_threads();
     size_t tile = ticket, first = tile * FOLD_TILE_;
     FOLD_T_ total;
     FOLD_T_ before = FOLD_(begin_tile)(input + first, count - first, identity, &total);
     if (gpu_warp_id() == 0) {
-        uint64_t *own = &states[__CGPU_FOLD_HEADER + tile * FOLD_WORDS_];
+        uint64_t *own = &states[__CGPU_FOLD_HEADER + tile * FOLD_STRIDE_];
         if (leads) FOLD_(publish)(own, total, FOLD_(own_total));
         FOLD_T_ earlier = FOLD_(look_back)(states + __CGPU_FOLD_HEADER, (int64_t)tile, identity);
         if (leads) FOLD_(publish)(own, FOLD_COMBINE_(earlier, total), FOLD_(running_total));
@@ -217,6 +223,7 @@ FOLD_KERNEL_ void FOLD_(scan_once)(FOLD_T_ *output, const FOLD_T_ *input, size_t
 #undef FOLD_RUN_
 #undef FOLD_TILE_
 #undef FOLD_WORDS_
+#undef FOLD_STRIDE_
 #undef FOLD_WARPS_
 #endif
 

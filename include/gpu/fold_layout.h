@@ -9,5 +9,7 @@
 #define __CGPU_FOLD_TILE(size) (__CGPU_FOLD_THREADS * __CGPU_FOLD_RUN(size))
 /// The 64-bit words in which a tile of a single-pass scan publishes one element.
 #define __CGPU_FOLD_WORDS(size) (((size) + 3) / 4)
+/// The words from one tile's to the next. Tiles that share 32 bytes slow each other down.
+#define __CGPU_FOLD_STRIDE(size) ((__CGPU_FOLD_WORDS(size) + 3) / 4 * 4)
 /// The words before the first tile's. The first hands out tiles, and keeps a cache line to itself.
 #define __CGPU_FOLD_HEADER 16

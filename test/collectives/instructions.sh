@@ -15,6 +15,7 @@ for level in -O0 -O2; do
         "$1" "$2" "$level" --emit=ptx --cuda-arch="$architecture" -o "$ptx"
         if [ "$architecture" = sm_75 ]; then newer=without; else newer=with; fi
         expect "$newer" 'cp\.async\.cg\.shared\.global'
+        expect with 'prefetch\.L2'
         expect "$newer" 'redux\.sync\.add'
     done
 done

@@ -43,6 +43,7 @@ GPU_KERNEL GPU_BLOCK_SIZE(64) void reverse_rows(float *output, const float *inpu
     enum { ROW = 64, VECTOR = 4 };
     GPU_SHARED gpu_float4 stages[2][ROW];
     uint32_t thread = gpu_thread_idx(GPU_X);
+    gpu_prefetch(input + thread * VECTOR);
     gpu_copy_async(&stages[0][thread], input + thread * VECTOR);
     gpu_copy_commit();
     for (uint32_t row = 0; row < rows; row++) {
