@@ -92,6 +92,23 @@ void place_at_use(LLVMValueRef user, unsigned index) {
     place_before(LLVMIsAPHINode(user) ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, index)) : user);
 }
 
+static unsigned index_of_first_use(LLVMValueRef value) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    unsigned index = 0;
+    while (LLVMGetOperandUse(LLVMGetUser(use), index) != use) index++;
+    return index;
+}
+
+bool place_at_first_use(LLVMValueRef value) {
+    if (!LLVMGetFirstUse(value)) return false;
+    place_at_use(LLVMGetUser(LLVMGetFirstUse(value)), index_of_first_use(value));
+    return true;
+}
+
+void replace_first_use(LLVMValueRef value, LLVMValueRef replacement) {
+    LLVMSetOperand(LLVMGetUser(LLVMGetFirstUse(value)), index_of_first_use(value), replacement);
+}
+
 LLVMValueRef constant_like(LLVMValueRef value, int64_t constant) {
     uint64_t bits = (uint64_t)constant, width = bits_in(LLVMTypeOf(value));
     return LLVMConstInt(LLVMTypeOf(value), width < 64 ? bits & ((UINT64_C(1) << width) - 1) : bits, width >= 64);

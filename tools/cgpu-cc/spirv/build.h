@@ -53,6 +53,9 @@ void place_at_end(LLVMBasicBlockRef block);
 void place_nowhere(void);
 /// Where operand `index` is needed: before the user, or for a phi at the end of the block that it comes from.
 void place_at_use(LLVMValueRef user, unsigned index);
+/// Together these give each use of a value a replacement of its own. The first returns whether there is a use left.
+bool place_at_first_use(LLVMValueRef value);
+void replace_first_use(LLVMValueRef value, LLVMValueRef replacement);
 
 // Values
 

@@ -42,6 +42,11 @@ LLVMValueRef find_builtin(LLVMModuleRef module, enum builtin builtin) {
 
 enum variation builtin_variation(enum builtin builtin) { return builtins[builtin].variation; }
 
+bool is_pure_builtin(LLVMValueRef instruction) {
+    enum builtin builtin = builtin_of(instruction);
+    return builtin != NO_BUILTIN && builtins[builtin].effect == PURE;
+}
+
 bool is_warp_call(LLVMValueRef instruction) {
     enum builtin builtin = builtin_of(instruction);
     return builtin == BUILTIN_BALLOT || builtin == BUILTIN_SHUFFLE || builtin == BUILTIN_WARP_BARRIER;

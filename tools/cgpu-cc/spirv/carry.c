@@ -1,5 +1,6 @@
 #include "tools/cgpu-cc/spirv/carry.h"
 
+#include "tools/cgpu-cc/spirv/builtins.h"
 #include "tools/cgpu-cc/spirv/flow.h"
 #include "tools/cgpu-cc/spirv/words.h"
 
@@ -9,7 +10,7 @@
 /// A search from one value's uses back to its definition.
 struct search {
     struct flow flow;
-    struct value_set values;  ///< The parameters and instructions. Within a block they are in order.
+    struct value_set values;  ///< The parameters and instructions. Each comes after those that it uses, phis aside.
     struct list *block_calls; ///< For each block, its crossings.
     struct crossings crossings;
     struct list *taken; ///< For each crossing, a flag for each slot.
@@ -86,14 +87,7 @@ static void assign_slots(struct search *search, const struct list *crossed, LLVM
 
 static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) {
     LLVMValueRef variable = add_variable(function, LLVMTypeOf(value));
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(value));) {
-        LLVMValueRef user = LLVMGetUser(use);
-        for (int i = 0, count = LLVMGetNumOperands(user); i < count; i++) {
-            if (LLVMGetOperand(user, i) != value) continue;
-            place_at_use(user, i);
-            LLVMSetOperand(user, i, read_variable(variable));
-        }
-    }
+    while (place_at_first_use(value)) replace_first_use(value, read_variable(variable));
     place_after(value);
     write_variable(variable, value);
     return variable;
@@ -102,9 +96,8 @@ static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) 
 static void start_search(struct search *search, LLVMValueRef function, const struct value_set *calls) {
     search->flow = flow_of(function);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) value_set_add(&search->values, LLVMGetParam(function, i));
-    FOR_EACH_INSTRUCTION(instruction, function)
-        if (!LLVMIsAAllocaInst(instruction) && flow_node_of(&search->flow, instruction) >= 0)
-            value_set_add(&search->values, instruction);
+    for (size_t i = 0; i < search->flow.count; i++) FOR_EACH_IN_BLOCK(instruction, search->flow.nodes[i].block)
+    if (!LLVMIsAAllocaInst(instruction)) value_set_add(&search->values, instruction);
     search->block_calls = allocate(search->flow.count, sizeof *search->block_calls);
     search->live_out_for = allocate(search->flow.count, sizeof *search->live_out_for);
     search->taken = allocate(calls->count, sizeof *search->taken);
@@ -116,22 +109,83 @@ static void start_search(struct search *search, LLVMValueRef function, const str
     }
 }
 
+static void end_search(struct search *search) {
+    lists_free(search->block_calls, search->flow.count);
+    lists_free(search->taken, search->crossings.count);
+    free(search->live_out_for);
+    free(search->crossed_by);
+    free(search->pending.items);
+    value_set_free(&search->values);
+    flow_free(&search->flow);
+}
+
+// The optimizer lifts addresses and the like out of loops. Computing them again is cheaper than carrying them.
+
+static bool is_cheap(LLVMValueRef value) {
+    if (LLVMIsACallInst(value)) return is_pure_builtin(value);
+    if (!LLVMIsAInstruction(value)) return false;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    bool divides = opcode >= LLVMUDiv && opcode <= LLVMFRem;
+    return LLVMIsAGetElementPtrInst(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value) ||
+           (LLVMIsABinaryOperator(value) && !divides);
+}
+
+/// Whether a few cheap instructions, which it takes from `budget`, give the value from what is `carried` anyway.
+static bool can_recompute(LLVMValueRef value, const struct value_set *carried, int *budget) {
+    if (!is_cheap(value) || --*budget < 0) return false;
+    for (int i = 0; i < LLVMGetNumOperands(value); i++) {
+        LLVMValueRef operand = LLVMGetOperand(value, i);
+        if (!LLVMIsAConstant(operand) && value_set_find(carried, operand) < 0 &&
+            !can_recompute(operand, carried, budget))
+            return false;
+    }
+    return true;
+}
+
+static LLVMValueRef recompute(LLVMValueRef value, const struct value_set *carried) {
+    if (LLVMIsAConstant(value) || value_set_find(carried, value) >= 0) return value;
+    LLVMValueRef copy = LLVMInstructionClone(value);
+    for (int i = 0; i < LLVMGetNumOperands(copy); i++)
+        LLVMSetOperand(copy, i, recompute(LLVMGetOperand(copy, i), carried));
+    LLVMInsertIntoBuilder(here(), copy);
+    return copy;
+}
+
+static void recompute_cheap_values(LLVMValueRef function, const struct value_set *calls) {
+    enum { MAX_INSTRUCTIONS = 10 };
+    struct search search = {0};
+    struct value_set carried = {0}, recomputed = {0};
+    start_search(&search, function, calls);
+    for (size_t i = 0; i < search.values.count; i++) {
+        struct list crossed = find_crossed(&search, (int)i);
+        int budget = MAX_INSTRUCTIONS;
+        LLVMValueRef value = search.values.items[i];
+        if (crossed.count) value_set_add(can_recompute(value, &carried, &budget) ? &recomputed : &carried, value);
+        free(crossed.items);
+    }
+    // Later values come first, so that what is left of them does not count as uses of the earlier ones.
+    for (size_t i = recomputed.count; i--;) {
+        LLVMValueRef value = recomputed.items[i];
+        while (place_at_first_use(value)) replace_first_use(value, recompute(value, &carried));
+        LLVMInstructionEraseFromParent(value);
+    }
+    value_set_free(&carried);
+    value_set_free(&recomputed);
+    crossings_free(&search.crossings);
+    end_search(&search);
+}
+
 struct crossings plan_crossings(LLVMValueRef function, const struct value_set *calls) {
     struct search search = {0};
     if (!calls->count) return search.crossings;
+    recompute_cheap_values(function, calls);
     start_search(&search, function, calls);
     for (size_t i = 0; i < search.values.count; i++) {
         struct list crossed = find_crossed(&search, (int)i);
         if (crossed.count) assign_slots(&search, &crossed, move_to_variable(function, search.values.items[i]));
         free(crossed.items);
     }
-    lists_free(search.block_calls, search.flow.count);
-    lists_free(search.taken, calls->count);
-    free(search.live_out_for);
-    free(search.crossed_by);
-    free(search.pending.items);
-    value_set_free(&search.values);
-    flow_free(&search.flow);
+    end_search(&search);
     return search.crossings;
 }
 

@@ -100,6 +100,7 @@ static void take_edge(struct walk *walk, int from, int to) {
         unsigned index = 0;
         while (LLVMGetIncomingBlock(phi, index) != walk->structure.flow.nodes[from].block) index++;
         LLVMValueRef value = LLVMGetIncomingValue(phi, index);
+        if (value == phi) continue;
         uint32_t id = LLVMIsUndef(value) ? undefined(walk, type_id(emitter, phi)) : value_id(emitter, value);
         EMIT(emitter, SpvOpStore, entry_for(emitter, phi)->incoming, id);
     }

@@ -2,7 +2,6 @@
 // through a hub. Its first slots pass the return address and the arguments, or the result. The rest hold the values of
 // the functions that are waiting, each above its callers'.
 #include "tools/cgpu-cc/spirv/calls.h"
-#include "tools/cgpu-cc/spirv/carry.h"
 #include "tools/cgpu-cc/spirv/hub.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 #include "tools/cgpu-cc/spirv/words.h"
@@ -50,7 +49,7 @@ static void return_through_hub(const struct flattening *flattening, size_t index
     clear_slots(hub, LLVMGetNumOperands(instruction) ? pass(hub, 0, LLVMGetOperand(instruction, 0)) : 0,
                 flattening->passing_slots);
     clear_slots(hub, (unsigned)flattening->first_slots[index], hub->slot_count);
-    go_to_place(hub, place);
+    go_to_place(hub, place, hub->header);
     LLVMInstructionEraseFromParent(instruction);
 }
 
@@ -87,12 +86,23 @@ static void call_through_hub(struct flattening *flattening, size_t caller, const
     cut_before(call);
     if (flattening->places[callee]) {
         pass(hub, RETURN_ADDRESS_SLOT, add_place(hub, LLVMGetInstructionParent(call)));
-        go_to_place(hub, flattening->places[callee]);
+        go_to_place(hub, flattening->places[callee], hub->header);
     } else {
         LLVMBuildBr(here(), LLVMGetEntryBasicBlock(ir_callee(call)));
     }
     place_before(call);
     ir_replace(call, LLVMGetFirstUse(call) ? receive(hub, 0, LLVMTypeOf(call)) : NULL);
+}
+
+static void cross_hub(struct flattening *flattening, size_t caller, const struct crossing *crossing) {
+    if (builtin_of(crossing->call) != BUILTIN_YIELD) {
+        call_through_hub(flattening, caller, crossing);
+        return;
+    }
+    place_before(crossing->call);
+    clear_slots(&flattening->hub, 0, flattening->passing_slots);
+    go_round(&flattening->hub, crossing, (unsigned)flattening->first_slots[caller], flattening->hub.header);
+    LLVMInstructionEraseFromParent(crossing->call);
 }
 
 /// A thread that returns from the kernel, or stops, goes to one last block.
@@ -124,7 +134,11 @@ static void move_blocks(LLVMValueRef function, LLVMValueRef root) {
 static unsigned plan_slots(struct flattening *flattening) {
     const struct call_graph *graph = &flattening->graph;
     for (size_t i = 0; i < graph->functions.count; i++) {
-        flattening->crossings[i] = plan_crossings(graph->nodes[i].function, &graph->nodes[i].calls);
+        struct value_set calls = {0};
+        for (size_t j = 0; j < graph->nodes[i].calls.count; j++) value_set_add(&calls, graph->nodes[i].calls.items[j]);
+        add_yields(graph->nodes[i].function, &calls);
+        flattening->crossings[i] = plan_crossings(graph->nodes[i].function, &calls);
+        value_set_free(&calls);
         flattening->first_slots[i] = flattening->crossings[i].slot_count;
         unsigned passing = passing_slots_of(graph->nodes[i].function);
         if (passing > flattening->passing_slots) flattening->passing_slots = passing;
@@ -141,15 +155,13 @@ void flatten_calls(struct unit *unit) {
     flattening.first_slots = allocate(count, sizeof *flattening.first_slots);
     flattening.places = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
     gather_exits(unit->module, unit->function);
-    // If no call returns, nothing reaches the latch, and no loop is left.
-    flattening.hub = open_hub(LLVMGetEntryBasicBlock(unit->function), plan_slots(&flattening));
-    place_at_end(flattening.hub.latch);
-    LLVMBuildBr(here(), flattening.hub.header);
+    // If no call returns, nothing comes back to the hub, and no loop is left.
+    flattening.hub = open_hub(unit->function, plan_slots(&flattening));
 
     for (size_t i = 0; i + 1 < count; i++) open_function(&flattening, i);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < flattening.crossings[i].count; j++)
-            call_through_hub(&flattening, i, &flattening.crossings[i].items[j]);
+            cross_hub(&flattening, i, &flattening.crossings[i].items[j]);
         crossings_free(&flattening.crossings[i]);
     }
     for (size_t i = 0; i + 1 < count; i++) move_blocks(flattening.graph.nodes[i].function, unit->function);

@@ -55,14 +55,8 @@ static uint64_t place_variables(LLVMValueRef function, LLVMValueRef start) {
         size = offset + LLVMABISizeOfType(layout(), LLVMGetAllocatedType(variable)) * LLVMConstIntGetZExtValue(count);
         if (!start) continue;
         // An address at each use is cheaper than one that has to be carried across calls.
-        for (LLVMUseRef use; (use = LLVMGetFirstUse(variable));) {
-            LLVMValueRef user = LLVMGetUser(use);
-            for (int j = 0; j < LLVMGetNumOperands(user); j++) {
-                if (LLVMGetOperand(user, j) != variable) continue;
-                place_at_use(user, j);
-                LLVMSetOperand(user, j, ir_offset(here(), private_address(start), offset));
-            }
-        }
+        while (place_at_first_use(variable))
+            replace_first_use(variable, ir_offset(here(), private_address(start), offset));
         LLVMInstructionEraseFromParent(variable);
     }
     value_set_free(&variables);

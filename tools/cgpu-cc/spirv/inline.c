@@ -1,4 +1,4 @@
-// Decides which calls stay real. All the others are inlined, whatever their functions' attributes say.
+// Decides which calls stay real. All the others are inlined.
 #include "tools/cgpu-cc/spirv/calls.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
@@ -52,11 +52,18 @@ static bool keep_one_more(const struct call_graph *graph, struct candidate *cand
     return best;
 }
 
+/// Only the user's functions have positions. The library's `noinline` is meant for targets whose calls are cheap.
+static bool user_forbids_copies(LLVMValueRef function) {
+    return LLVMGetDebugLocLine(function) && ir_attribute(function, LLVMAttributeFunctionIndex, "noinline") &&
+           LLVMGetFirstUse(function) && LLVMGetNextUse(LLVMGetFirstUse(function));
+}
+
 static void choose_calls(LLVMValueRef root) {
     struct call_graph graph = call_graph_of(root);
     struct candidate *candidates = allocate(graph.functions.count, sizeof *candidates);
     for (size_t i = 0; i < graph.functions.count; i++) {
-        candidates[i].is_real = graph.nodes[i].is_recursive || graph.nodes[i].function == root;
+        candidates[i].is_real = graph.nodes[i].is_recursive || graph.nodes[i].function == root ||
+                                user_forbids_copies(graph.nodes[i].function);
         FOR_EACH_INSTRUCTION(instruction, graph.nodes[i].function) {
             candidates[i].size++;
             candidates[i].returns |= LLVMIsAReturnInst(instruction) != NULL;
@@ -78,7 +85,5 @@ void inline_calls(struct unit *unit) {
                "always-inline,globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
                "infer-alignment,lower-constant-intrinsics)");
     // A target machine would keep the reductions that it has instructions for.
-    ir_run_passes(unit->module,
-                  "function(expand-reductions,scalarizer,adce,lower-switch,unreachableblockelim),globaldce", NULL,
-                  false);
+    ir_run_passes(unit->module, "function(expand-reductions,scalarizer,adce),globaldce", NULL, false);
 }

@@ -1,27 +1,25 @@
 // Vulkan wants a whole block at each barrier, and gives a warp call only the lanes that happen to be there. Where that
-// is not enough, each such call becomes a jump through a hub, whose latch makes the one real call for all of them.
+// is not enough, each such call becomes a trip through a hub that has two more loops around it:
 //
-// A thread that has ended keeps going round the barriers' hub, until all have. The warp calls' hub is inside that one.
-#include "tools/cgpu-cc/spirv/carry.h"
+//     do {
+//         for (;;) {
+//             the hub, which a thread leaves at its next call, or at its end
+//             if (it is at a barrier, or has ended) break;
+//             the one warp call
+//         }
+//         the one barrier
+//     } while (some thread has not ended);
 #include "tools/cgpu-cc/spirv/divergence.h"
 #include "tools/cgpu-cc/spirv/hub.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
 #include <stdlib.h>
 
-/// Sends the thread from a call to the latch, and back. Leaves the place before the call, which is still there.
-static void go_round(struct hub *hub, const struct crossing *crossing) {
-    carry_in_variables(crossing, hub->slots, hub->slot_count);
-    cut_before(crossing->call);
-    go_to_place(hub, add_place(hub, LLVMGetInstructionParent(crossing->call)));
-    place_before(crossing->call);
-}
-
-static void finish(struct unit *unit, struct hub *hub, struct crossings *crossings) {
-    crossings_free(crossings);
-    free((void *)hub->slots);
-    run_passes(unit->module, "mem2reg");
-    simplify_loops(unit);
+/// Puts a new, empty header before the hub's, and returns it. It takes over the edges that there are so far.
+static LLVMBasicBlockRef add_outer_header(const struct hub *hub) {
+    cut_before(LLVMGetFirstInstruction(hub->header));
+    LLVMBuildBr(here(), hub->header);
+    return LLVMGetInsertBlock(here());
 }
 
 // One word of shared memory counts the threads that have ended. The last of them adds a mark, which alternates from
@@ -39,107 +37,122 @@ static void count_as_ended(LLVMValueRef tally, LLVMValueRef mark) {
     add_to_tally(tally, build_select(build_compare(LLVMIntEQ, ended, threads), read_variable(mark), ir_i32(0)));
 }
 
-static void wait_for_block(const struct hub *hub, LLVMValueRef tally, LLVMValueRef mark) {
-    place_at_end(hub->latch);
+static void wait_for_block(LLVMBasicBlockRef header, LLVMValueRef tally, LLVMValueRef mark) {
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
     LLVMValueRef seen = LLVMBuildLoad2(here(), word_type(), tally, ""), own = read_variable(mark);
     LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
     write_variable(mark, build_with(LLVMXor, own, BOTH_MARKS));
     LLVMBasicBlockRef last = new_block();
-    LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, build(LLVMAnd, seen, own), 0), hub->header, last);
+    LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, build(LLVMAnd, seen, own), 0), header, last);
     place_at_end(last);
     LLVMBuildRetVoid(here());
 }
 
-/// Returns the hub's header.
-static LLVMBasicBlockRef gather_barriers(struct unit *unit, const struct value_set *barriers) {
+/// Starts at the place that open_hub leaves. Returns the block of the one barrier.
+static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct hub *hub) {
     LLVMValueRef tally = LLVMConstIntToPtr(ir_i32(unit->shared_size / WORD_BYTES), ir_pointer_type(SPACE_SHARED));
     unit->shared_size += WORD_BYTES;
-    struct crossings crossings = plan_crossings(unit->function, barriers);
-    struct hub hub = open_hub(LLVMGetEntryBasicBlock(unit->function), crossings.slot_count);
     LLVMValueRef mark = add_variable(unit->function, word_type());
     write_variable(mark, ir_i32(FIRST_MARK));
     LLVMSetOrdering(LLVMBuildStore(here(), ir_i32(0), tally), LLVMAtomicOrderingMonotonic);
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
 
+    LLVMBasicBlockRef header = add_outer_header(hub), latch = new_block();
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
         place_before(instruction);
         count_as_ended(tally, mark);
-        clear_slots(&hub, 0, hub.slot_count);
-        go_to_place(&hub, add_place(&hub, hub.latch));
+        clear_slots(hub, 0, hub->slot_count);
+        go_to_place(hub, add_place(hub, latch), latch);
         LLVMInstructionEraseFromParent(instruction);
     }
-    for (size_t i = 0; i < barriers->count; i++) {
-        go_round(&hub, &crossings.items[i]);
-        LLVMInstructionEraseFromParent(barriers->items[i]);
-    }
-    wait_for_block(&hub, tally, mark);
-    finish(unit, &hub, &crossings);
-    return hub.header;
+    place_at_end(latch);
+    wait_for_block(header, tally, mark);
+    return latch;
 }
 
-enum { MAX_WARP_ARGUMENTS = 2 };
+enum { WARP_CALL_KINDS = 3, MAX_WARP_ARGUMENTS = 2 };
 
-struct warp_call {
-    enum builtin builtin;
-    unsigned argument_count;
-    LLVMTypeRef type;
-    LLVMValueRef result; ///< A variable, if there is a result.
-    bool is_used;
+/// The variables through which warp calls give their arguments and get their results.
+struct warp_loop {
+    LLVMBasicBlockRef latch;
+    LLVMValueRef arguments[MAX_WARP_ARGUMENTS], results[WARP_CALL_KINDS];
 };
 
-static void gather_warp_calls(struct unit *unit, LLVMBasicBlockRef start, const struct value_set *calls) {
-    struct warp_call kinds[] = {{.builtin = BUILTIN_WARP_BARRIER, .type = ir_void_type()},
-                                {.builtin = BUILTIN_BALLOT, .argument_count = 1, .type = ir_integer_type(64)},
-                                {.builtin = BUILTIN_SHUFFLE, .argument_count = 2, .type = word_type()}};
+static const enum builtin warp_calls[WARP_CALL_KINDS] = {BUILTIN_WARP_BARRIER, BUILTIN_BALLOT, BUILTIN_SHUFFLE};
+
+/// The latch makes each kind of call that the kernel has.
+static struct warp_loop add_warp_loop(const struct unit *unit, const struct hub *hub) {
+    LLVMBasicBlockRef header = add_outer_header(hub);
+    struct warp_loop loop = {.latch = new_block()};
+    LLVMValueRef values[MAX_WARP_ARGUMENTS];
+    place_at_end(loop.latch);
+    for (size_t i = 0; i < MAX_WARP_ARGUMENTS; i++) {
+        loop.arguments[i] = add_variable(unit->function, word_type());
+        values[i] = read_variable(loop.arguments[i]);
+    }
+    for (size_t i = 0; i < WARP_CALL_KINDS; i++) {
+        LLVMValueRef callee = find_builtin(unit->module, warp_calls[i]);
+        if (!callee) continue;
+        LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(callee));
+        LLVMValueRef result = build_builtin(warp_calls[i], type, values, LLVMCountParams(callee));
+        if (!LLVMTypeIsSized(type)) continue;
+        loop.results[i] = add_variable(unit->function, type);
+        write_variable(loop.results[i], result);
+    }
+    LLVMBuildBr(here(), header);
+    return loop;
+}
+
+/// Returns the call's result, if it has one.
+static LLVMValueRef meet_warp(struct hub *hub, const struct warp_loop *loop, const struct crossing *crossing) {
+    LLVMValueRef call = crossing->call;
+    place_before(call);
+    for (unsigned i = 0; i < MAX_WARP_ARGUMENTS; i++)
+        write_variable(loop->arguments[i], i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_i32(0));
+    go_round(hub, crossing, 0, loop->latch);
+    for (size_t i = 0; i < WARP_CALL_KINDS; i++)
+        if (warp_calls[i] == builtin_of(call) && loop->results[i]) return read_variable(loop->results[i]);
+    return NULL;
+}
+
+static void gather(struct unit *unit, const struct value_set *calls, bool has_warp_calls) {
     struct crossings crossings = plan_crossings(unit->function, calls);
-    struct hub hub = open_hub(start, crossings.slot_count);
-    LLVMValueRef *arguments = add_slot_variables(unit->function, MAX_WARP_ARGUMENTS);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!LLVMTypeIsSized(kinds[i].type)) continue;
-        kinds[i].result = add_variable(unit->function, kinds[i].type);
-        write_variable(kinds[i].result, LLVMGetUndef(kinds[i].type));
+    struct hub hub = open_hub(unit->function, crossings.slot_count);
+    LLVMBasicBlockRef barrier = find_builtin(unit->module, BUILTIN_BARRIER) ? add_barrier_loop(unit, &hub) : NULL;
+    struct warp_loop warp_loop = has_warp_calls ? add_warp_loop(unit, &hub) : (struct warp_loop){0};
+    for (size_t i = 0; i < crossings.count; i++) {
+        LLVMValueRef call = crossings.items[i].call, result = NULL;
+        if (is_warp_call(call))
+            result = meet_warp(&hub, &warp_loop, &crossings.items[i]);
+        else
+            go_round(&hub, &crossings.items[i], 0, builtin_of(call) == BUILTIN_BARRIER ? barrier : hub.header);
+        ir_replace(call, result);
     }
-    for (size_t i = 0; i < calls->count; i++) {
-        LLVMValueRef call = calls->items[i];
-        struct warp_call *kind = kinds;
-        while (kind->builtin != builtin_of(call)) kind++;
-        kind->is_used = true;
-        place_before(call);
-        for (unsigned j = 0; j < MAX_WARP_ARGUMENTS; j++)
-            write_variable(arguments[j], j < kind->argument_count ? LLVMGetOperand(call, j) : ir_i32(0));
-        go_round(&hub, &crossings.items[i]);
-        ir_replace(call, kind->result ? read_variable(kind->result) : NULL);
-    }
-    place_at_end(hub.latch);
-    LLVMValueRef values[MAX_WARP_ARGUMENTS] = {read_variable(arguments[0]), read_variable(arguments[1])};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!kinds[i].is_used) continue;
-        LLVMValueRef result = build_builtin(kinds[i].builtin, kinds[i].type, values, kinds[i].argument_count);
-        if (kinds[i].result) write_variable(kinds[i].result, result);
-    }
-    LLVMBuildBr(here(), hub.header);
-    free((void *)arguments);
-    finish(unit, &hub, &crossings);
+    crossings_free(&crossings);
+    free((void *)hub.slots);
+    run_passes(unit->module, "mem2reg");
+    simplify_loops(unit);
 }
 
 void arrange_meetings(struct unit *unit) {
-    struct value_set barriers = {0}, warp_calls = {0};
+    struct value_set calls = {0}, in_warps = {0};
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
-        if (builtin_of(instruction) == BUILTIN_BARRIER) value_set_add(&barriers, instruction);
-        if (is_warp_call(instruction)) value_set_add(&warp_calls, instruction);
+        if (builtin_of(instruction) == BUILTIN_BARRIER) value_set_add(&calls, instruction);
+        if (is_warp_call(instruction)) value_set_add(&in_warps, instruction);
     }
-    if (!barriers.count && !warp_calls.count) return;
-    struct divergence divergence = find_divergence(unit->function);
-    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(unit->function);
-    // Warps would go round the inner hub each at its own pace, so a barrier cannot stay in there.
-    if (barriers.count && (divergence.at_barriers || divergence.at_warp_calls)) {
-        start = gather_barriers(unit, &barriers);
-        // Entering loops in the middle has changed them.
-        if (warp_calls.count && !divergence.at_warp_calls) divergence = find_divergence(unit->function);
+    size_t barrier_count = calls.count;
+    struct divergence divergence =
+        calls.count || in_warps.count ? find_divergence(unit->function) : (struct divergence){0};
+    if (divergence.at_barriers || divergence.at_warp_calls) {
+        // Warps go round the inner loops each at its own pace, so barriers cannot stay in there. Neither can warp
+        // calls, if lanes go round the hub itself.
+        if (!divergence.at_warp_calls) add_yields(unit->function, &calls);
+        bool gathers_warps = in_warps.count && (divergence.at_warp_calls || calls.count > barrier_count);
+        for (size_t i = 0; gathers_warps && i < in_warps.count; i++) value_set_add(&calls, in_warps.items[i]);
+        add_yields(unit->function, &calls);
+        gather(unit, &calls, gathers_warps);
     }
-    if (divergence.at_warp_calls) gather_warp_calls(unit, start, &warp_calls);
-    value_set_free(&barriers);
-    value_set_free(&warp_calls);
+    value_set_free(&calls);
+    value_set_free(&in_warps);
 }

@@ -37,8 +37,11 @@ uint64_t data_offset_of(LLVMValueRef global);
 /// Makes the unit's function one with no parameters, which calls the kernel with the launch's arguments.
 void add_entry(struct unit *unit, uint32_t kernel_index);
 
-/// Inlines the calls that do not multiply the code. Leaves no switch, and no arithmetic on vectors.
+/// Inlines the calls that do not multiply the code. Leaves no arithmetic on vectors.
 void inline_calls(struct unit *unit);
+
+/// Leaves no switch, and only loops that have one entry. It runs again after each stage that may add either.
+void simplify_loops(struct unit *unit);
 
 /// Leaves no alloca and no `byval`. No value is live across a recursive call, and each function that returns does so
 /// through BUILTIN_RETURN_TO.
@@ -64,9 +67,6 @@ void flatten_calls(struct unit *unit);
 
 /// Leaves no struct, array or integer of over 64 bits, and vectors only where they are loaded and stored.
 void split_values(struct unit *unit);
-
-/// Leaves only loops that have one entry, one latch and their own exit blocks, and no switch.
-void simplify_loops(struct unit *unit);
 
 /// Where threads may come to a barrier or a warp call at different times, or never, makes them meet in one place.
 void arrange_meetings(struct unit *unit);
