@@ -2,7 +2,6 @@
 #include "device/target.h"
 
 #define CONSTANT __attribute__((address_space(4)))
-#define PRIVATE __attribute__((address_space(5)))
 #define INTRINSIC(name) __asm__("llvm.amdgcn." name)
 
 uint32_t workitem_x(void) INTRINSIC("workitem.id.x");
@@ -26,7 +25,6 @@ float hardware_log2(float x) INTRINSIC("log.f32");
 float hardware_sqrt(float x) INTRINSIC("sqrt.f32");
 float hardware_rsqrt(float x) INTRINSIC("rsq.f32");
 float hardware_reciprocal(float x) INTRINSIC("rcp.f32");
-PRIVATE char *stack_pointer(void) __asm__("llvm.stacksave.p5");
 
 /// The start of the arguments that the runtime appends to a kernel's own, in code object version 5.
 struct hidden_arguments {
@@ -52,7 +50,7 @@ void __cgpu_builtin_acquire_wave(void);
 void __cgpu_builtin_end_wave(void);
 /// The place in the manifest of the kernel with this descriptor.
 uint32_t __cgpu_builtin_find_kernel(uint64_t descriptor);
-/// The most that the stack can grow between two checks.
+/// The most that the stack can grow from the start of one checked frame to the end of the next.
 uint32_t __cgpu_builtin_stack_headroom(void);
 extern char __cgpu_builtin_dynamic_shared[];
 
@@ -138,7 +136,8 @@ INLINE void __cgpu_target_stop(void) {
 
 // The stack grows upwards, and nothing guards its end. The packet says how much the runtime really provided.
 INLINE bool __cgpu_target_stack_exhausted(void) {
-    uint64_t used = (uint32_t)(uintptr_t)stack_pointer();
+    char here; // LLVM's own stack pointer is divided by the wave's width, even where it should not be.
+    uint64_t used = (uint32_t)(uintptr_t)&here;
     return used + __cgpu_builtin_stack_headroom() > dispatch_packet()->private_size;
 }
 

@@ -8,6 +8,9 @@ enum {
     MINOR_UNIT = 100000,
     /// The first that loads version 5 code objects.
     OLDEST_VERSION = 5 * MAJOR_UNIT + 2 * MINOR_UNIT,
+    /// Earlier ones cut a stack of unknown depth down to OLD_MAX_STACK_SIZE, with no error.
+    FIRST_WITH_LARGE_STACKS = 6 * MAJOR_UNIT + 4 * MINOR_UNIT,
+    OLD_MAX_STACK_SIZE = 16 << 10,
     NAME_SIZE = 256,
 };
 
@@ -125,6 +128,12 @@ static gpu_status launch(gpu_function *function, const struct launch *launch) {
     gpu_dim3 grid = launch->grid, block = launch->block;
     if (grid.x > UINT32_MAX / block.x || grid.y > UINT32_MAX / block.y || grid.z > UINT32_MAX / block.z)
         return fail(GPU_ERROR_INVALID_VALUE, "HIP's limit is 2^32 - 1 threads along each axis of the grid");
+    if (function->kernel->services & SERVICE_STACK && function->kernel->private_size > OLD_MAX_STACK_SIZE &&
+        vendor_driver_of(function->module->context->device)->version < FIRST_WITH_LARGE_STACKS)
+        return fail(GPU_ERROR_UNSUPPORTED,
+                    "it needs %u bytes of stack for its recursion or calls through pointers, and HIP before 6.4 gives "
+                    "at most %d",
+                    function->kernel->private_size, OLD_MAX_STACK_SIZE);
     size_t size = function->kernel->argument_size;
     void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &size,
                      (void *)LAUNCH_END};

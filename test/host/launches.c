@@ -110,6 +110,22 @@ START_TEST(shared_memory_reaches_the_limit_with_its_static_part) {
     gpu_context_close(s.context);
 }
 
+START_TEST(old_hip_is_not_asked_for_a_stack_that_it_would_cut_short) {
+    gpu_context_desc desc = use_vendor(ON_HIP);
+    mock.version = 60000000 + _i * 100000;
+    gpu_context *context;
+    gpu_module *module;
+    REQUIRE_OK(gpu_context_open(&desc, &context));
+    const char *lines = "//cgpu kernel \"deep\" arguments=0 shared=0 private=16385 block=0,0,0 max_threads=0 "
+                        "features=0 services=32\n";
+    REQUIRE_OK(gpu_module_load(context, make_image("gfx942", NULL, lines), NULL, &module));
+    if (_i < 4)
+        REQUIRE_ERROR(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0), GPU_ERROR_UNSUPPORTED, "16385 bytes");
+    else
+        REQUIRE_OK(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0));
+    gpu_context_close(context);
+}
+
 START_TEST(only_a_kernel_that_needs_a_stack_raises_the_limit) {
     struct session s = open_sample(_i, use_vendor(_i));
     REQUIRE_OK(gpu_module_launch(s.module, "speak", ONE_THREAD, GPU_ARGS(0, 0)));
@@ -202,6 +218,7 @@ void add_launch_tests(TCase *tests) {
     tcase_add_test(tests, wrong_arguments_are_named);
     add_vendor_test(tests, wrong_shapes_are_named);
     add_vendor_test(tests, shared_memory_reaches_the_limit_with_its_static_part);
+    tcase_add_loop_test(tests, old_hip_is_not_asked_for_a_stack_that_it_would_cut_short, 3, 5);
     add_vendor_test(tests, only_a_kernel_that_needs_a_stack_raises_the_limit);
     add_vendor_test(tests, a_launch_and_a_quiet_synchronize_cost_one_call_each);
     add_vendor_test(tests, waits_sleep_on_request);

@@ -5,8 +5,11 @@
 // the end. The headroom must hold the frames between two checks, whose sizes are known only once code is generated.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
+#include <stdlib.h>
+
 enum { FIRST_HEADROOM = 1024 };
 #define RESERVER_NAME "__cgpu_reserve_stack"
+#define CHAIN_SUFFIX ".private_seg_size"
 
 /// A function that does nothing with a frame of `size` bytes. Its callers' descriptors count that frame.
 static void add_reserver(LLVMModuleRef module, uint64_t size) {
@@ -24,12 +27,6 @@ static void provide_headroom(LLVMModuleRef module, const struct manifest *manife
     LLVMValueRef builtin = LLVMGetNamedFunction(module, BUILTIN_PREFIX "stack_headroom");
     if (builtin)
         FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
-    // The object lists the frames of those functions only that are not internal.
-    FOR_EACH_FUNCTION(function, module) {
-        if (LLVMGetLinkage(function) == LLVMExternalLinkage) continue;
-        LLVMSetLinkage(function, LLVMExternalLinkage);
-        LLVMSetVisibility(function, LLVMHiddenVisibility);
-    }
     add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);
     for (size_t i = 0; i < manifest->kernel_count; i++)
         if (manifest->kernels[i].services & SERVICE_STACK)
@@ -40,16 +37,24 @@ static void provide_headroom(LLVMModuleRef module, const struct manifest *manife
 struct chains {
     LLVMModuleRef module;
     struct value_set functions; ///< Those that can run on a stack of unknown depth.
-    bool call_through_pointers;
-    uint64_t deepest; ///< Bytes for a function and all that it calls by name, with no recursion.
+    uint64_t deepest;           ///< Bytes for a function and all that it calls by name, with no recursion.
 };
+
+/// The code generator has a symbol for each function's deepest chain, which is now kept in the object.
+static void keep_chain_symbol(LLVMValueRef function) {
+    LLVMSetLinkage(function, LLVMExternalLinkage);
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
+    char *directive = format_text(".hidden %s" CHAIN_SUFFIX, ir_name(function));
+    LLVMAppendModuleInlineAsm(LLVMGetGlobalParent(function), directive, strlen(directive));
+    free(directive);
+}
 
 static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {
     struct value_set reached = ir_reachable(kernel);
     for (size_t i = 0; i < reached.count; i++) {
-        if (!LLVMIsAFunction(reached.items[i])) continue;
-        if (reached.items[i] != kernel) value_set_add(&chains->functions, reached.items[i]);
-        FOR_EACH_INSTRUCTION(call, reached.items[i]) chains->call_through_pointers |= ir_is_indirect_call(call);
+        LLVMValueRef function = LLVMIsAFunction(reached.items[i]);
+        if (!function || LLVMIsDeclaration(function)) continue;
+        if (function != kernel && value_set_add(&chains->functions, function)) keep_chain_symbol(function);
     }
     value_set_free(&reached);
 }
@@ -57,9 +62,8 @@ static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {
 static void note_chain(void *state, const char *name, uint64_t value, const char *contents) {
     (void)contents;
     struct chains *chains = state;
-    const char *suffix = ".private_seg_size";
-    if (!ends_with(name, suffix) || value <= chains->deepest) return;
-    LLVMValueRef function = LLVMGetNamedFunctionWithLength(chains->module, name, strlen(name) - strlen(suffix));
+    if (!ends_with(name, CHAIN_SUFFIX) || value <= chains->deepest) return;
+    LLVMValueRef function = LLVMGetNamedFunctionWithLength(chains->module, name, strlen(name) - strlen(CHAIN_SUFFIX));
     if (value_set_find(&chains->functions, function) >= 0) chains->deepest = value;
 }
 
@@ -93,8 +97,8 @@ void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct
         object->length = 0;
         amdgcn_emit(module, machine, object);
         amdgcn_visit_symbols(object, note_chain, &chains);
-        // A function that can come back to itself has a check, so at most one call through a pointer lies between two.
-        uint64_t needed = chains.deepest * (chains.call_through_pointers ? 2 : 1);
+        // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two.
+        uint64_t needed = 2 * chains.deepest;
         if (needed <= headroom) break;
         headroom = needed;
     }
