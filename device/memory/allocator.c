@@ -72,6 +72,11 @@ static bool linear_resize(gpu_allocator allocator, void *block, size_t old_size,
     return start + old_size == view.used && size <= view.size - start && linear_move(allocator, &view, start + size);
 }
 
+// Containers allocate seldom and from many places, so they share one copy of the heap's fast paths.
+static OUTLINE void *heap_alloc(size_t size, size_t alignment) { return aligned_alloc(alignment, size); }
+static OUTLINE void *heap_resize(void *block, size_t size) { return realloc(block, size); }
+static OUTLINE void heap_free(void *block) { free(block); }
+
 /// Every block takes a byte, so that each has an address of its own.
 static size_t at_least_one(size_t size) { return size ? size : 1; }
 
@@ -79,7 +84,7 @@ void *gpu_allocator_alloc(gpu_allocator allocator, size_t size, size_t alignment
     if (__builtin_popcountl(alignment) != 1) return NULL;
     size = at_least_one(size);
     if (is_linear(allocator)) return linear_alloc(allocator, size, alignment);
-    if (IS_HEAP(allocator)) return aligned_alloc(alignment, size);
+    if (IS_HEAP(allocator)) return heap_alloc(size, alignment);
     if (IS_CUSTOM(allocator)) return ((gpu_custom *)allocator.state)->alloc(allocator.state, size, alignment);
     if (__cgpu_is_checked())
         __cgpu_fail(GPU_FAILURE_PANIC, "", "the allocator is not initialized, or belongs to another module", 0, 0);
@@ -91,7 +96,7 @@ void gpu_allocator_free(gpu_allocator allocator, void *block, size_t size) {
     if (is_linear(allocator))
         linear_resize(allocator, block, at_least_one(size), 0);
     else if (IS_HEAP(allocator))
-        free(block);
+        heap_free(block);
     else if (IS_CUSTOM(allocator))
         ((gpu_custom *)allocator.state)->free(allocator.state, block, at_least_one(size));
 }
@@ -101,7 +106,7 @@ void *gpu_allocator_resize(gpu_allocator allocator, void *block, size_t old_size
     old_size = at_least_one(old_size);
     size = at_least_one(size);
     if (is_linear(allocator) && (linear_resize(allocator, block, old_size, size) || size <= old_size)) return block;
-    if (IS_HEAP(allocator) && alignment <= MALLOC_ALIGNMENT) return realloc(block, size);
+    if (IS_HEAP(allocator) && alignment <= MALLOC_ALIGNMENT) return heap_resize(block, size);
     void *moved = gpu_allocator_alloc(allocator, size, alignment);
     if (!moved) return NULL;
     memcpy(moved, block, size < old_size ? size : old_size);
