@@ -25,9 +25,11 @@ static uint32_t read_push_word(struct emitter *emitter, uint32_t index) {
         COMPUTE(emitter, SpvOpAccessChain, type, input(emitter, INPUT_PUSH_CONSTANTS), first, word(emitter, index)));
 }
 
+// The lane, since a driver knows the thread's index in a block of one.
 uint32_t varying_zero(struct emitter *emitter) {
+    uint32_t lane = COMPUTE(emitter, SpvOpLoad, ID_WORD, input(emitter, INPUT_LANE));
     uint32_t zero = read_push_word(emitter, offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
-    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, read_axis(emitter, INPUT_THREAD, 0));
+    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, lane);
     zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, ID_FIRST_CONSTANT + SPIRV_CONSTANT_LAVAPIPE);
     return COMPUTE(emitter, SpvOpUConvert, ID_LONG, zero);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /// Beyond this depth an `if` holds one block, and the rest follow it. Drivers fail on deep nesting, some silently.
-enum { MAX_DEPTH = 12 };
+enum { MAX_DEPTH = 24 };
 
 struct progress {
     int edges_left; ///< Of those that lead forward to the node.
@@ -69,11 +69,19 @@ static void take_edge(struct planner *planner, struct scope *scope, int node, in
     if (leaves) add(planner, BREAK, NONE, NONE);
 }
 
+static void place_block(struct planner *planner, struct scope *scope, int node);
 static void place_ready(struct planner *planner, struct scope *scope);
+
+/// Whether the node has no other edge into it, and placing it nests nothing.
+static bool is_leaf(const struct planner *planner, int node) {
+    return planner->nodes[node].predecessors.count == 1 && planner->nodes[node].successors.count == 1;
+}
 
 static void place_arm(struct planner *planner, struct scope *scope, int node, int target) {
     struct scope arm = open_scope(planner, scope);
     take_edge(planner, &arm, node, target);
+    while (arm.pending.count && is_leaf(planner, arm.pending.items[0]))
+        place_block(planner, &arm, arm.pending.items[--arm.pending.count]);
     if (arm.depth < MAX_DEPTH) place_ready(planner, &arm);
     close_scope(planner, &arm, scope);
 }
