@@ -70,6 +70,7 @@ struct job {
     struct trial *trial;
     gpu_context *context;
     size_t part, part_count;
+    const char *part_name;
 
     gpu_module *module;
     struct call calls[MAX_KERNELS];

@@ -241,7 +241,7 @@ static const char *race_job(struct job *job, double logarithms[2]) {
     double their_time = absence ? 1 : median(theirs.samples, theirs.sample_count);
     logarithms[0] += log(our_time);
     logarithms[1] += log(their_time);
-    if (job->part_count > 1 && !absence) trial_note(job->trial, "%s %.2f", job->calls[0].name, their_time / our_time);
+    if (job->part_count > 1 && !absence) trial_note(job->trial, "%s %.2f", job->part_name, their_time / our_time);
     if (theirs.sample_count == 1) trial_note(job->trial, "the peer ran once");
     return absence;
 }

@@ -11,7 +11,7 @@ enum { PROBES = 4096 };
 #define FLOAT_TOLERANCE 1e-5
 
 struct function {
-    const char *kernel;
+    const char *name, *kernel;
     size_t size;
     bool (*check)(const void *sums, size_t thread);
 };
@@ -34,7 +34,7 @@ struct function {
 ACCURATE_FUNCTIONS(DEFINE_CHECK)
 FAST_FUNCTIONS(DEFINE_CHECK)
 
-#define DESCRIBE(name, T, ...) {"sum_" #name, sizeof(T), check_##name},
+#define DESCRIBE(name, T, ...) {#name, "sum_" #name, sizeof(T), check_##name},
 static const struct function accurate[] = {ACCURATE_FUNCTIONS(DESCRIBE)}, fast[] = {FAST_FUNCTIONS(DESCRIBE)};
 
 static bool check_sums(struct job *job, const struct function *function) {
@@ -59,6 +59,7 @@ static void make_part(struct job *job, const struct function *function) {
     job->output = job_buffer(job, function->size == sizeof(double) ? GPU_ELEMENT(double) : GPU_ELEMENT(float), n);
     gpu_buffer *randoms = job_random_reals(job, n, FIRST_SEED);
     job_add_call(job, function->kernel, gpu_launch_linear(n, THREADS), GPU_ARGS(job->output, randoms));
+    job->part_name = function->name;
 }
 
 void make_math(struct job *job) {
