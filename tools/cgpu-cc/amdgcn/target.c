@@ -1,5 +1,6 @@
 // AMD GPUs: one version 5 code object for each architecture, made with no ROCm.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
+#include "tools/cgpu-cc/flow.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -74,6 +75,8 @@ static void compile(struct job *job, struct text *code) {
     LLVMTargetMachineRef machine = ir_target_machine("amdgcn-amd-amdhsa", processor.name, processor.features, level);
     retarget(job, &processor, machine);
     optimize(job, machine, level > 1);
+    // The code generator would do this itself, and get some values wrong.
+    make_reducible(job->module);
     refuse_large_shared(job, &processor);
     struct text object = {0};
     amdgcn_generate(job, machine, &object);

@@ -1,6 +1,6 @@
 #include "tools/cgpu-cc/spirv/divergence.h"
 
-#include "tools/cgpu-cc/spirv/flow.h"
+#include "tools/cgpu-cc/flow.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
 #include <llvm-c/DebugInfo.h>

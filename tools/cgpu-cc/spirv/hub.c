@@ -1,7 +1,7 @@
 #include "tools/cgpu-cc/spirv/hub.h"
 
+#include "tools/cgpu-cc/flow.h"
 #include "tools/cgpu-cc/spirv/builtins.h"
-#include "tools/cgpu-cc/spirv/flow.h"
 
 #include <stdlib.h>
 

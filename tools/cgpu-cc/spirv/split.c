@@ -1,5 +1,5 @@
 // Computes each value that SPIR-V cannot hold as a row of words. The old instructions are left to die.
-#include "tools/cgpu-cc/spirv/flow.h"
+#include "tools/cgpu-cc/flow.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 #include "tools/cgpu-cc/spirv/wide.h"
 

@@ -4,7 +4,7 @@
 // target's label, and the target is put under an `if` that tests it.
 #pragma once
 
-#include "tools/cgpu-cc/spirv/flow.h"
+#include "tools/cgpu-cc/flow.h"
 
 enum statement_kind {
     RUN_BLOCK,  ///< The instructions of `node`, without a branch that ends them.

@@ -36,6 +36,9 @@ int flow_node_of(const struct flow *flow, LLVMValueRef instruction);
 /// Every node is in the loop NONE.
 bool flow_in_loop(const struct flow *flow, int node, int loop);
 
+/// Gives every loop one entry.
+void make_reducible(LLVMModuleRef module);
+
 #define FOR_EACH_IN_BLOCK(instruction, block) \
     FOR_EACH_(instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
 #define FOR_EACH_PHI(phi, block) \
