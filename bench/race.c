@@ -203,7 +203,7 @@ static gpu_status copy_by_driver(struct job *job) {
 static double measure_bandwidth(struct trial *trial) {
     struct job by_kernel = {.trial = trial, .context = trial->context};
     by_kernel.module = job_load(&by_kernel, bench_kernels_image());
-    by_kernel.n = job_size(&by_kernel, 1 << 26, 1 << 24, 1 << 14);
+    by_kernel.n = trial->small ? 1 << 14 : 1 << 26;
     by_kernel.output = job_buffer(&by_kernel, GPU_ELEMENT(gpu_uint4), by_kernel.n);
     by_kernel.inputs[0] = job_buffer(&by_kernel, GPU_ELEMENT(gpu_uint4), by_kernel.n);
     job_fill_bits(&by_kernel, by_kernel.inputs[0], FIRST_SEED);
@@ -257,5 +257,6 @@ void race(struct trial *trial) {
     trial->ours = exp(logarithms[0] / (double)job.part_count);
     trial->peer = has_peer ? exp(logarithms[1] / (double)job.part_count) : 0;
     trial->ratio = trial->peer / trial->ours;
-    if (job.bytes > 0) note_bandwidth(trial, job.bytes);
+    // A CPU also reads what a copy overwrites, so there the copy is no yardstick.
+    if (job.bytes > 0 && trial->row->backend != GPU_BACKEND_CPU) note_bandwidth(trial, job.bytes);
 }

@@ -8,7 +8,6 @@ enum {
     GROUP_SIZE = 16,
     GROUPS = BLOCK_THREADS / GROUP_SIZE,
     COUNT_MASK = (1 << GROUP_SIZE) - 1,
-    BLOCKS_AHEAD = 128,
     MAX_RUN = SORT_THREAD_BYTES / sizeof(uint32_t),
 };
 _Static_assert(DIGITS == BLOCK_THREADS, "each thread looks after one digit");
@@ -177,8 +176,6 @@ HELPER void scatter(void *restrict sorted_keys, uint32_t *restrict sorted_values
                     const uint32_t *values, const uint64_t *offsets, const struct sort_pass *pass, uint32_t value_words,
                     bool wide) {
     uint32_t count = tile_length(pass, wide), places[MAX_RUN], digits[MAX_RUN];
-    __cgpu_prefetch_later_tile(keys, pass->count * (wide ? sizeof(uint64_t) : sizeof(uint32_t)), sizeof stage,
-                               BLOCKS_AHEAD);
     sort_tile(keys, pass, offsets[own_count_index()], places, wide);
     GPU_UNROLL
     for (uint32_t i = 0; i < run_of(wide); i++) {

@@ -48,7 +48,7 @@ static gpu_status describe(const struct vendor_driver *driver, gpu_device *devic
     return GPU_SUCCESS;
 }
 
-static gpu_status enter(const gpu_context *context, struct visit *visit) {
+static inline gpu_status enter(const gpu_context *context, struct visit *visit) {
     TRY(VENDOR_CALL(visit->driver, get_context, (&visit->context_before)));
     if (visit->context_before == context->native) return GPU_SUCCESS;
     TRY(VENDOR_CALL(visit->driver, set_context, (context->native)));
@@ -125,13 +125,49 @@ static gpu_status load_module(gpu_module *module, gpu_image code, struct text *l
     return status;
 }
 
+struct cuda_function {
+    gpu_function base;
+    const struct vendor_driver *driver;
+    /// The size of its arguments without their last padding, or 0 if it must be launched by launch_by_pointers.
+    size_t packed_size;
+};
+
+static gpu_status open_function(gpu_function *base) {
+    struct cuda_function *function = (struct cuda_function *)base;
+    const struct manifest_kernel *kernel = base->kernel;
+    function->driver = vendor_driver_of(base->module->context->device);
+    bool is_simple = function->driver->launch_configured.call && base->module->manifest.version != 0 &&
+                     !(kernel->services & SERVICE_STACK);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const struct manifest_parameter *parameter = &kernel->parameters[i];
+        is_simple &= parameter->kind != PARAMETER_VALUE || parameter->element.type != GPU_TYPE_OTHER;
+        function->packed_size = is_simple ? parameter->offset + parameter->size : 0;
+    }
+    return vendor_open_function(base);
+}
+
 /// The driver is given each argument's place, since it does not align large types as a C struct would.
-static gpu_status launch(gpu_function *function, const struct launch *launch) {
+__attribute__((noinline)) static gpu_status launch_by_pointers(gpu_function *function, const struct launch *launch) {
     const struct manifest_kernel *kernel = function->kernel;
     void *pointers[kernel->parameter_count + 1];
     for (size_t i = 0; i < kernel->parameter_count; i++)
         pointers[i] = (char *)launch->arguments + kernel->parameters[i].offset;
     return vendor_launch(function, launch, kernel->parameter_count ? pointers : NULL, NULL);
+}
+
+/// This entry, given one block of arguments, costs the driver less, which makes up for much of our own checking.
+static gpu_status launch(gpu_function *base, const struct launch *launch) {
+    struct cuda_function *function = (struct cuda_function *)base;
+    if (!function->packed_size) return launch_by_pointers(base, launch);
+    struct cuda_launch_config config = {.grid = {launch->grid.x, launch->grid.y, launch->grid.z},
+                                        .block = {launch->block.x, launch->block.y, launch->block.z},
+                                        .shared_size = launch->dynamic_shared_size,
+                                        .stream = native_stream(launch->stream)};
+    void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &function->packed_size,
+                     (void *)LAUNCH_END_OF_CUDA};
+    struct visit visit = {.driver = function->driver};
+    TRY(enter(base->module->context, &visit));
+    return vendor_leave(&visit, VENDOR_CALL(visit.driver, launch_configured, (&config, base->native, NULL, extra)));
 }
 
 const struct backend cuda_backend = {
@@ -141,6 +177,8 @@ const struct backend cuda_backend = {
     .open_context = open_context,
     .close_context = close_context,
     .load_module = load_module,
+    .function_size = sizeof(struct cuda_function),
+    .open_function = open_function,
     .launch = launch,
     VENDOR_SLOTS,
 };

@@ -147,6 +147,8 @@ const struct backend hip_backend = {
     .open_context = open_context,
     .close_context = close_context,
     .load_module = vendor_load_module,
+    .function_size = sizeof(gpu_function),
+    .open_function = vendor_open_function,
     .launch = launch,
     VENDOR_SLOTS,
 };

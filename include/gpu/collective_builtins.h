@@ -19,10 +19,6 @@ uint32_t __cgpu_lane_before(gpu_warp_mask live, uint32_t distance);
 /// Whether the caller is the last thread that the block has in its warp.
 bool __cgpu_ends_warp(void);
 
-/// Called by a whole block: prefetches the `tile_size` bytes that a block some way later in the grid will read, of the
-/// `size` at `input`. Each thread takes 128 of them.
-void __cgpu_prefetch_later_tile(const void *input, size_t size, uint32_t tile_size, uint32_t blocks_ahead);
-
 #define __CGPU_READ_LANE(variable, lane) __cgpu_read_lane(&(variable), sizeof(variable), lane, __CGPU_SITE)
 
 // clang-format off

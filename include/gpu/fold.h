@@ -188,14 +188,21 @@ FOLD_HELPER_ FOLD_T_ FOLD_(look_back)(uint64_t *states, int64_t tile, FOLD_T_ id
     }
 }
 
+/// Keeps memory busy while this block waits, by fetching for one that starts a little later.
+FOLD_HELPER_ void FOLD_(prefetch)(const FOLD_T_ *input, size_t count) {
+    enum { BLOCKS_AHEAD = 64, CACHE_LINE = 128 };
+    size_t within = gpu_thread_idx(GPU_X) * CACHE_LINE;
+    size_t at = (gpu_block_idx(GPU_X) + BLOCKS_AHEAD) * sizeof FOLD_(tile) + within;
+    if (within < sizeof FOLD_(tile) && at < count * sizeof *input) gpu_prefetch((const char *)input + at);
+}
+
 /// Each block scans one tile. `states` starts as zeros. A block waits only for blocks that started before it.
 FOLD_KERNEL_ void FOLD_(scan_once)(FOLD_T_ *output, const FOLD_T_ *input, size_t count, uint64_t *states,
                                    GPU_FOLD_TYPE identity, uint32_t exclusive) {
-    enum { BLOCKS_AHEAD = 64 };
     GPU_SHARED uint32_t ticket;
     GPU_SHARED FOLD_T_ carried;
     bool leads = gpu_thread_idx(GPU_X) == 0;
-    __cgpu_prefetch_later_tile(input, count * sizeof *input, sizeof FOLD_(tile), BLOCKS_AHEAD);
+    FOLD_(prefetch)(input, count);
     if (leads) ticket = gpu_atomic_add((uint32_t *)states, 1);
     gpu_sync_threads();
     size_t tile = ticket, first = tile * FOLD_TILE_;

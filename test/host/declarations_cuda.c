@@ -1,4 +1,5 @@
 #include <cuda.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef CUresult vendor_result;
@@ -15,6 +16,7 @@ typedef CUfunction vendor_function;
 typedef CUstream vendor_stream;
 typedef CUevent vendor_event;
 typedef CUuuid vendor_uuid;
+typedef CUlaunchConfig vendor_launch_config;
 
 #include "test/host/declarations.h"
 
@@ -30,6 +32,8 @@ static const char revised_names[] = CUDA_REVISED_ENTRIES(REVISED);
 #define CHECK_SHARED(field, name, hip, need, parameters) \
     CHECK_NAME(#name, name) CHECK_TYPE(field, name, need, parameters)
 #define CHECK_SHARED_CONSTANT(ours, value, cuda, hip) CHECK_CONSTANT(ours, value, cuda)
+#define CHECK_FIELD(ours, theirs) \
+    expect(offsetof(struct cuda_launch_config, ours) == offsetof(CUlaunchConfig, theirs), #theirs);
 
 int main(void) {
     SHARED_ENTRIES(CHECK_SHARED)
@@ -40,5 +44,11 @@ int main(void) {
     SHARED_CONSTANTS(CHECK_SHARED_CONSTANT)
     CUDA_CONSTANTS(CHECK_CONSTANT)
     expect(sizeof(CUdeviceptr) == sizeof(uint64_t) && sizeof(CUuuid) == 16, "a size");
+    CHECK_FIELD(grid, gridDimX)
+    CHECK_FIELD(block, blockDimX)
+    CHECK_FIELD(shared_size, sharedMemBytes)
+    CHECK_FIELD(stream, hStream)
+    CHECK_FIELD(attribute_count, numAttrs)
+    expect(sizeof(CUlaunchConfig) == sizeof(struct cuda_launch_config), "CUlaunchConfig");
     return conclude();
 }

@@ -32,6 +32,31 @@ START_TEST(arguments_and_shape_reach_the_driver) {
 #define REQUIRE_REFUSED(kernel, config, words, ...) \
     REQUIRE_ERROR(gpu_module_launch(s.module, kernel, config, __VA_ARGS__), GPU_ERROR_INVALID_VALUE, words)
 
+static void keep_launch(const struct mock_launch *launch) {
+    rig.latest = *launch;
+    run_sample_kernel(launch);
+}
+
+START_TEST(plain_arguments_go_as_a_block_where_cuda_has_the_entry) {
+    gpu_context_desc desc = use_vendor(ON_CUDA);
+    rig.hidden[0] = _i ? "cuLaunchKernelEx" : NULL;
+    struct session s = open_sample(ON_CUDA, desc);
+    gpu_launch_config config = {.grid = {5, 6, 3}, .block = {7, 4, 2}, .dynamic_shared_size = 100};
+    gpu_buffer *data;
+    float value = 1;
+    REQUIRE_OK(gpu_stream_create(s.context, &config.stream));
+    REQUIRE_OK(GPU_BUFFER_ALLOC(s.context, float, 1, &data));
+    REQUIRE_OK(gpu_buffer_copy_from_host(data, &value, 1));
+    mock.run = keep_launch;
+    REQUIRE_OK(gpu_module_launch(s.module, "add", config, GPU_ARGS(data, 2.5f, 1u)));
+    REQUIRE_OK(gpu_buffer_copy_to_host(data, &value, 1));
+    ck_assert(value == 3.5f && (rig.latest.pointers != NULL) == _i);
+    ck_assert_mem_eq(rig.latest.grid, &config.grid, sizeof config.grid);
+    ck_assert_mem_eq(rig.latest.block, &config.block, sizeof config.block);
+    ck_assert(rig.latest.shared_size == 100 && rig.latest.stream == gpu_stream_native(config.stream));
+    gpu_context_close(s.context);
+}
+
 START_TEST(wrong_arguments_are_named) {
     struct session s = open_sample(ON_CUDA, use_vendor(ON_CUDA)), other = open_sample(ON_CUDA, use_vendor(ON_CUDA));
     gpu_buffer *floats, *ints, *odd, *shifted, *foreign;
@@ -214,6 +239,7 @@ START_TEST(a_kernel_that_needs_too_much_spares_the_others) {
 }
 
 void add_launch_tests(TCase *tests) {
+    tcase_add_loop_test(tests, plain_arguments_go_as_a_block_where_cuda_has_the_entry, 0, 2);
     add_vendor_test(tests, arguments_and_shape_reach_the_driver);
     tcase_add_test(tests, wrong_arguments_are_named);
     add_vendor_test(tests, wrong_shapes_are_named);

@@ -31,8 +31,8 @@ struct mock_launch {
     struct wire_link link;
     unsigned grid[3], block[3], shared_size;
     void *stream;
-    void **pointers;       ///< CUDA's way to give the arguments.
-    const char *arguments; ///< HIP's.
+    void **pointers;       ///< One way to give the arguments,
+    const char *arguments; ///< and the other, which is HIP's only one.
 };
 
 struct mock {

@@ -176,8 +176,9 @@ static int launch(vendor_function handle, unsigned grid_x, unsigned grid_y, unsi
     const struct object *function = handle;
     TRY(call_on(function));
     REQUIRE(!stream || ((struct object *)stream)->device == function->device);
-    REQUIRE(mock.is_hip ? !pointers && extra[0] == (void *)1 && extra[2] == (void *)2 && extra[4] == (void *)3
-                        : !extra);
+    REQUIRE(extra || !mock.is_hip);
+    if (extra) REQUIRE(!pointers && extra[0] == (void *)1 && extra[2] == (void *)2);
+    if (extra) REQUIRE(extra[4] == (mock.is_hip ? (void *)3 : NULL));
     if ((int)shared_size > function->dynamic_shared_limit) return RESULT_INVALID_VALUE;
     if (mock.run)
         mock.run(&(struct mock_launch){function->name,
@@ -189,6 +190,13 @@ static int launch(vendor_function handle, unsigned grid_x, unsigned grid_y, unsi
                                        pointers,
                                        extra ? extra[1] : NULL});
     return 0;
+}
+
+static int launch_configured(const vendor_launch_config *given, vendor_function handle, void **pointers, void **extra) {
+    const struct cuda_launch_config *config = given;
+    REQUIRE(config->attribute_count == 0);
+    return launch(handle, config->grid[0], config->grid[1], config->grid[2], config->block[0], config->block[1],
+                  config->block[2], config->shared_size, config->stream, pointers, extra);
 }
 
 // Streams and events
