@@ -43,6 +43,7 @@ LLVMValueRef shift_at(const struct place *place, uint64_t offset) {
 static LLVMValueRef describe(LLVMValueRef access, const struct place *place, LLVMTypeRef type) {
     LLVMSetAlignment(access, (unsigned)bits_in(type) / 8);
     LLVMSetVolatile(access, place->is_volatile);
+    if (place->is_invariant) mark_invariant(access);
     return access;
 }
 

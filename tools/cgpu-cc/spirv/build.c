@@ -75,6 +75,18 @@ bool is_intrinsic(LLVMValueRef instruction, const char *name) {
     return strncmp(rest, name, length) == 0 && (rest[length] == '.' || rest[length] == '\0');
 }
 
+static unsigned invariant_kind(void) {
+    static const char name[] = "invariant.load";
+    return LLVMGetMDKindIDInContext(ir_context(), name, sizeof name - 1);
+}
+
+bool is_invariant(LLVMValueRef load) { return LLVMGetMetadata(load, invariant_kind()); }
+
+void mark_invariant(LLVMValueRef load) {
+    LLVMSetMetadata(load, invariant_kind(),
+                    LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0)));
+}
+
 LLVMBuilderRef here(void) { return builder; }
 void place_before(LLVMValueRef instruction) { builder = ir_before(instruction); }
 void place_at_end(LLVMBasicBlockRef block) { builder = ir_at_end(block); }

@@ -79,8 +79,8 @@ uint32_t varying_zero(struct emitter *emitter);
 /// emit_memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
 void declare_memories(struct emitter *emitter);
-/// The semantics of an acquire and release of both shared and global memory.
-uint32_t full_semantics(struct emitter *emitter);
+/// The semantics of an acquire and release of shared memory, and perhaps of global memory.
+uint32_t barrier_semantics(struct emitter *emitter, bool orders_global);
 
 /// emit_flow.c: writes the function's body and variables.
 void emit_body(struct emitter *emitter);

@@ -60,8 +60,8 @@ static uint32_t ballot(struct emitter *emitter, LLVMValueRef call) {
     return COMPUTE(emitter, SpvOpBitcast, ID_LONG, COMPUTE(emitter, SpvOpVectorShuffle, ID_WORDS2, votes, votes, 0, 1));
 }
 
-static uint32_t barrier(struct emitter *emitter, SpvScope scope, bool waits) {
-    uint32_t id = word(emitter, scope), semantics = full_semantics(emitter);
+static uint32_t barrier(struct emitter *emitter, SpvScope scope, bool waits, bool orders_global) {
+    uint32_t id = word(emitter, scope), semantics = barrier_semantics(emitter, orders_global);
     if (waits)
         EMIT(emitter, SpvOpControlBarrier, id, id, semantics);
     else
@@ -76,7 +76,7 @@ static uint32_t warp_barrier(struct emitter *emitter) {
     EMIT(emitter, SpvOpBranchConditional, is_lavapipe, arms[0], arms[1]);
     for (size_t waits = 0; waits < COUNT_OF(arms); waits++) {
         EMIT(emitter, SpvOpLabel, arms[waits]);
-        barrier(emitter, SpvScopeSubgroup, waits);
+        barrier(emitter, SpvScopeSubgroup, waits, true);
         EMIT(emitter, SpvOpBranch, merge);
     }
     EMIT(emitter, SpvOpLabel, merge);
@@ -93,9 +93,10 @@ static uint32_t emit_builtin(struct emitter *emitter, LLVMValueRef call, enum bu
     case BUILTIN_SUBGROUP_SIZE: return COMPUTE(emitter, SpvOpLoad, ID_WORD, input(emitter, INPUT_SUBGROUP_SIZE));
     case BUILTIN_SAME_IN_WARP: return operand_id(emitter, call, 0);
     case BUILTIN_DYNAMIC_OFFSET: return word(emitter, emitter->shared_size);
-    case BUILTIN_BARRIER: return barrier(emitter, SpvScopeWorkgroup, true);
+    case BUILTIN_BARRIER:
+    case BUILTIN_SHARED_BARRIER: return barrier(emitter, SpvScopeWorkgroup, true, builtin == BUILTIN_BARRIER);
     case BUILTIN_WARP_BARRIER: return warp_barrier(emitter);
-    case BUILTIN_BLOCK_FENCE: return barrier(emitter, SpvScopeWorkgroup, false);
+    case BUILTIN_BLOCK_FENCE: return barrier(emitter, SpvScopeWorkgroup, false, true);
     case BUILTIN_BALLOT: return ballot(emitter, call);
     case BUILTIN_SHUFFLE:
         return pass_arguments(emitter, call, SpvOpGroupNonUniformShuffle, WORDS(warp_scope(emitter, OPTION_SHUFFLE)));

@@ -12,7 +12,9 @@ enum {
                       SpvMemorySemanticsMakeAvailableMask | BOTH_MEMORIES,
 };
 
-uint32_t full_semantics(struct emitter *emitter) { return number(emitter, ID_WORD, ACQUIRE_RELEASE); }
+uint32_t barrier_semantics(struct emitter *emitter, bool orders_global) {
+    return number(emitter, ID_WORD, ACQUIRE_RELEASE & ~(orders_global ? 0 : SpvMemorySemanticsUniformMemoryMask));
+}
 
 static enum space space_of(LLVMValueRef access) {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer_of_access(access)));
@@ -67,7 +69,9 @@ static uint32_t declare_shared(struct emitter *emitter, uint32_t element, bool i
 
 static bool orders_memory(LLVMValueRef instruction) {
     enum builtin builtin = builtin_of(instruction);
-    if (builtin == BUILTIN_BARRIER || builtin == BUILTIN_WARP_BARRIER || builtin == BUILTIN_BLOCK_FENCE) return true;
+    if (builtin == BUILTIN_BARRIER || builtin == BUILTIN_SHARED_BARRIER || builtin == BUILTIN_WARP_BARRIER ||
+        builtin == BUILTIN_BLOCK_FENCE)
+        return true;
     return LLVMIsAFenceInst(instruction) ||
            (pointer_of_access(instruction) && ordering_of(instruction) > LLVMAtomicOrderingMonotonic);
 }
@@ -132,7 +136,8 @@ static uint32_t emit_plain(struct emitter *emitter, LLVMValueRef access) {
         *mask |= SpvMemoryAccessAlignedMask;
         operands[count++] = LLVMGetAlignment(access);
     }
-    if (space != SPACE_PRIVATE && (emitter->synchronizes || is_volatile)) *mask |= SpvMemoryAccessNonPrivatePointerMask;
+    if (space != SPACE_PRIVATE && (emitter->synchronizes || is_volatile) && !is_invariant(access))
+        *mask |= SpvMemoryAccessNonPrivatePointerMask;
     if (is_volatile) *mask |= SpvMemoryAccessVolatileMask;
     if (space != SPACE_PRIVATE && is_volatile) {
         *mask |= stores ? SpvMemoryAccessMakePointerAvailableMask : SpvMemoryAccessMakePointerVisibleMask;

@@ -36,6 +36,7 @@ static LLVMValueRef spilled_argument(const struct manifest_parameter *parameter,
     LLVMValueRef address = ir_offset(here(), block, parameter->offset);
     if (ir_byval_type(kernel, index)) return address;
     LLVMValueRef value = LLVMBuildLoad2(here(), LLVMTypeOf(LLVMGetParam(kernel, index)), address, "");
+    mark_invariant(value);
     if (LLVMGetAlignment(value) > SPIRV_SPILL_ALIGNMENT) LLVMSetAlignment(value, SPIRV_SPILL_ALIGNMENT);
     return value;
 }
@@ -58,10 +59,36 @@ static void fold_constants(const struct unit *unit, uint32_t kernel_index) {
     }
 }
 
+/// Whether the pointer leads only into constants, and into `restrict` parameters that the kernel does not write
+/// through.
+static bool is_read_only(LLVMValueRef pointer, LLVMValueRef kernel, struct value_set *seen) {
+    LLVMValueRef base = ir_base_of(pointer);
+    if (LLVMIsAGlobalVariable(base)) return LLVMIsGlobalConstant(base);
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+        if (base == LLVMGetParam(kernel, i))
+            return ir_attribute(kernel, i + 1, "noalias") && ir_attribute(kernel, i + 1, "readonly") &&
+                   !ir_byval_type(kernel, i);
+    if (!LLVMIsAPHINode(base)) return false;
+    for (unsigned i = 0, count = value_set_add(seen, base) ? LLVMCountIncoming(base) : 0; i < count; i++)
+        if (!is_read_only(LLVMGetIncomingValue(base, i), kernel, seen)) return false;
+    return true;
+}
+
+static void mark_invariant_loads(LLVMValueRef kernel) {
+    FOR_EACH_INSTRUCTION(load, kernel) {
+        if (!LLVMIsALoadInst(load) || LLVMGetVolatile(load) || LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic)
+            continue;
+        struct value_set seen = {0};
+        if (is_read_only(LLVMGetOperand(load, 0), kernel, &seen)) mark_invariant(load);
+        value_set_free(&seen);
+    }
+}
+
 void add_entry(struct unit *unit, uint32_t kernel_index) {
     const struct manifest_kernel *description = unit->kernel;
     LLVMValueRef kernel = LLVMGetNamedFunction(unit->module, description->name);
     LLVMSetLinkage(kernel, LLVMInternalLinkage);
+    mark_invariant_loads(kernel);
     unit->function = LLVMAddFunction(unit->module, "cgpu.entry", LLVMFunctionType(ir_void_type(), NULL, 0, false));
     ir_add_attribute(unit->function, LLVMAttributeFunctionIndex, "convergent", 0);
     ir_set_string_attribute(unit->function, "no-builtins", "");

@@ -82,6 +82,9 @@ static struct place place_in(enum space space, LLVMValueRef access, struct low_h
     LLVMValueRef pointer = pointer_of_access(access), root = pointer;
     struct place place = {
         .space = space, .alignment = LLVMGetAlignment(access), .is_volatile = LLVMGetVolatile(access)};
+    // Only whole words, since the rest of a word may well change.
+    place.is_invariant =
+        is_invariant(access) && place.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
     while (steps_by_words(root)) root = LLVMGetOperand(root, 0);
     if (space != SPACE_GLOBAL) place.base = low_half(known, root);
     place_before(access);

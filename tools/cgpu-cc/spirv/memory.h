@@ -20,7 +20,7 @@ struct place {
     LLVMValueRef words; ///< NULL for none, as in global memory.
     int64_t constant;
     uint64_t alignment;
-    bool is_volatile;
+    bool is_volatile, is_invariant;
 };
 
 /// A pointer to the word that holds the byte `offset` bytes on, and the number of that byte's lowest bit there.

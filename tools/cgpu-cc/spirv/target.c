@@ -37,6 +37,7 @@ static void compile_kernel(struct writer *writer, LLVMModuleRef module, struct m
     split_values(&unit);
     simplify_loops(&unit);
     arrange_meetings(&unit);
+    narrow_barriers(&unit);
 
     FOR_EACH_INSTRUCTION(instruction, unit.function) {
         enum spirv_routine routine = routine_of(instruction);

@@ -1,0 +1,251 @@
+// What the compiler writes: its size, its features, its barriers and its refusals. None of this needs a device.
+#include "common/image.h"
+#include "test/support/process.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PRELUDE \
+    "#include <assert.h>\n#include <gpu.h>\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#line 1\n"
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+struct module {
+    struct manifest_kernel kernel; ///< The first.
+    size_t size;
+    char *assembly;
+};
+
+static struct outcome compile(const char *source, const char *option) {
+    FILE *file = fopen("k.c", "w");
+    ck_assert(file && fprintf(file, PRELUDE "%s\n", source) > 0 && fclose(file) == 0);
+    return RUN(CGPU_CC, "--target=vulkan", "--emit=spv", option, "k.c", "-o", "k.spv");
+}
+
+static void validate(const char *path, const char *name) {
+    struct outcome outcome = RUN(SPIRV_VAL, "--target-env", "vulkan1.2", path);
+    ck_assert_msg(outcome.status == 0, "%s is invalid: %.1000s", name, outcome.errors);
+}
+
+static struct module build_with(const char *source, const char *option) {
+    struct outcome outcome = compile(source, option);
+    ck_assert_msg(outcome.status == 0, "%.1000s", outcome.errors);
+    validate("k.spv", "the module");
+    gpu_image image = {0}, code;
+    struct manifest manifest;
+    image.data = read_whole_file("k.spv", &image.size);
+    ck_assert_int_eq(image_open(image, &manifest, &code), GPU_SUCCESS);
+    return (struct module){manifest.kernels[0], image.size, RUN(SPIRV_DIS, "--no-indent", "k.spv").output};
+}
+
+static struct module build(const char *source) { return build_with(source, "-O2"); }
+
+static size_t count_in(const struct module *module, const char *part) {
+    size_t count = 0;
+    for (const char *at = module->assembly; (at = strstr(at, part)); at++) count++;
+    return count;
+}
+
+static const char *const levels[] = {"-O0", "-O2"};
+
+START_TEST(ten_calls_of_large_functions_cost_less_than_two_copies) {
+#define CONVERSIONS(calls)                                                                                        \
+    "#define CONVERT(i) snprintf(text, 40, formats[i], values[i], i); values[i + 1] += strtod(text + i, NULL);\n" \
+    "GPU_KERNEL void k(char *text, const char **formats, double *values) {" calls "}"
+    size_t once = build_with(CONVERSIONS("CONVERT(0)"), levels[_i]).size;
+    size_t ten_times = build_with(CONVERSIONS("CONVERT(0) CONVERT(1) CONVERT(2) CONVERT(3) CONVERT(4) CONVERT(5) "
+                                              "CONVERT(6) CONVERT(7) CONVERT(8) CONVERT(9)"),
+                                  levels[_i])
+                           .size;
+    ck_assert_uint_lt(ten_times, 2 * once);
+}
+
+START_TEST(a_tree_of_calls_does_not_explode) {
+    enum { DEPTH = 30 };
+    struct text source = {0};
+    text_printf(&source, "static int f0(int *p, int x) { return p[x]; }\n");
+    for (int i = 1; i <= DEPTH; i++)
+        text_printf(&source, "static int f%d(int *p, int x) { return f%d(p, x) ? f%d(p, x + %d) : 1; }\n", i, i - 1,
+                    i - 1, i);
+    text_printf(&source, "GPU_KERNEL void k(int *p) { *p = f%d(p, 0); }", DEPTH);
+    ck_assert_uint_lt(build_with(source.data, levels[_i]).size, 1 << 20);
+}
+
+/// lavapipe computes nonsense, and says nothing, inside more than 80 ifs.
+START_TEST(a_long_chain_of_exits_is_not_nested_deeply) {
+    struct text source = {0};
+    text_printf(&source, "GPU_KERNEL void k(volatile int *p) {");
+    for (int i = 0; i < 300; i++) text_printf(&source, "if (p[%d] == %d) { p[0] = 1; return; }\n", i, i);
+    text_printf(&source, "}");
+    struct module module = build(source.data);
+    ck_assert_uint_ge(count_in(&module, "OpSelectionMerge"), 300);
+    ck_assert_int_eq(RUN(SPIRV_VAL, "--max-control-flow-nesting-depth", "40", "k.spv").status, 0);
+}
+
+static const struct {
+    const char *body;
+    uint64_t features;
+} needs[] = {
+    {"printf(\"%f %s\\n\", f[0], (char *)f); assert(f[1]);", 0},
+    {"snprintf((char *)f, 20, \"%g\", f[9]);", 0},
+    {"f[0] = strtof((char *)d, NULL) + sinf(f[1]) / powf(f[2], f[3]);", 0},
+    {"d[0] = f[0] < 1 ? -d[1] : fabs(d[2]); printf(\"%f\", d[3]);", 0},
+    {"((char *)f)[1] = ((short *)f)[3]; *(_Float16 *)d *= (_Float16)f[5];", 0},
+    {"free(*(void **)d); *(void **)d = malloc(f[0]);", 0},
+    {"d[0] += 1;", GPU_FEATURE_FLOAT64},
+    {"d[0] = sqrt(d[1]);", GPU_FEATURE_FLOAT64},
+    {"gpu_atomic_add((uint64_t *)d, 1);", GPU_FEATURE_INT64_ATOMICS},
+    {"GPU_SHARED uint64_t sum; f[0] = gpu_atomic_add(&sum, 1);", GPU_FEATURE_SHARED_INT64_ATOMICS},
+    {"f[0] = gpu_shfl_up(f[1], 1);", GPU_FEATURE_WARP_OPERATIONS},
+};
+
+START_TEST(a_kernel_needs_only_what_it_uses) {
+    struct text source = {0};
+    text_printf(&source,
+                "GPU_KERNEL void k(float *f, double *d) { %s }\n"
+                "GPU_KERNEL void neighbour(double *d) { gpu_atomic_add(d, gpu_warp_reduce_sum(d[1])); }",
+                needs[_i / 2].body);
+    ck_assert_uint_eq(build_with(source.data, levels[_i % 2]).kernel.features, needs[_i / 2].features);
+}
+
+static const struct {
+    const char *body;
+    bool is_gathered;
+} barriers[] = {
+    {"for (int i = 0; i < n; i++) { if (t < i) p[t]++; gpu_sync_threads(); }", false},
+    {"if (gpu_block_idx(GPU_X) >= p[0]) return; gpu_sync_threads(); p[t]++;", false},
+    {"gpu_sync_threads(); assert(p[t]); if (t > n) return; p[t]++;", false},
+    {"p[t] = gpu_warp_reduce_sum(t); gpu_sync_threads(); if (gpu_warp_id() == 0) p[t] = gpu_warp_reduce_sum(p[t]);",
+     false},
+    {"if (t >= n) return; gpu_sync_threads(); p[t]++;", true},
+    {"assert(p[t]); gpu_sync_threads(); p[t]++;", true},
+    {"for (int i = 0; i < t; i++) gpu_sync_threads();", true},
+    {"int i = 0; while (p[i] != t) i++; if (i == 3) return; gpu_sync_threads(); p[t]++;", true},
+    {"if (gpu_atomic_add(p, 1) == 3) return; gpu_sync_threads(); p[t]++;", true},
+    {"if (gpu_warp_id() == 3) return; gpu_sync_threads(); p[t]++;", true},
+};
+
+/// Only the gathered form has shared memory here: the count of the threads that have ended.
+START_TEST(only_kernels_whose_threads_can_miss_a_barrier_pay_for_it) {
+    struct text source = {0};
+    text_printf(&source, "GPU_KERNEL void k(int *p, int n) { int t = gpu_thread_idx(GPU_X); %s }", barriers[_i].body);
+    ck_assert_uint_eq(build(source.data).kernel.shared_size, barriers[_i].is_gathered ? sizeof(uint32_t) : 0);
+}
+
+static const struct {
+    const char *body;
+    size_t ordering_global, others;
+} orderings[] = {
+    {"p[t] = 1; SYNC; q[t] = p[n];", 1, 0},
+    {"int x = p[t + 1]; SYNC; p[t] = x;", 1, 0},
+    {"((char *)p)[t] = 1; SYNC; p[n] = 2;", 1, 0},
+    {"cells[t] = gpu_atomic_load(p); SYNC; cells[n] += q[t]; SYNC; q[t] = cells[1];", 2, 0},
+    {"GPU_UNROLL_BY(1) for (int i = 0; i < n; i++) { SYNC; p[t + i] = 1; }", 1, 0},
+    {"p[t] = 1; SYNC; cells[t] = 2; SYNC; q[t] = p[n] + cells[n];", 1, 1},
+    {"cells[t] = t; SYNC; p[t] = cells[n];", 0, 1},
+    {"int sum = 0; for (; n--; in += t) { cells[t] = *in; SYNC; sum += cells[n]; SYNC; } p[t] = sum;", 0, 2},
+};
+
+START_TEST(a_barrier_orders_global_memory_wherever_that_can_matter) {
+    struct text source = {0};
+    text_printf(&source,
+                "#define SYNC gpu_sync_threads()\nGPU_KERNEL void k(int *p, int *q, const int *restrict in, int n) {"
+                "GPU_SHARED int cells[64]; int t = gpu_thread_idx(GPU_X); %s }",
+                orderings[_i].body);
+    struct module module = build(source.data);
+    // The workgroup twice, and AcquireRelease | WorkgroupMemory | MakeAvailable | MakeVisible, plus 64 for
+    // UniformMemory.
+    ck_assert_uint_eq(count_in(&module, "OpControlBarrier %uint_2 %uint_2 %uint_24904"), orderings[_i].ordering_global);
+    ck_assert_uint_eq(count_in(&module, "OpControlBarrier %uint_2 %uint_2 %uint_24840"), orderings[_i].others);
+    if (orderings[_i].ordering_global) assert_lacks(module.assembly, "Aligned 4");
+}
+
+START_TEST(arithmetic_is_exact_unless_the_options_say_otherwise) {
+    const char *source = "GPU_KERNEL void k(float *p) { p[0] = p[1] * p[2] + p[3] / p[4]; }";
+    struct module exact = build(source), fast = build_with(source, "-ffast-math");
+    ck_assert_uint_ge(count_in(&exact, "NoContraction"), count_in(&exact, "OpFMul") + count_in(&exact, "OpFAdd"));
+    assert_contains(exact.assembly, "OpFunctionCall %uint %divide32");
+    assert_lacks(fast.assembly, "NoContraction");
+    assert_lacks(fast.assembly, "OpFunctionCall");
+}
+
+START_TEST(pointers_of_known_origin_cost_nothing) {
+    struct module module = build("GPU_KERNEL void k(gpu_float4 **rows) { GPU_SHARED gpu_float4 tile[64];"
+                                 "uint32_t t = gpu_flat_thread_idx(); tile[t] = rows[0][t]; gpu_sync_threads();"
+                                 "rows[1][t] = tile[t ^ 1]; }");
+    assert_lacks(module.assembly, "OpBranchConditional");
+    ck_assert_uint_eq(count_in(&module, "OpLoad %v4uint"), 1);
+    ck_assert_uint_eq(count_in(&module, "NonPrivatePointer 16"), 2);
+    ck_assert_uint_eq(module.kernel.private_size, 0);
+}
+
+START_TEST(odd_kernels_give_valid_modules) {
+    static const char *const sources[] = {
+        "GPU_KERNEL void k(void) {}",
+        "GPU_KERNEL void k(volatile int *p) { for (;;) { if (*p) gpu_sync_threads(); } }",
+        "GPU_KERNEL void k(volatile int *p) { if (p[gpu_lane_id()]) for (;;) p[1]++; }",
+        "GPU_KERNEL void k(void) { __builtin_unreachable(); }",
+        "GPU_KERNEL void k(int *p) { *p = *(int *)0 + *(volatile int *)64; }",
+        "GPU_KERNEL void fma32(float *p) { *p = fmaf(p[0], p[1], p[2]); }",
+        "GPU_KERNEL void k(int *p) { int x = *p; __asm__ volatile(\"\" : \"+r\"(x) : : \"memory\"); *p = x; }",
+        "static int f(int n) { return f(n + 1) * f(n); } GPU_KERNEL void k(int *p) { *p = f(*p); }",
+        "int a, b; long gap = 5 + (long)&a; GPU_KERNEL void k(long *p) { *p = gap + (&a - &b) + (&a < &b); }",
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++) build_with(sources[i], levels[_i]);
+}
+
+static const struct {
+    const char *source, *message;
+} refusals[] = {
+    {"GPU_KERNEL void k(void) {\n __asm__ volatile(\"trap;\"); }", "k.c:2: error: inline assembly"},
+    {"#include <setjmp.h>\nGPU_KERNEL void k(void) { jmp_buf b; setjmp(b); }",
+     "k.c:2: error: undefined symbol 'setjmp'"},
+    {"GPU_KERNEL void k(uint64_t *p) {\n *p = __builtin_readcyclecounter(); }", "k.c:2: error: llvm.readcyclecounter"},
+    {"GPU_KERNEL void k(int **p) {\n **(int __attribute__((address_space(3))) **)p = 1; }",
+     "k.c:2: error: a pointer with an address space"},
+    {"GPU_SHARED int cell; int *pointer = &cell; GPU_KERNEL void k(void) { *pointer = 1; }",
+     "'pointer' cannot start as the address of the shared variable 'cell'"},
+    {"GPU_KERNEL void k(int *p) { int all[1 << 18]; all[p[0]] = 1; p[2] = all[p[1]]; }",
+     "kernel 'k' needs 1048576 bytes"},
+};
+
+START_TEST(what_cannot_be_built_is_named) {
+    struct outcome outcome = compile(refusals[_i].source, "-O2");
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.errors, refusals[_i].message);
+}
+
+START_TEST(every_module_of_the_build_is_valid) {
+    glob_t bundles;
+    size_t checked = 0;
+    ck_assert_int_eq(glob(BUILD_FOLDER "/{*,*/*}/*.gpu", GLOB_BRACE, NULL, &bundles), 0);
+    for (size_t i = 0; i < bundles.gl_pathc; i++) {
+        gpu_image bundle = {0}, images[BUNDLE_MAX_IMAGES];
+        size_t count;
+        bundle.data = read_whole_file(bundles.gl_pathv[i], &bundle.size);
+        ck_assert_int_eq(bundle_read(bundle, images, &count), GPU_SUCCESS);
+        while (count--) {
+            if (image_format_of(images[count]) != IMAGE_SPIRV) continue;
+            FILE *file = fopen("k.spv", "wb");
+            ck_assert(file && fwrite(images[count].data, images[count].size, 1, file) == 1 && fclose(file) == 0);
+            validate("k.spv", bundles.gl_pathv[i]);
+            checked++;
+        }
+    }
+    ck_assert_uint_gt(checked, 0);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
+    tcase_add_loop_test(tests, ten_calls_of_large_functions_cost_less_than_two_copies, 0, COUNT_OF(levels));
+    tcase_add_loop_test(tests, a_tree_of_calls_does_not_explode, 0, COUNT_OF(levels));
+    tcase_add_test(tests, a_long_chain_of_exits_is_not_nested_deeply);
+    tcase_add_loop_test(tests, a_kernel_needs_only_what_it_uses, 0, COUNT_OF(needs) * COUNT_OF(levels));
+    tcase_add_loop_test(tests, only_kernels_whose_threads_can_miss_a_barrier_pay_for_it, 0, COUNT_OF(barriers));
+    tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
+    tcase_add_test(tests, arithmetic_is_exact_unless_the_options_say_otherwise);
+    tcase_add_test(tests, pointers_of_known_origin_cost_nothing);
+    tcase_add_loop_test(tests, odd_kernels_give_valid_modules, 0, COUNT_OF(levels));
+    tcase_add_loop_test(tests, what_cannot_be_built_is_named, 0, COUNT_OF(refusals));
+    tcase_add_test(tests, every_module_of_the_build_is_valid);
+}
