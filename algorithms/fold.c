@@ -1,7 +1,7 @@
 // Reduce and scan, over the kernels of gpu/fold.h.
 #include "algorithms/algorithms.h"
 
-#include <gpu/fold_layout.h>
+#include <gpu/internal/fold_layout.h>
 #include <math.h>
 #include <stdio.h>
 

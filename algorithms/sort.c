@@ -7,7 +7,7 @@ struct pairs {
 };
 
 /// Sets the flips that make keys sort as unsigned integers.
-static void choose_flips(struct sort_pass *pass, struct number number, gpu_order order) {
+static void choose_flips(struct sort_pass *pass, struct number number, gpu_sort_order order) {
     uint64_t sign = number.kind == NUMBER_UNSIGNED ? 0 : number.top_bit;
     uint64_t reversal = order == GPU_DESCENDING ? number.all_bits : 0;
     pass->flip_clear = sign ^ reversal;
@@ -16,9 +16,9 @@ static void choose_flips(struct sort_pass *pass, struct number number, gpu_order
 }
 
 static gpu_status sort(gpu_algorithms *algorithms, struct pairs sorted, struct pairs input, size_t count,
-                       struct number number, size_t value_size, gpu_order order) {
+                       struct number number, size_t value_size, gpu_sort_order order) {
     if (order != GPU_ASCENDING && order != GPU_DESCENDING)
-        return fail(GPU_ERROR_INVALID_VALUE, "%d is not a gpu_order", (int)order);
+        return fail(GPU_ERROR_INVALID_VALUE, "%d is not a gpu_sort_order", (int)order);
     if (count == 0) return GPU_SUCCESS;
     bool wide = number.bits == 64;
     size_t key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
@@ -53,7 +53,7 @@ static gpu_status check_keys(const gpu_algorithms *algorithms, const gpu_buffer 
     return algorithms_check_apart(sorted, name, keys, "keys", true);
 }
 
-gpu_status gpu_sort(gpu_algorithms *algorithms, gpu_buffer *sorted, const gpu_buffer *keys, gpu_order order) {
+gpu_status gpu_sort(gpu_algorithms *algorithms, gpu_buffer *sorted, const gpu_buffer *keys, gpu_sort_order order) {
     struct number number;
     TRY(check_keys(algorithms, sorted, "sorted", keys, &number));
     struct pairs to = {.keys = gpu_buffer_ptr(sorted)}, from = {.keys = gpu_buffer_ptr(keys)};
@@ -61,7 +61,7 @@ gpu_status gpu_sort(gpu_algorithms *algorithms, gpu_buffer *sorted, const gpu_bu
 }
 
 gpu_status gpu_sort_pairs(gpu_algorithms *algorithms, gpu_buffer *sorted_keys, gpu_buffer *sorted_values,
-                          const gpu_buffer *keys, const gpu_buffer *values, gpu_order order) {
+                          const gpu_buffer *keys, const gpu_buffer *values, gpu_sort_order order) {
     struct number number;
     TRY(check_keys(algorithms, sorted_keys, "sorted_keys", keys, &number));
     TRY(algorithms_check_buffer(algorithms, values, "values"));

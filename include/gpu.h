@@ -5,7 +5,7 @@
 #pragma once
 
 #include <gpu/atomic.h>
-#include <gpu/builtins.h>
+#include <gpu/internal/builtins.h>
 #include <gpu/slice.h>
 #include <gpu/types.h>
 

@@ -5,9 +5,9 @@
 
 size_t gpu_search_first(const void *text, size_t length, const void *pattern, size_t pattern_length) {
     if (!pattern_length) return 0;
-    if (pattern_length > length) return GPU_NOT_FOUND;
+    if (pattern_length > length) return GPU_SEARCH_NOT_FOUND;
     const char *match = memmem(text, length, pattern, pattern_length);
-    return match ? (size_t)(match - (const char *)text) : GPU_NOT_FOUND;
+    return match ? (size_t)(match - (const char *)text) : GPU_SEARCH_NOT_FOUND;
 }
 
 struct matches {
@@ -17,7 +17,7 @@ struct matches {
 /// Finds up to `limit` matches, from the end of the text back.
 static struct matches scan_back(const uint8_t *text, size_t length, const uint8_t *pattern, size_t size, size_t limit) {
     const uint32_t base = 0x9e3779b3u;
-    struct matches found = {0, GPU_NOT_FOUND};
+    struct matches found = {0, GPU_SEARCH_NOT_FOUND};
     if (size > length) return found;
     size_t at = length - size;
     uint32_t wanted = 0, window = 0, weight = 1;

@@ -25,7 +25,7 @@ static vec reflect(vec a, vec normal) { return subtract(a, scale(normal, 2 * dot
 
 static vec random_in_disc(gpu_random *random) {
     for (;;) {
-        uint32_t bits = gpu_random_u32(random);
+        uint32_t bits = gpu_random_uint32(random);
         vec point = {(float)(bits >> 16) / 32768 - 1, (float)(bits & 0xffff) / 32768 - 1, 0};
         if (dot(point, point) < 1) return point;
     }

@@ -77,15 +77,15 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_compact(gpu_algorithms *algorithms, gpu_bu
 // Sorting. It is stable, and its scratch memory is as large as its input.
 
 /// Reals follow IEEE 754's total order: -0 is below +0, and a NaN lies beyond the infinity of its sign.
-typedef enum gpu_order { GPU_ASCENDING, GPU_DESCENDING } gpu_order;
+typedef enum gpu_sort_order { GPU_ASCENDING, GPU_DESCENDING } gpu_sort_order;
 
 /// Sorts numbers. `sorted` may be `keys`.
 GPU_API GPU_MUST_CHECK gpu_status gpu_sort(gpu_algorithms *algorithms, gpu_buffer *sorted, const gpu_buffer *keys,
-                                           gpu_order order);
+                                           gpu_sort_order order);
 /// Each key takes its value along. A value's size is any multiple of 4 bytes. `sorted_values` may be `values`.
 GPU_API GPU_MUST_CHECK gpu_status gpu_sort_pairs(gpu_algorithms *algorithms, gpu_buffer *sorted_keys,
                                                  gpu_buffer *sorted_values, const gpu_buffer *keys,
-                                                 const gpu_buffer *values, gpu_order order);
+                                                 const gpu_buffer *values, gpu_sort_order order);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@
 //     float *row = gpu_allocator_alloc(allocator, 64 * sizeof *row, _Alignof(float));
 #pragma once
 
-#include <gpu/builtins.h>
+#include <gpu/internal/builtins.h>
 
 /// A handle, passed by value. Its fields are private. It works in the module that made it.
 typedef struct gpu_allocator {

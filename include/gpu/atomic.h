@@ -5,7 +5,7 @@
 // The short forms are relaxed. The _explicit forms take an ordering.
 #pragma once
 
-#include <gpu/builtins.h>
+#include <gpu/internal/builtins.h>
 
 /// Orderings, with the meaning that C11 gives them. On Vulkan, GPU_SEQ_CST is GPU_ACQ_REL.
 #define GPU_RELAXED __ATOMIC_RELAXED

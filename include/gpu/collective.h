@@ -6,7 +6,7 @@
 #pragma once
 
 #include <gpu.h>
-#include <gpu/collective_builtins.h>
+#include <gpu/internal/collective.h>
 
 // Warps. Every lane that has not returned or failed makes the same call; the others contribute nothing.
 

@@ -15,7 +15,7 @@
 //
 // This header undefines all five. The names that it defines start with the fold's name and an underscore.
 #include <gpu/collective.h>
-#include <gpu/fold_layout.h>
+#include <gpu/internal/fold_layout.h>
 
 #if !defined(GPU_FOLD_NAME) || !defined(GPU_FOLD_TYPE) || !defined(GPU_FOLD_COMBINE)
 #error "define GPU_FOLD_NAME, GPU_FOLD_TYPE and GPU_FOLD_COMBINE before including gpu/fold.h"

@@ -43,7 +43,7 @@ static inline void gpu_random_skip(gpu_random *random, uint64_t count) {
 }
 
 /// The next word.
-static inline uint32_t gpu_random_u32(gpu_random *random) {
+static inline uint32_t gpu_random_uint32(gpu_random *random) {
     uint32_t *words = random->words, index = (uint32_t)random->position % 4;
     if (index == 0 || !random->has_words) {
         words[0] = (uint32_t)(random->position / 4);
@@ -60,21 +60,21 @@ static inline uint32_t gpu_random_u32(gpu_random *random) {
 }
 
 /// The next two words, the first as the low half.
-static inline uint64_t gpu_random_u64(gpu_random *random) {
-    uint64_t low = gpu_random_u32(random);
-    return low | (uint64_t)gpu_random_u32(random) << 32;
+static inline uint64_t gpu_random_uint64(gpu_random *random) {
+    uint64_t low = gpu_random_uint32(random);
+    return low | (uint64_t)gpu_random_uint32(random) << 32;
 }
 
 /// Uniform from 0 up to, but not including, 1: the top 24 bits of one word, or the top 53 bits of two.
-static inline float gpu_random_float(gpu_random *random) { return (float)(gpu_random_u32(random) >> 8) / (1 << 24); }
+static inline float gpu_random_float(gpu_random *random) { return (float)(gpu_random_uint32(random) >> 8) / (1 << 24); }
 static inline double gpu_random_double(gpu_random *random) {
-    return (double)(gpu_random_u64(random) >> 11) / (double)(1ull << 53);
+    return (double)(gpu_random_uint64(random) >> 11) / (double)(1ull << 53);
 }
 
 /// Uniform from 0 to `bound - 1` with no bias, by Lemire's method, or 0 for a bound of 0. It may take several words.
 static inline uint32_t gpu_random_below(gpu_random *random, uint32_t bound) {
     for (;;) {
-        uint64_t scaled = (uint64_t)gpu_random_u32(random) * bound;
+        uint64_t scaled = (uint64_t)gpu_random_uint32(random) * bound;
         if ((uint32_t)scaled >= bound || (uint32_t)scaled >= (0 - bound) % bound) return (uint32_t)(scaled >> 32);
     }
 }

@@ -6,9 +6,9 @@
 
 #include <gpu/types.h>
 
-#define GPU_NOT_FOUND SIZE_MAX
+#define GPU_SEARCH_NOT_FOUND SIZE_MAX
 
-/// The offset of the first or the last match, or GPU_NOT_FOUND.
+/// The offset of the first or the last match, or GPU_SEARCH_NOT_FOUND.
 size_t gpu_search_first(const void *text, size_t length, const void *pattern, size_t pattern_length);
 size_t gpu_search_last(const void *text, size_t length, const void *pattern, size_t pattern_length);
 /// The number of matches.

@@ -9,7 +9,7 @@
 // source line and the thread.
 #pragma once
 
-#include <gpu/builtins.h>
+#include <gpu/internal/builtins.h>
 
 /// A slice of T; a slice of `const T` is read-only. Each use is a new type, so typedef it to pass one to a helper.
 #define GPU_SLICE(T)                       \

@@ -44,7 +44,7 @@ START_TEST(wrong_buffers_are_refused) {
     REFUSED(gpu_compact(algorithms, output, counts, output, bytes), "overlaps");
     REFUSED(gpu_compact(algorithms, output, counts, reals, shorts), "flags holds");
     REFUSED(gpu_compact(algorithms, output, counts, reals, part_of(bytes, 0, 1)), "flags has 1");
-    REFUSED(gpu_sort(algorithms, output, reals, (gpu_order)2), "gpu_order");
+    REFUSED(gpu_sort(algorithms, output, reals, (gpu_sort_order)2), "gpu_sort_order");
     REFUSED(gpu_sort_pairs(algorithms, output, shorts, reals, shorts, GPU_ASCENDING), "multiple of 4");
     REFUSED(gpu_sort_pairs(algorithms, output, output, reals, reals, GPU_ASCENDING), "overlaps");
 

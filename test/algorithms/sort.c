@@ -49,7 +49,8 @@ static void expect_permuted(struct fixture *fixture, gpu_buffer *buffer, const u
     expect_contents(fixture, buffer, expected, length, what);
 }
 
-static void check_sort(struct fixture *fixture, gpu_element key, size_t value_size, size_t length, gpu_order order) {
+static void check_sort(struct fixture *fixture, gpu_element key, size_t value_size, size_t length,
+                       gpu_sort_order order) {
     make_keys(fixture, key.size, length);
     for (uint32_t i = 0; i < length; i++) places[i] = i;
     key_type = key.type;
@@ -76,7 +77,7 @@ static void check_sort(struct fixture *fixture, gpu_element key, size_t value_si
 START_TEST(every_type_sorts_both_ways) {
     struct fixture fixture = open_fixture(_i, false);
     for (size_t turn = 0; turn < 2 * NUMBER_TYPES; turn++)
-        check_sort(&fixture, number_types[turn / 2], turn % 3 * 4, 3700, (gpu_order)(turn % 2));
+        check_sort(&fixture, number_types[turn / 2], turn % 3 * 4, 3700, (gpu_sort_order)(turn % 2));
     for (size_t turn = 0; turn < AWKWARD_LENGTHS; turn++)
         check_sort(&fixture, number_types[turn % (fixture.is_gpu ? NUMBER_TYPES : 3)], turn % 2 * 12,
                    awkward_length(&fixture, turn), GPU_ASCENDING);

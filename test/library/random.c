@@ -39,8 +39,8 @@ START_TEST(streams_are_as_documented) {
         for (int step = 0; step < 5; step++) {
             uint64_t words[6], skipped = random_next(&seed);
             for (int i = 0; i < 6; i++) words[i] = word_at(key, stream, position++);
-            REQUIRE(gpu_random_u32(&random) == words[0], "the word before %lu", position);
-            REQUIRE(gpu_random_u64(&random) == words[1] + (words[2] << 32), "the pair before %lu", position);
+            REQUIRE(gpu_random_uint32(&random) == words[0], "the word before %lu", position);
+            REQUIRE(gpu_random_uint64(&random) == words[1] + (words[2] << 32), "the pair before %lu", position);
             REQUIRE(gpu_random_float(&random) == ldexp((double)(words[3] >> 8), -24), "the float before %lu", position);
             REQUIRE(gpu_random_double(&random) == ldexp((double)((words[4] >> 11) + (words[5] << 21)), -53),
                     "the double before %lu", position);

@@ -64,7 +64,8 @@ START_TEST(finishes_a_text_full_of_matches) {
     static char text[LENGTH], pattern[SIZE];
     require_matches(text, LENGTH, pattern, SIZE, (struct reference_matches){0, LENGTH - SIZE, LENGTH - SIZE + 1});
     pattern[SIZE / 2] = 1;
-    require_matches(text, LENGTH, pattern, SIZE, (struct reference_matches){GPU_NOT_FOUND, GPU_NOT_FOUND, 0});
+    require_matches(text, LENGTH, pattern, SIZE,
+                    (struct reference_matches){GPU_SEARCH_NOT_FOUND, GPU_SEARCH_NOT_FOUND, 0});
 }
 END_TEST
 

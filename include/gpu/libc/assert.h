@@ -1,6 +1,6 @@
 // A failed assert stops its thread; the host reports it at the next synchronize.
 // C lets this header be included again with another NDEBUG, so it has no guard.
-#include <gpu/builtins.h>
+#include <gpu/internal/builtins.h>
 
 #undef assert
 #ifdef NDEBUG

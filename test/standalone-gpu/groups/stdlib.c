@@ -37,7 +37,7 @@ static void check_scalars(uint32_t count) {
         struct scalar_case given = cases[i];
         gpu_random random = gpu_random_stream(given.bits, i);
         EXPECT_EQUAL(i, got->wide_remainder, (unsigned __int128)given.bits * given.bits % (~given.bits | 1));
-        EXPECT_EQUAL(i, got->random, gpu_random_u64(&random));
+        EXPECT_EQUAL(i, got->random, gpu_random_uint64(&random));
         EXPECT_FLOAT(i, got->root, sqrtf(given.real));
         EXPECT_FLOAT(i, got->quotient, given.real / given.divisor);
         EXPECT_FLOAT(i, got->magnitude, fabsf(given.real));

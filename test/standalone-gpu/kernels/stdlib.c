@@ -13,7 +13,7 @@ GPU_KERNEL void use_scalars(GPU_SLICE(const struct scalar_case) cases, struct sc
     gpu_random random = gpu_random_stream(given.bits, i);
     results[i] = (struct scalar_result){
         .wide_remainder = (uint64_t)((unsigned __int128)given.bits * given.bits % (~given.bits | 1)),
-        .random = gpu_random_u64(&random),
+        .random = gpu_random_uint64(&random),
         .root = sqrtf(given.real),
         .quotient = given.real / given.divisor,
         .magnitude = fabsf(given.real),
