@@ -60,7 +60,7 @@ static gpu_status touch(struct contents *contents, uint64_t offset, uint64_t len
 static gpu_status fill(struct reader *reader, const struct spirv_data_header *header, uint64_t address,
                        struct contents *contents) {
     for (uint64_t i = 0; i < header->run_count; i++) {
-        struct spirv_data_run run;
+        struct spirv_data_run run = {0};
         TRY(take(reader, &run, sizeof run));
         TRY(touch(contents, run.offset, run.length));
         TRY(take(reader, contents->bytes + run.offset, run.length));
@@ -87,7 +87,7 @@ static gpu_status upload(gpu_context *context, const struct contents *contents, 
 }
 
 static gpu_status place(gpu_context *context, struct reader reader, struct module_data *data) {
-    struct spirv_data_header header;
+    struct spirv_data_header header = {0};
     TRY(take(&reader, &header, sizeof header));
     if (header.size == 0) return GPU_SUCCESS;
     if (header.alignment == 0 || header.alignment > MAX_ALIGNMENT || header.size > SIZE_MAX - MAX_ALIGNMENT)

@@ -23,7 +23,8 @@ file(CONFIGURE OUTPUT group_list.h CONTENT
      "#define GROUPS(X) ${group_list}\n#define BUNDLE_FOLDER \"${CMAKE_CURRENT_BINARY_DIR}\"\n")
 
 target_include_directories(standalone-gpu PRIVATE . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
-target_compile_definitions(standalone-gpu PRIVATE _GNU_SOURCE)
+target_sources(standalone-gpu PRIVATE ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
+target_compile_definitions(standalone-gpu PRIVATE _GNU_SOURCE LAVAPIPE_FOLDER="${PROJECT_BINARY_DIR}/lavapipe")
 # The references must round as C says, as the kernels do.
 target_compile_options(standalone-gpu PRIVATE -O1 -ffp-contract=off -fsigned-char)
 target_link_libraries(standalone-gpu PRIVATE cgpu::host m)

@@ -1,5 +1,6 @@
 // The end-to-end suite: every group, in both variants, on every device that is present.
 #include "run.h"
+#include "tools/cgpu/lavapipe.h"
 
 #include <time.h>
 
@@ -182,6 +183,7 @@ static void test_backend(gpu_backend backend, const struct options *options, str
 int main(int argc, char **argv) {
     struct options options = read_options(argv + (argc > 0));
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    lavapipe_offer(LAVAPIPE_FOLDER);
     struct tally total = {0};
     for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
         if (has(options.backends, backend)) test_backend(backend, &options, &total);

@@ -192,7 +192,7 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
     X(MapMemory, , 0, 6, VkDevice, VkDeviceMemory, VkDeviceSize, VkDeviceSize, VkFlags, void **)                     \
     X(QueueSubmit, IF_LOST; note_submit(), 0, 4, VkQueue, uint32_t, const VkSubmitInfo *, VkFence)                   \
     X(ResetCommandPool, , 0, 3, VkDevice, VkCommandPool, VkFlags)                                                    \
-    X(WaitSemaphores, IF_LOST, 0, 3, VkDevice, const VkSemaphoreWaitInfo *, uint64_t)
+    X(WaitSemaphores, IF_LOST; stall(), 0, 3, VkDevice, const VkSemaphoreWaitInfo *, uint64_t)
 
 #define IF_LOST \
     if (forced.lost) return VK_ERROR_DEVICE_LOST
@@ -209,6 +209,11 @@ static void note_submit(void) {
     long dispatches = atomic_exchange(&unsubmitted_dispatches, 0);
     if (dispatches > observed.largest_submit) observed.largest_submit = dispatches;
     observed.submits++;
+}
+
+static void stall(void) {
+    observed.waits++;
+    while (forced.stalled) os_sleep(0.001);
 }
 
 static void note_pipeline(const VkComputePipelineCreateInfo *info) {
@@ -300,15 +305,15 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
 #define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)(PFN_vk##name){name}},
 #define HOOK_FALLIBLE(name, ...) HOOK(name)
 #define HOOK_DESTROY(object) HOOK(Destroy##object)
-#define OTHER_CALLS(X)                                                                                           \
-    X(AllocateMemory)                                                                                            \
-    X(CmdDispatch)                                                                                               \
-    X(CmdPipelineBarrier)                                                                                        \
-    X(DestroyDevice)                                                                                             \
-    X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory)           \
-        X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2)                        \
-            X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-                X(GetPhysicalDeviceQueueFamilyProperties)
+#define OTHER_CALLS(X)                                                                                             \
+    X(AllocateMemory)                                                                                              \
+    X(CmdDispatch)                                                                                                 \
+    X(CmdPipelineBarrier)                                                                                          \
+    X(DestroyDevice)                                                                                               \
+    X(DestroyInstance)                                                                                             \
+    X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferMemoryRequirements) \
+        X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties2)                   \
+            X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
 
 static PFN_vkVoidFunction hook_or(PFN_vkVoidFunction original, const char *name) {
     const struct {

@@ -20,7 +20,7 @@ struct fake_device {
 
 enum fake_memory_type { FAKE_LOCAL, FAKE_UNCACHED, FAKE_CACHED_INCOHERENT, FAKE_TYPE_COUNT };
 
-/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last four.
+/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last five.
 extern struct forced {
     const struct fake_device *devices;
     uint32_t device_count;
@@ -35,10 +35,11 @@ extern struct forced {
     bool only_single_blocks;  ///< Every larger dispatch is dropped.
     atomic_long failing_call; ///< Counts down at each call that can fail, and the one that takes it to 0 fails.
     atomic_bool lost;
+    atomic_bool stalled; ///< A wait does not return while this is set.
 } forced;
 
 extern struct observed {
     atomic_long loader_openings, live_objects, live_allocations, submits, dispatches, largest_submit;
-    atomic_long pipelines, pinned_pipelines, warm_caches, flushes, invalidations, last_memory_type;
+    atomic_long pipelines, pinned_pipelines, warm_caches, flushes, invalidations, last_memory_type, waits;
     const char *_Atomic failed_call;
 } observed;

@@ -26,9 +26,9 @@ static gpu_event *record_event(gpu_context *context) {
 
 /// Steps that keep the device busy for about that long.
 static uint32_t steps_for(struct bench bench, double seconds) {
-    enum { STEPS = 1000000 };
+    enum { STEPS = 100000, TRIES = 20 };
     double taken = 1;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < TRIES; i++) {
         double start = os_seconds();
         REQUIRE_OK(launch_mix(bench.module, bench.words, 1, STEPS));
         REQUIRE_OK(gpu_context_synchronize(bench.context));
@@ -56,7 +56,7 @@ START_TEST(slow_kernels_go_in_short_submits) {
     enum { LAUNCHES = 400 };
     unsetenv("CGPU_VULKAN_VALIDATE");
     struct bench bench = bench_on(open_vulkan());
-    uint32_t steps = steps_for(bench, 0.002);
+    uint32_t steps = steps_for(bench, 0.003);
     observed.submits = 0;
     for (uint32_t i = 0; i < LAUNCHES; i++) REQUIRE_OK(launch_mix(bench.module, bench.words, i, steps));
     REQUIRE_OK(gpu_context_synchronize(bench.context));
@@ -142,17 +142,22 @@ START_TEST(waiting_leaves_the_core_free) {
 static void synchronize(void *context) { REQUIRE_OK(gpu_context_synchronize(context)); }
 
 START_TEST(one_thread_s_wait_does_not_hold_up_another) {
-    struct bench bench = bench_on(open_vulkan());
-    REQUIRE_OK(launch_mix(bench.module, bench.words, 1, steps_for(bench, 0.5)));
-    gpu_event *end = record_event(bench.context);
-    os_thread *waiter = os_start_thread(synchronize, bench.context);
-    os_sleep(0.02);
-    bool reached = true;
+    gpu_context *context;
+    REQUIRE_OK(
+        gpu_context_open(&(gpu_context_desc){.backend = GPU_BACKEND_VULKAN, .sleep_while_waiting = true}, &context));
+    struct bench bench = bench_on(context);
     REQUIRE_OK(launch_mix(bench.module, bench.words, 1, 1));
-    REQUIRE_OK(gpu_event_query(end, &reached));
-    ck_assert(!reached);
+    observed.waits = 0;
+    forced.stalled = true;
+    os_thread *waiter = os_start_thread(synchronize, context);
+    while (observed.waits == 0) os_sleep(0.001);
+    REQUIRE_OK(launch_mix(bench.module, bench.words, 1, 1));
+    gpu_event *event = record_event(context);
+    for (bool reached = false; !reached; os_sleep(0.001)) REQUIRE_OK(gpu_event_query(event, &reached));
+    forced.stalled = false;
     os_join_thread(waiter);
-    gpu_context_close(bench.context);
+    ck_assert_uint_eq(first_word(bench.words), mix_on_host(0, 1, 2));
+    gpu_context_close(context);
 }
 
 /// Half of the threads share `data`, and the others open contexts of their own on its device.
