@@ -1,6 +1,6 @@
 // A barrier that orders global memory waits for it, which costs a fifth of a typical kernel's time. It has to only if
 // it is the last one between two accesses of which one writes.
-#include "tools/cgpu-cc/spirv/flow.h"
+#include "tools/cgpu-cc/flow.h"
 #include "tools/cgpu-cc/spirv/memory.h"
 
 #include <stdlib.h>
