@@ -34,6 +34,10 @@ uint32_t os_processor_count(void);
 /// Changes in the child of a fork. It makes no system call.
 uint32_t os_fork_generation(void);
 
+/// Where it can, has `run` called when this thread ends the process, ahead of every atexit handler, even later ones.
+/// That is on glibc's main thread, and it keeps this library loaded. False elsewhere.
+bool os_run_first_at_exit(void (*run)(void *unused));
+
 /// Starts a thread that takes no signals. Returns NULL if it cannot.
 typedef struct os_thread os_thread;
 os_thread *os_start_thread(void (*run)(void *data), void *data);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -66,6 +67,20 @@ uint32_t os_fork_generation(void) {
     if (fork_generation == 0) pthread_once(&once, watch_forks);
     return fork_generation;
 }
+
+#ifdef __GLIBC__
+// What C++ registers a thread_local's destructor with. For the main thread, those are the first thing that exit runs.
+int __cxa_thread_atexit_impl(void (*run)(void *data), void *data, void *address_in_library);
+
+bool os_run_first_at_exit(void (*run)(void *unused)) {
+    return syscall(SYS_gettid) == getpid() && __cxa_thread_atexit_impl(run, NULL, &fork_generation) == 0;
+}
+#else
+bool os_run_first_at_exit(void (*run)(void *unused)) {
+    (void)run;
+    return false;
+}
+#endif
 
 struct os_thread {
     pthread_t id;

@@ -39,6 +39,11 @@ uint32_t os_processor_count(void) {
 
 uint32_t os_fork_generation(void) { return 1; }
 
+bool os_run_first_at_exit(void (*run)(void *unused)) {
+    (void)run;
+    return false;
+}
+
 struct os_thread {
     HANDLE handle;
     void (*run)(void *data);

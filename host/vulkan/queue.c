@@ -87,7 +87,7 @@ static void run_flusher(void *data) {
         os_sleep(FLUSHER_PERIOD_SECONDS);
         os_lock(&queue->mutex);
         uint64_t open = queue->open ? queue->submitted + 1 : 0;
-        if (open == watched) submit(context);
+        if (open == watched && !queue->stopping) submit(context);
         watched = open;
         idle_periods = open ? 0 : idle_periods + 1;
         running = queue->flusher_running = !queue->stopping && idle_periods < FLUSHER_IDLE_PERIODS;
@@ -105,12 +105,11 @@ static bool start_flusher(struct vulkan_context *context) {
     return queue->flusher_running = queue->flusher != NULL;
 }
 
-/// From here on each command is submitted at once. Gives the last ticket.
+/// From here on each command is submitted at once. Gives the last ticket that was.
 static uint64_t stop_flusher(struct vulkan_context *context) {
     struct queue *queue = &context->queue;
     os_lock(&queue->mutex);
     queue->stopping = true;
-    submit(context);
     uint64_t ticket = queue->submitted;
     struct os_thread *flusher = queue->flusher;
     queue->flusher = NULL;
@@ -129,18 +128,25 @@ static VkResult block_until(struct vulkan_context *context, uint64_t ticket, uin
 
 // At exit, or when this library is unloaded, no thread of ours and no work may be left inside a driver that is about
 // to tear itself down. Nothing is destroyed, so a later exit handler can still use its objects.
+// Drivers and layers register destructors at any time, so an atexit handler may come too late: it is the fallback.
 
 static os_mutex live_mutex = OS_MUTEX_INITIALIZER;
 static struct vulkan_context *live_contexts;
 static uint32_t live_generation;
-static bool exit_handler_set;
+static bool exit_handler_set, first_handler_set;
 
 static void settle_live_contexts(void) {
     if (live_generation != os_fork_generation()) return;
     os_lock(&live_mutex);
     for (struct vulkan_context *context = live_contexts; context; context = context->queue.next_live)
         (void)block_until(context, stop_flusher(context), EXIT_WAIT_NANOSECONDS);
+    live_contexts = NULL;
     os_unlock(&live_mutex);
+}
+
+static void settle_first(void *unused) {
+    (void)unused;
+    settle_live_contexts();
 }
 
 static void add_live_context(struct vulkan_context *context) {
@@ -148,6 +154,7 @@ static void add_live_context(struct vulkan_context *context) {
     if (live_generation != os_fork_generation()) live_contexts = NULL;
     live_generation = os_fork_generation();
     if (!exit_handler_set) exit_handler_set = atexit(settle_live_contexts) == 0;
+    if (!first_handler_set) first_handler_set = os_run_first_at_exit(settle_first);
     context->queue.next_live = live_contexts;
     live_contexts = context;
     os_unlock(&live_mutex);

@@ -233,7 +233,6 @@ static struct bench left_open;
 static void close_late(void) { gpu_context_close(left_open.context); }
 
 START_TEST(exit_with_queued_work_is_clean) {
-    unsetenv("CGPU_VULKAN_VALIDATE");
     if (_i) ck_assert_int_eq(atexit(close_late), 0);
     left_open = bench_on(open_vulkan());
     for (int i = 0; i < 20; i++) REQUIRE_OK(launch_mix(left_open.module, left_open.words, 1, 100000));
