@@ -26,6 +26,9 @@ enum spirv_constant {
     SPIRV_CONSTANT_COUNT,
 };
 
+/// For a thread's local variables and stack together. Drivers state no limit, and lavapipe crashes from 256 KiB.
+enum { SPIRV_MAX_PRIVATE_BYTES = 192 << 10 };
+
 enum { SPIRV_INLINE_ARGUMENT_BYTES = 88, SPIRV_SPILL_ALIGNMENT = 16 };
 
 /// The push constants: 128 bytes, which every device has.

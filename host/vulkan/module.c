@@ -8,8 +8,8 @@
 
 enum {
     SHARED_GRAIN = 16,
-    SHARED_ROOM_STEP = 1024,      // Sizes of dynamic shared memory within one step share a pipeline.
-    MAX_PRIVATE_SIZE = 512 << 10, // Drivers state no limit, and crash past their own. This is CUDA's.
+    SHARED_ROOM_STEP = 1024,     // Sizes of dynamic shared memory within one step share a pipeline.
+    SAFE_PRIVATE_SIZE = 8 << 10, // A driver that fails with more than this has probably met a limit of its own.
 };
 
 static struct vulkan_module *vulkan_module(gpu_module *module) { return (struct vulkan_module *)module; }
@@ -100,11 +100,11 @@ void vulkan_close_function(gpu_function *base) {
 static gpu_status specialize(const struct adapter *adapter, const struct manifest_kernel *kernel,
                              const struct variant_key *key, struct specialization *specialization) {
     uint64_t private_size = (uint64_t)kernel->private_size + key->stack_size;
-    if (private_size > MAX_PRIVATE_SIZE)
+    if (private_size > SPIRV_MAX_PRIVATE_BYTES)
         return fail(
             GPU_ERROR_UNSUPPORTED,
             "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE exceed the limit of %d for a thread",
-            kernel->private_size, key->stack_size, MAX_PRIVATE_SIZE);
+            kernel->private_size, key->stack_size, SPIRV_MAX_PRIVATE_BYTES);
     uint32_t threads = key->block.x * key->block.y * key->block.z;
     *specialization = (struct specialization){
         .threads = threads,
@@ -131,7 +131,13 @@ static gpu_status add_variant(struct vulkan_function *function, const struct var
     function->variants = variants;
     struct variant *added = &variants[function->variant_count];
     *added = (struct variant){.key = *key, .drain_count = UINT64_MAX};
-    TRY(pipeline_create(context, &function->shader, &specialization, &added->pipeline));
+    gpu_status status = pipeline_create(context, &function->shader, &specialization, &added->pipeline);
+    uint32_t private_size = function->foreign ? 0 : function->base.kernel->private_size;
+    if (status == GPU_ERROR_DRIVER && private_size + key->stack_size > SAFE_PRIVATE_SIZE)
+        return fail(GPU_ERROR_UNSUPPORTED,
+                    "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE seem too much for this driver: %s",
+                    private_size, key->stack_size, gpu_error_message());
+    TRY(status);
     function->variant_count++;
     return GPU_SUCCESS;
 }

@@ -177,3 +177,7 @@ static void mark(uint32_t *place) { *place = 1; }
 void (*callbacks[2])(uint32_t *) = {mark};
 
 GPU_KERNEL void call_back(uint32_t *marks) { callbacks[gpu_thread_idx(GPU_X)](&marks[gpu_thread_idx(GPU_X)]); }
+
+static uint32_t triangle(uint32_t depth) { return depth < 2 ? 1 : triangle(depth - 1) * 2 - triangle(depth - 2) + 1; }
+
+GPU_KERNEL void recurse(uint32_t *depth_then_result) { *depth_then_result = triangle(*depth_then_result); }

@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/// What CUDA allows. Drivers differ, and some crash where they should refuse.
-enum { MAX_PRIVATE_BYTES = 512 * 1024 };
-
 static LLVMValueRef private_address(LLVMValueRef offset) {
     LLVMValueRef start = build_builtin(BUILTIN_PRIVATE, ir_pointer_type(0), NULL, 0);
     return LLVMBuildGEP2(here(), ir_integer_type(8), start, &offset, 1, "");
@@ -154,9 +151,9 @@ void lay_out_frames(struct unit *unit) {
         if (size > largest_frame) largest_frame = size;
     }
     // A function checks the stack after it has taken its frame, and may have written there by then.
-    if (stack_start + largest_frame > MAX_PRIVATE_BYTES)
+    if (stack_start + largest_frame > SPIRV_MAX_PRIVATE_BYTES)
         fatal("kernel '%s' needs %llu bytes for each thread's local variables, and vulkan allows %d",
-              unit->kernel->name, (unsigned long long)(stack_start + largest_frame), MAX_PRIVATE_BYTES);
+              unit->kernel->name, (unsigned long long)(stack_start + largest_frame), SPIRV_MAX_PRIVATE_BYTES);
     unit->private_size = (uint32_t)(stack_start + largest_frame);
     connect_stack(unit);
     if (unit->has_stack) run_passes(unit->module, "mem2reg");
