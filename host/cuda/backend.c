@@ -69,8 +69,17 @@ static gpu_status open_driver(gpu_driver *driver) {
     static const struct entry_row entries[] = {SHARED_ENTRIES(SHARED_ROW) CUDA_ENTRIES(ENTRY_ROW)
                                                    CUDA_REVISED_ENTRIES(ENTRY_ROW){0}};
     static _Atomic uint32_t started_in;
-    static const struct vendor cuda = {libraries,   entries,  &started_in, MAJOR_UNIT, MINOR_UNIT,
-                                       HOST_MAPPED, describe, enter,       go_back};
+    static const struct vendor cuda = {
+        .libraries = libraries,
+        .entries = entries,
+        .started_in = &started_in,
+        .major_unit = MAJOR_UNIT,
+        .minor_unit = MINOR_UNIT,
+        .host_flags = HOST_PORTABLE,
+        .describe = describe,
+        .enter = enter,
+        .go_back = go_back,
+    };
     return vendor_open_driver(driver, &cuda);
 }
 

@@ -89,7 +89,17 @@ static gpu_status open_driver(gpu_driver *driver) {
     static const struct entry_row entries[] = {SHARED_ENTRIES(SHARED_ROW) HIP_ENTRIES(ENTRY_ROW){0}};
     static _Atomic uint32_t started_in;
     static const struct vendor hip = {
-        libraries, entries, &started_in, MAJOR_UNIT, MINOR_UNIT, HOST_MAPPED | HOST_COHERENT, describe, enter, go_back};
+        .libraries = libraries,
+        .entries = entries,
+        .started_in = &started_in,
+        .major_unit = MAJOR_UNIT,
+        .minor_unit = MINOR_UNIT,
+        // Otherwise a wait for an event need not make a copy visible to the host.
+        .host_flags = HOST_PORTABLE | HOST_COHERENT,
+        .describe = describe,
+        .enter = enter,
+        .go_back = go_back,
+    };
     return vendor_open_driver(driver, &hip);
 }
 

@@ -35,7 +35,7 @@ static int call_on(const struct object *object) {
 
 // Memory
 
-static int allocate_host(void **host, size_t size, unsigned flags) {
+static int make_memory(void **host, size_t size, unsigned flags) {
     TRY(device_call());
     REQUIRE(size > 0);
     if (size > MOCK_MEMORY_SIZE / 2) return OUT_OF_MEMORY;
@@ -47,13 +47,18 @@ static int allocate_host(void **host, size_t size, unsigned flags) {
     return 0;
 }
 
+static int allocate_host(void **host, size_t size, unsigned flags) {
+    REQUIRE(!mock.is_hip == !(flags & HOST_COHERENT));
+    return make_memory(host, size, flags);
+}
+
 static struct object *object_at(void *memory) { return (struct object *)((char *)memory - ALIGNMENT); }
 
 static int release_host(void *host) { return destroy(object_at(host)); }
 
 static int allocate(vendor_ptr *address, size_t size) {
     void *memory;
-    TRY(allocate_host(&memory, size, 0));
+    TRY(make_memory(&memory, size, 0));
     count(&mock.device_bytes, (long)size);
     *address = (uintptr_t)memory;
     return 0;
