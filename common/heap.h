@@ -109,6 +109,7 @@ static inline struct heap_usage heap_usage_of(const void *summary, uint64_t heap
     struct heap_layout layout = heap_layout_of(heap_size);
     uint64_t page_size = UINT64_C(1) << layout.page_shift;
     for (uint32_t page = 0; page < layout.page_count; page++) {
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the summary has every page's state.
         uint32_t state = words[HEAP_STATES + page], kind = heap_state_kind(state);
         if (kind == HEAP_FREE) continue;
         uint64_t used = kind <= HEAP_CLASSES ? (uint64_t)heap_state_count(state) * heap_class_size(kind) : page_size;

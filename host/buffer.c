@@ -112,12 +112,13 @@ gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element eleme
 
 gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(void *owner), void *owner, gpu_buffer **buffer) {
     TRY(check_foreign(&pattern));
-    pattern.storage = malloc(sizeof *pattern.storage);
-    if (!pattern.storage) return fail_out_of_host_memory();
-    *pattern.storage = (struct storage){.give_back = give_back, .owner = owner};
+    struct storage *storage = malloc(sizeof *storage);
+    if (!storage) return fail_out_of_host_memory();
+    *storage = (struct storage){.give_back = give_back, .owner = owner};
+    pattern.storage = storage;
     gpu_status status = lock_and_add(pattern, buffer);
-    if (status != GPU_SUCCESS) free(pattern.storage);
-    return status;
+    if (status != GPU_SUCCESS) free(storage);
+    return status; // NOLINT(clang-analyzer-unix.Malloc): the buffer has the storage now.
 }
 
 /// Gives back the storage if this was its last buffer.

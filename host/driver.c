@@ -46,6 +46,7 @@ gpu_status driver_check(const gpu_driver *driver) {
 }
 
 static bool switched_off(const char *name) {
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): neither span passes the terminator.
     for (const char *list = getenv("CGPU_DISABLE"); list && *list; list += strspn(list, ", ")) {
         size_t length = strcspn(list, ", ");
         if (length == strlen(name) && memcmp(list, name, length) == 0) return true;

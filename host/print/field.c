@@ -259,7 +259,7 @@ static char *write_with_point(char *out, uint64_t digits, size_t count, size_t p
 static char *write_exponent(char *out, char letter, int exponent, size_t least_digits) {
     size_t count = count_decimal((uint64_t)abs(exponent));
     if (count < least_digits) count = least_digits;
-    *out++ = letter;
+    *out++ = letter; // NOLINT(clang-analyzer-security.ArrayBound): at most 23 characters come before it.
     *out++ = exponent < 0 ? '-' : '+';
     write_decimal(out, count, (uint64_t)abs(exponent));
     return out + count;

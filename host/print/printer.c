@@ -31,7 +31,7 @@ static bool parse(struct print_format *format) {
     struct piece *piece = format->pieces = calloc(count, sizeof *piece);
     if (!piece) return false;
     for (const char *at = format->text;; piece++) {
-        piece->literal = at;
+        piece->literal = at; // NOLINT(clang-analyzer-security.ArrayBound): each piece but the last takes a '%'.
         memcpy(piece->start, at, strnlen(at, sizeof piece->start));
         piece->literal_size = strcspn(at, "%");
         at += piece->literal_size;
@@ -68,7 +68,8 @@ static const char *take_string(struct arguments *arguments, size_t *size) {
         return bytes;
     }
     *size = (size_t)stated;
-    arguments->next += (stated + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    size_t words = (*size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    arguments->next += words;
     return bytes;
 }
 
@@ -93,6 +94,7 @@ static void append(struct text *text, const char *bytes, size_t size) {
 }
 
 static void append_literal(struct text *text, const struct piece *piece) {
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): callers stop at the last piece.
     if (piece->literal_size > SHORT_LITERAL || text->capacity - text->length <= SHORT_LITERAL) {
         append(text, piece->literal, piece->literal_size);
         return;

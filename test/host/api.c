@@ -48,13 +48,13 @@ START_TEST(copies_views_and_zeros_match_a_model) {
         }
         gpu_buffer_free(part);
         REQUIRE_OK(gpu_buffer_copy_to_host(whole, bytes, SIZE));
-        ck_assert_mem_eq(bytes, model, SIZE);
+        REQUIRE_BYTES(bytes, model, SIZE);
     }
     REQUIRE_OK(gpu_buffer_view(whole, 8, 16, &part));
     gpu_buffer_free(whole);
     REQUIRE_OK(gpu_buffer_view_as(part, GPU_ELEMENT(double), &other));
     REQUIRE_OK(gpu_buffer_copy_to_host(other, bytes, 2));
-    ck_assert_mem_eq(bytes, model + 8, 16);
+    REQUIRE_BYTES(bytes, model + 8, 16);
     gpu_context_close(context);
 }
 
@@ -87,7 +87,7 @@ START_TEST(bad_requests_leave_the_context_usable) {
     REQUIRE_OK(add_launch(module, ONE_THREAD, empty, 1, 0));
     REQUIRE_OK(add_launch(module, gpu_launch_linear(3, 64), floats, 10, 3));
     REQUIRE_OK(gpu_buffer_copy_to_host(floats, values, 4));
-    ck_assert_mem_eq(values, ((float[]){11, 12, 13, 4, 5}), sizeof values);
+    REQUIRE_BYTES(values, ((float[]){11, 12, 13, 4, 5}), sizeof values);
     gpu_context_close(context);
 }
 
@@ -217,7 +217,7 @@ START_TEST(memory_is_shared_by_address_and_by_dlpack) {
         REQUIRE_OK(gpu_buffer_from_dlpack(context, tensor, &imported));
     }
     REQUIRE_OK(gpu_buffer_copy_to_host(imported, values, 4));
-    ck_assert_mem_eq(values, ((float[]){0, 0, 7, 7}), sizeof values);
+    REQUIRE_BYTES(values, ((float[]){0, 0, 7, 7}), sizeof values);
     if (backend() != GPU_BACKEND_CPU)
         REQUIRE_ERROR(gpu_buffer_adopt(context, (gpu_ptr){4096}, GPU_BYTES, 1, &adopted), GPU_ERROR_INVALID_VALUE,
                       "0x1000");

@@ -20,11 +20,8 @@ static long resident_bytes(void) {
     return pages * sysconf(_SC_PAGESIZE);
 }
 
-/// A driver compiles at each load, so a GPU gets fewer cycles unless CGPU_TEST_LONG is set.
-START_TEST(cycles_do_not_grow_memory) {
-    gpu_context *context = open_device(_i, NULL);
-    int cycles = backend_of(context) == GPU_BACKEND_CPU || getenv("CGPU_TEST_LONG") ? 10000 : 200;
-    long settled = 0;
+static long growth_over(gpu_context *context, int cycles) {
+    long before = resident_bytes();
     for (int cycle = 0; cycle < cycles; cycle++) {
         gpu_module *module;
         gpu_buffer *buffer;
@@ -33,9 +30,24 @@ START_TEST(cycles_do_not_grow_memory) {
         REQUIRE_OK(touch_launch(module, ONE_THREAD, buffer));
         gpu_buffer_free(buffer);
         gpu_module_unload(module);
-        if (cycle == cycles / 4) settled = resident_bytes();
     }
-    ck_assert_int_lt(resident_bytes() - settled, 1 << 20);
+    return resident_bytes() - before;
+}
+
+/// Each run is twice as long as the last. A driver's warming up comes to an end, while a leak doubles.
+START_TEST(cycles_do_not_grow_memory) {
+    enum { FIRST_RUN = 80, LONGEST_RUN = 64 * FIRST_RUN, NOISE = 256 << 10 };
+    gpu_context *context = open_device(_i, NULL);
+    // A GPU's driver compiles at each load, so it may stop after a shorter run.
+    int least = backend_of(context) == GPU_BACKEND_CPU || getenv("CGPU_TEST_LONG") ? LONGEST_RUN : 2 * FIRST_RUN;
+    struct text history = {0};
+    for (int cycles = FIRST_RUN;; cycles *= 2) {
+        long growth = growth_over(context, cycles);
+        text_printf(&history, " %ld bytes in %d cycles;", growth, cycles);
+        if (growth < NOISE && cycles >= least) break;
+        ck_assert_msg(cycles < LONGEST_RUN, "memory keeps growing:%s", history.data);
+    }
+    text_free(&history);
     gpu_context_close(context);
 }
 
@@ -95,7 +107,7 @@ START_TEST(ptx_from_nvcc_runs) {
     REQUIRE_OK(gpu_module_launch(module, "scale", gpu_launch_linear(3, 32), GPU_ARGS(data, GPU_VALUE(line), 2)));
     REQUIRE_OK(gpu_module_launch(module, "_Z4bareIiEvv", ONE_THREAD, NULL, 0));
     REQUIRE_OK(gpu_buffer_copy_to_host(data, values, 3));
-    ck_assert_mem_eq(values, ((float[]){10.5f, 20.5f, 3}), sizeof values);
+    REQUIRE_BYTES(values, ((float[]){10.5f, 20.5f, 3}), sizeof values);
     gpu_context_close(context);
 }
 #endif

@@ -12,6 +12,8 @@
                       gpu_status_name(found_), gpu_error_message());                                     \
     } while (0)
 
+#define REQUIRE_BYTES(found, expected, size) ck_assert_int_eq(memcmp(found, expected, size), 0)
+
 #define ONE_THREAD gpu_launch_linear(1, 1)
 
 /// A print callback. `texts` has a struct text for each output. Every call in these tests prints whole lines, so a

@@ -20,8 +20,8 @@ static void require_common_properties(const gpu_device_properties *device) {
     ck_assert_ptr_null(device->defect);
     ck_assert(device->kind == GPU_DEVICE_DISCRETE && device->compute_major == 9 && device->compute_minor == 0);
     ck_assert(device->memory_size == MOCK_MEMORY_SIZE && device->compute_units == 40 && device->clock_mhz == 1500);
-    ck_assert_mem_eq(&device->max_block, (&(gpu_dim3){1024, 512, 64}), sizeof(gpu_dim3));
-    ck_assert_mem_eq(&device->max_grid, (&(gpu_dim3){INT32_MAX, 65535, 65534}), sizeof(gpu_dim3));
+    REQUIRE_BYTES(&device->max_block, (&(gpu_dim3){1024, 512, 64}), sizeof(gpu_dim3));
+    REQUIRE_BYTES(&device->max_grid, (&(gpu_dim3){INT32_MAX, 65535, 65534}), sizeof(gpu_dim3));
     ck_assert(device->max_block_threads == 1024 && device->uuid[15] == 0xa0);
 }
 

@@ -131,7 +131,7 @@ START_TEST(a_bundle_lists_its_images_and_has_a_version) {
     ck_assert_uint_eq(count, KIND_COUNT);
     for (size_t i = 0; i < count; i++) {
         ck_assert(found[i].size == given[i].size && ((const char *)found[i].data - bundle.data) % 16 == 0);
-        ck_assert_mem_eq(found[i].data, given[i].data, given[i].size);
+        REQUIRE_BYTES(found[i].data, given[i].data, given[i].size);
     }
     bundle.data[8] = 2;
     REQUIRE_ERROR(bundle_read((gpu_image){bundle.data, bundle.length}, found, &count), GPU_ERROR_UNSUPPORTED,

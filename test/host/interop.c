@@ -75,7 +75,7 @@ START_TEST(an_exported_tensor_outlives_its_buffer_and_context) {
     ck_assert(a.ndim == 1 && a.shape[0] == 6 && a.strides[0] == 1 && a.dtype.code == kDLFloat && a.dtype.bits == 32);
     ck_assert(b.ndim == 2 && b.shape[0] == 3 && b.shape[1] == 8 && b.strides[0] == 8 && b.dtype.code == kDLUInt);
     plain->deleter(plain);
-    ck_assert_mem_eq(b.data, values, 6 * sizeof(float));
+    REQUIRE_BYTES(b.data, values, 6 * sizeof(float));
     rows->deleter(rows);
     ck_assert_int_eq(mock.objects, 0);
 }
@@ -99,7 +99,7 @@ START_TEST(adopted_objects_are_used_and_not_destroyed) {
     float found[7];
     REQUIRE_OK(gpu_buffer_copy_to_host_async(buffer, found, 7, stream));
     REQUIRE_OK(gpu_stream_synchronize(stream));
-    ck_assert_mem_eq(found, values, sizeof found);
+    REQUIRE_BYTES(found, values, sizeof found);
     gpu_context_close(owner.context);
     ck_assert_int_eq(mock.objects, 0);
 }

@@ -16,16 +16,16 @@ START_TEST(arguments_and_shape_reach_the_driver) {
     struct wide w = {{1, 2, 3, 4}};
     REQUIRE_OK(gpu_module_launch(s.module, "echo", config, GPU_ARGS(part, (char)'q', GPU_VALUE(w), floats)));
     uint64_t slice[] = {gpu_buffer_ptr(whole).address + 40, 30}, address = gpu_buffer_ptr(floats).address;
-    ck_assert_mem_eq(rig.echoed, slice, sizeof slice);
+    REQUIRE_BYTES(rig.echoed, slice, sizeof slice);
     ck_assert_int_eq(rig.echoed[16], 'q');
-    ck_assert_mem_eq(rig.echoed + 32, &w, sizeof w);
-    ck_assert_mem_eq(rig.echoed + 64, &address, sizeof address);
-    ck_assert_mem_eq(rig.latest.grid, ((unsigned[]){5, 6, 1}), sizeof rig.latest.grid);
-    ck_assert_mem_eq(rig.latest.block, ((unsigned[]){7, 1, 2}), sizeof rig.latest.block);
+    REQUIRE_BYTES(rig.echoed + 32, &w, sizeof w);
+    REQUIRE_BYTES(rig.echoed + 64, &address, sizeof address);
+    REQUIRE_BYTES(rig.latest.grid, ((unsigned[]){5, 6, 1}), sizeof rig.latest.grid);
+    REQUIRE_BYTES(rig.latest.block, ((unsigned[]){7, 1, 2}), sizeof rig.latest.block);
     ck_assert(rig.latest.shared_size == 100 && rig.latest.stream == gpu_stream_native(config.stream));
     gpu_buffer *none = NULL;
     REQUIRE_OK(gpu_module_launch(s.module, "echo", config, GPU_ARGS(none, (char)0, GPU_VALUE(w), none)));
-    ck_assert_mem_eq(rig.echoed, (char[16]){0}, 16);
+    REQUIRE_BYTES(rig.echoed, (char[16]){0}, 16);
     gpu_context_close(s.context);
 }
 

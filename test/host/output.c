@@ -82,7 +82,7 @@ START_TEST(each_module_keeps_its_own_formats_and_names) {
     struct session s = open_sample(_i, use_vendor(_i));
     char lines[4096];
     memcpy(lines, sample_lines, strlen(sample_lines) + 1);
-    memcpy(strstr(lines, "%u line"), "%u LINE", strlen("%u LINE"));
+    strstr(lines, "%u line")[strlen("%u ")] = 'L';
     gpu_module *second;
     REQUIRE_OK(gpu_module_load(s.context, make_image(_i == ON_HIP ? "gfx942" : "sm_80", "7.3", lines), NULL, &second));
     SPEAK(s.module, 1, 1);
@@ -90,7 +90,7 @@ START_TEST(each_module_keeps_its_own_formats_and_names) {
     SPEAK(s.module, 3, 1);
     STOP(second, GPU_FAILURE_PANIC, 0);
     gpu_module_unload(second);
-    ck_assert_str_eq(rig.printed[GPU_STDOUT].data, "1 line 0\n2 LINE 0\n3 line 0\n");
+    ck_assert_str_eq(rig.printed[GPU_STDOUT].data, "1 line 0\n2 Line 0\n3 line 0\n");
     REQUIRE_ERROR(gpu_context_synchronize(s.context), GPU_ERROR_ASSERT, "kernel stop");
     gpu_context_close(s.context);
 }

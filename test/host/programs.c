@@ -7,13 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define CGPU BUILD_FOLDER "/bin/cgpu"
-#define BUNDLE BUILD_FOLDER "/test/host/api.gpu"
+static const char cgpu[] = BUILD_FOLDER "/bin/cgpu", compiler[] = BUILD_FOLDER "/bin/cgpu-cc";
+static const char bundle[] = BUILD_FOLDER "/test/host/api.gpu", library[] = BUILD_FOLDER "/lib/libcgpu.so";
+static const char lifetime[] = BUILD_FOLDER "/test/bin/host-lifetime";
+
 #define MOCK BUILD_FOLDER "/test/mocks/driver"
 #define POISON BUILD_FOLDER "/test/mocks/poison"
-#define LIFETIME(backend, way) \
-    RUN(BUILD_FOLDER "/test/bin/host-lifetime", BUILD_FOLDER "/lib/libcgpu.so", BUNDLE, backend, way)
-#define RUN_ON_CPU(...) RUN(CGPU, "run", "--backend", "cpu", __VA_ARGS__)
+#define LIFETIME(backend, way) RUN(lifetime, library, bundle, backend, way)
+#define RUN_ON_CPU(...) RUN(cgpu, "run", "--backend", "cpu", __VA_ARGS__)
 
 static struct outcome require_status(struct outcome outcome, int status) {
     ck_assert_msg(outcome.status == status, "status %d: %.1500s", outcome.status, outcome.errors);
@@ -58,7 +59,7 @@ START_TEST(info_gives_devices_and_reasons) {
     unsetenv("CGPU_BACKEND");
     setenv("LD_LIBRARY_PATH", MOCK, 1);
     setenv("CGPU_DISABLE", "hip,vulkan", 1);
-    struct outcome outcome = RUN(CGPU, "info");
+    struct outcome outcome = RUN(cgpu, "info");
     require_output(outcome, "cuda 13.0\n  0: Mock A (sm_90, discrete)\n      memory          6144 MiB\n");
     require_output(outcome, "hip: skipped: hip is switched off by CGPU_DISABLE\n");
     require_output(outcome, "default: Mock A, through cuda\n");
@@ -66,7 +67,7 @@ START_TEST(info_gives_devices_and_reasons) {
 
 START_TEST(info_outlives_a_driver_that_aborts) {
     setenv("LD_LIBRARY_PATH", POISON ":" MOCK, 1);
-    struct outcome outcome = RUN(CGPU, "info");
+    struct outcome outcome = RUN(cgpu, "info");
     require_output(outcome, "hip: a driver ended the process (Aborted)");
     require_output(outcome, "\ncpu ");
 }
@@ -74,8 +75,8 @@ START_TEST(info_outlives_a_driver_that_aborts) {
 #ifdef FOREIGN_PTX
 START_TEST(the_kernels_of_nvccs_ptx_are_found) {
     setenv("LD_LIBRARY_PATH", MOCK, 1);
-    require_errors(RUN(CGPU, "run", "--backend=cuda", FOREIGN_PTX), 1, "it has _Z4bareIiEvv, scale");
-    require_errors(RUN(CGPU, "run", "--backend=cuda", "--kernel=scale", FOREIGN_PTX), 1, "it takes 3 arguments");
+    require_errors(RUN(cgpu, "run", "--backend=cuda", FOREIGN_PTX), 1, "it has _Z4bareIiEvv, scale");
+    require_errors(RUN(cgpu, "run", "--backend=cuda", "--kernel=scale", FOREIGN_PTX), 1, "it takes 3 arguments");
 }
 #endif
 
@@ -84,12 +85,12 @@ START_TEST(the_toolkits_stub_is_named) {
     ck_assert(symlink(CUDA_STUB, "libcuda.so.1") == 0);
     setenv("LD_LIBRARY_PATH", ".", 1);
     setenv("CGPU_DISABLE", "hip,vulkan", 1);
-    require_output(RUN(CGPU, "info"), "cuda: skipped: cuInit failed with error 34: the library is the toolkit's stub");
+    require_output(RUN(cgpu, "info"), "cuda: skipped: cuInit failed with error 34: the library is the toolkit's stub");
 }
 #endif
 
 START_TEST(inspect_lists_signatures_and_needs) {
-    struct outcome outcome = RUN(CGPU, "inspect", BUNDLE);
+    struct outcome outcome = RUN(cgpu, "inspect", bundle);
     require_output(outcome, "cuda sm_80: format 1");
     require_output(outcome, "  kernel add(float *data, float by, uint32_t count)\n");
     require_output(outcome, "  kernel count_up(void)\n");
@@ -97,16 +98,16 @@ START_TEST(inspect_lists_signatures_and_needs) {
     require_output(outcome, "uses: print");
     require_output(outcome, "  global counter: 4 bytes\n");
     write_text_file("notes.txt", "some words");
-    require_errors(RUN(CGPU, "inspect", "notes.txt"), 1, "notes.txt: the image is not");
-    require_errors(RUN(CGPU, "inspect", "absent"), 1, "absent: No such file");
+    require_errors(RUN(cgpu, "inspect", "notes.txt"), 1, "notes.txt: the image is not");
+    require_errors(RUN(cgpu, "inspect", "absent"), 1, "absent: No such file");
 }
 
 START_TEST(each_command_has_help_and_a_version) {
-    require_output(RUN(CGPU, "--help"), "usage: cgpu run");
+    require_output(RUN(cgpu, "--help"), "usage: cgpu run");
     static const char *const commands[] = {"info", "inspect", "run"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        require_output(RUN(CGPU, commands[i], "--help"), commands[i]);
-        require_output(RUN(CGPU, commands[i], "--version"), gpu_version());
+        require_output(RUN(cgpu, commands[i], "--help"), commands[i]);
+        require_output(RUN(cgpu, commands[i], "--version"), gpu_version());
     }
 }
 
@@ -129,7 +130,7 @@ START_TEST(a_wrong_command_line_is_named) {
         {"one bundle", "run", "a.gpu", "b.gpu"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        require_errors(RUN(CGPU, cases[i][1], cases[i][2], cases[i][3]), 2, cases[i][0]);
+        require_errors(RUN(cgpu, cases[i][1], cases[i][2], cases[i][3]), 2, cases[i][0]);
 }
 
 START_TEST(run_builds_and_gives_mains_status) {
@@ -147,13 +148,13 @@ START_TEST(run_takes_kernels_in_order_and_stops_at_a_failure) {
                            "GPU_KERNEL void count(void) { gpu_atomic_add(&n, 1); }\n"
                            "GPU_KERNEL void show(void) { if (gpu_atomic_exchange(&n, 0) == 240) puts(\"all\"); }\n"
                            "GPU_KERNEL void fail(void) { gpu_panic(\"on purpose\"); }\n");
-    require_status(RUN(CGPU "-cc", "--target=cpu", "k.c", "-o", "k.so"), 0);
-    struct outcome outcome = RUN(CGPU, "run", "--grid=2,3", "--block", "4,5,2", "--kernel=count", "--kernel=show",
+    require_status(RUN(compiler, "--target=cpu", "k.c", "-o", "k.so"), 0);
+    struct outcome outcome = RUN(cgpu, "run", "--grid=2,3", "--block", "4,5,2", "--kernel=count", "--kernel=show",
                                  "--kernel=fail", "--kernel=count", "--kernel=show", "--backend=cpu", "k.so");
     require_errors(outcome, 1, "k.c:6: panic: on purpose");
     ck_assert_str_eq(outcome.output, "all\n");
     require_errors(RUN_ON_CPU("k.so"), 1, "no kernel named 'main'; it has count, fail, show");
-    require_errors(RUN_ON_CPU("--kernel=add", BUNDLE), 1, "it takes 3 arguments");
+    require_errors(RUN_ON_CPU("--kernel=add", bundle), 1, "it takes 3 arguments");
 }
 
 void add_tests(TCase *tests) {

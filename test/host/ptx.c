@@ -48,7 +48,7 @@ START_TEST(foreign_kernels_are_checked_and_launched) {
     REQUIRE_OK(GPU_BUFFER_ALLOC(s.context, float, 1, &buffer));
     REQUIRE_OK(gpu_module_load(s.context, image_of(foreign), NULL, &s.module));
     REQUIRE_OK(gpu_module_launch(s.module, "add", ONE_THREAD, GPU_ARGS(buffer, 1.f, 9)));
-    ck_assert_mem_eq(rig.echoed, ((uint64_t[]){gpu_buffer_ptr(buffer).address, 0x3f800000, 9}), 24);
+    REQUIRE_BYTES(rig.echoed, ((uint64_t[]){gpu_buffer_ptr(buffer).address, 0x3f800000, 9}), 24);
     REQUIRE_ERROR(gpu_module_launch(s.module, "add", ONE_THREAD, GPU_ARGS(buffer, 1.f)), GPU_ERROR_INVALID_VALUE,
                   "add_param_2");
     REQUIRE_ERROR(gpu_module_launch(s.module, "add", ONE_THREAD, GPU_ARGS(buffer, 1., 9)), GPU_ERROR_INVALID_VALUE,

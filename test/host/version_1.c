@@ -27,7 +27,7 @@ START_TEST(it_loads_and_runs) {
     REQUIRE_OK(gpu_module_launch(module, "report", ONE_THREAD, GPU_ARGS(1.5f)));
     REQUIRE_OK(gpu_context_synchronize(context));
     REQUIRE_OK(gpu_buffer_copy_to_host(data, values, 3));
-    ck_assert_mem_eq(values, ((int[]){35, 25, 15}), sizeof values);
+    REQUIRE_BYTES(values, ((int[]){35, 25, 15}), sizeof values);
     ck_assert_str_eq(printed[GPU_STDOUT].data, "total 3 1.50\n");
     REQUIRE_OK(gpu_module_launch(module, "reverse", gpu_launch_linear(4, 4), GPU_ARGS(data, GPU_VALUE(by))));
     REQUIRE_ERROR(gpu_context_synchronize(context), GPU_ERROR_ASSERT,
