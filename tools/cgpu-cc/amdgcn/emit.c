@@ -1,10 +1,19 @@
-// LLVM 22 miscompiles some branches for amdgcn. Its structurizer hoists a free instruction, such as `pointer + 1`, out
-// of what it takes for the else of an if; where more than two paths merge, some lanes then get an undefined value.
-// (llvm-project pull request 183792 corrects it.) The code generator's own passes make such instructions too, so it is
-// stopped just before the structurizer, the instructions are pinned down, and it goes on.
+// The code generator, stopped just before its structurizer so that two miscompilations of LLVM 22 can be kept out of
+// it. Its own earlier passes make the shapes that go wrong, so they cannot be removed before it starts.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
-/// Only the instruction that a phi names is hoisted, and only if its operands come from outside its block.
+/// A loop with two back edges becomes two loops with one header, and the lanes that leave the inner one early lose the
+/// conditions that they computed in it.
+static void merge_back_edges(LLVMValueRef function) {
+    bool is_unoptimized = ir_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_run_function_passes(function, "loop-simplify,unify-loop-exits");
+    if (is_unoptimized) ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
+}
+
+/// The structurizer hoists a free instruction, such as `pointer + 1`, out of what it takes for the else of an if. Where
+/// more than two paths merge, some lanes then get an undefined value (llvm-project's pull request 183792 corrects it).
+/// It moves only what a phi names, and only if the operands come from outside the block, so a freeze stops it.
 static void pin_incoming_values(LLVMValueRef phi) {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMValueRef value = LLVMGetIncomingValue(phi, i);
@@ -27,6 +36,8 @@ void amdgcn_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, struct text
     ir_emit(module, machine, LLVMAssemblyFile, &unwanted);
     text_free(&unwanted);
 
+    FOR_EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function)) merge_back_edges(function);
     // The second half has little alias analysis, so the loads that the scalar unit can do are marked now. This pass
     // also marks what is uniform, which may not stay true.
     ir_run_passes(module, "function(amdgpu-annotate-uniform)", machine, false);
