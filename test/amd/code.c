@@ -47,7 +47,7 @@ static void follow(const struct object *object, const char *line, struct pending
 /// Lists every object of one architecture in one run, since starting the program takes longer than most listings.
 static FILE *disassemble(int architecture) {
     struct text command = {0};
-    text_printf(&command, "'%s' -d", OBJDUMP);
+    text_printf(&command, "'%s' -d --symbolize-operands", OBJDUMP);
     for (int i = architecture; i < object_count; i += ARCHITECTURE_COUNT) {
         int file = memfd_create("object", 0);
         ck_assert_int_eq(write(file, objects[i].code.data, objects[i].code.size), (ssize_t)objects[i].code.size);
@@ -66,7 +66,11 @@ static bool check_listing(const struct object *object, FILE *listing) {
     size_t ends = 0;
     char line[512], *more;
     while ((more = fgets(line, sizeof line, listing)) && !is(line, "/dev/fd/")) {
-        if (line[0] != '\t') continue;
+        if (line[0] != '\t') { // A label, where any store may arrive unfinished.
+            pending.shared_store = true;
+            pending.global_store = is_rdna(object);
+            continue;
+        }
         // The runtime hears of both as an interrupt.
         REQUIRE(object, !is(line + 1, "s_trap") && !strstr(line, "MSG_INTERRUPT"), "it has %s", line);
         ends += is(line + 1, "s_endpgm");

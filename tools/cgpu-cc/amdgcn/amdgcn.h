@@ -11,6 +11,8 @@ struct amdgcn_processor {
     const char *features; ///< As LLVM spells them.
     uint32_t number;      ///< 0x90a for gfx90a.
     uint32_t wave_size;
+    /// Assembly that waits until the block, or the device, can see the accesses before it.
+    const char *block_wait, *device_wait;
 };
 /// Ends in fatal() for one that names no processor, or a feature that it lacks.
 struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
@@ -34,10 +36,12 @@ void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *p
 void amdgcn_lower_builtins(const struct job *job);
 
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
-void amdgcn_generate(const struct job *job, LLVMTargetMachineRef machine, struct text *object);
+void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                     struct text *object);
 
 /// Appends the relocatable object for a module, which is of no use afterwards.
-void amdgcn_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, struct text *object);
+void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                 struct text *object);
 
 /// Calls `visit` for each symbol of a relocatable object. `contents` is NULL unless it is read-only data.
 typedef void amdgcn_symbol_visitor(void *state, const char *name, uint64_t value, const char *contents);
@@ -45,3 +49,6 @@ void amdgcn_visit_symbols(const struct text *object, amdgcn_symbol_visitor *visi
 
 /// Gives a function the attributes that all code for amdgcn has.
 void amdgcn_set_attributes(LLVMValueRef function);
+
+/// Adds instructions that no memory access is moved across, and that are never duplicated into branches.
+void amdgcn_assemble(LLVMBuilderRef builder, const char *code);

@@ -30,16 +30,20 @@ static void define_fence(LLVMModuleRef module, const struct fence *fence) {
     LLVMBuildRetVoid(builder);
 }
 
-// LLVM's intrinsic for this claims to touch no memory, so the record of the failure could be written after it.
-static void define_end_wave(LLVMModuleRef module) {
-    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"));
-    if (!builder) return;
-    const char *code = "s_endpgm", *constraints = "~{memory}";
+void amdgcn_assemble(LLVMBuilderRef builder, const char *code) {
+    const char *constraints = "~{memory}";
     LLVMTypeRef type = LLVMFunctionType(ir_void_type(), NULL, 0, false);
     LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
                                              LLVMInlineAsmDialectATT, false);
     LLVMAddCallSiteAttribute(LLVMBuildCall2(builder, type, assembly, NULL, 0, ""), LLVMAttributeFunctionIndex,
                              LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind("convergent"), 0));
+}
+
+// LLVM's intrinsic for this claims to touch no memory, so the record of the failure could be written after it.
+static void define_end_wave(LLVMModuleRef module) {
+    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"));
+    if (!builder) return;
+    amdgcn_assemble(builder, "s_endpgm");
     LLVMBuildRetVoid(builder);
 }
 

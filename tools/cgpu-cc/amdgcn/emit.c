@@ -1,4 +1,4 @@
-// The code generator, stopped just before its structurizer so that two miscompilations of LLVM 22 can be kept out of
+// The code generator, stopped just before its structurizer so that three miscompilations of LLVM 22 can be kept out of
 // it. Its own earlier passes make the shapes that go wrong, so they cannot be removed before it starts.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
@@ -25,7 +25,24 @@ static void pin_incoming_values(LLVMValueRef phi) {
     }
 }
 
-void amdgcn_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, struct text *object) {
+static bool has_scope(LLVMValueRef atomic, const char *scope) {
+    return LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(ir_context(), scope, strlen(scope));
+}
+
+/// A fence waits for earlier accesses. LLVM drops the wait where it sees none, before it has looked at a loop's back
+/// edge (pull request 220356 shows it), and a barrier then overtakes the last round's stores. It cannot drop assembly.
+static void spell_out_wait(LLVMValueRef atomic, const struct amdgcn_processor *processor) {
+    LLVMAtomicOrdering ordering =
+        LLVMIsAAtomicCmpXchgInst(atomic) ? LLVMGetCmpXchgSuccessOrdering(atomic) : LLVMGetOrdering(atomic);
+    bool releases = ordering >= LLVMAtomicOrderingRelease;
+    if (releases && has_scope(atomic, "workgroup"))
+        amdgcn_assemble(ir_before(atomic), processor->block_wait);
+    else if ((releases || LLVMIsAFenceInst(atomic)) && has_scope(atomic, "agent"))
+        amdgcn_assemble(ir_before(atomic), processor->device_wait);
+}
+
+void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                 struct text *object) {
     struct text unwanted = {0};
     ir_set_llvm_option("-start-before=");
     // LLVM knows a pass by its name only once it has used it.
@@ -45,6 +62,7 @@ void amdgcn_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, struct text
     FOR_EACH_FUNCTION(function, module) {
         FOR_EACH_INSTRUCTION(instruction, function) {
             LLVMSetMetadata(instruction, uniform, NULL);
+            if (LLVMIsAtomic(instruction)) spell_out_wait(instruction, processor);
             if (LLVMIsAPHINode(instruction)) pin_incoming_values(instruction);
         }
     }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { SRAMECC = 1 << 0, XNACK = 1 << 1, FIRST_RDNA = 0x1000 };
+enum { SRAMECC = 1 << 0, XNACK = 1 << 1, FIRST_RDNA = 0x1000, FIRST_RDNA_4 = 0x1200 };
 
 static const struct {
     const char *names; ///< Separated by commas.
@@ -37,12 +37,24 @@ static void take_feature(const char **rest, const char *name, struct text *featu
     *rest += length + 2;
 }
 
+static void choose_waits(struct amdgcn_processor *processor) {
+    if (processor->number >= FIRST_RDNA_4)
+        processor->device_wait = "s_wait_loadcnt 0\ns_wait_storecnt_dscnt 0";
+    else if (processor->number >= FIRST_RDNA)
+        processor->device_wait = "s_waitcnt vmcnt(0) lgkmcnt(0)\ns_waitcnt_vscnt null, 0";
+    else
+        processor->device_wait = "s_waitcnt vmcnt(0) lgkmcnt(0)";
+    // On gfx9 a block's waves share one cache that keeps global accesses in order. From gfx10 a block spans two.
+    processor->block_wait = processor->number >= FIRST_RDNA ? processor->device_wait : "s_waitcnt lgkmcnt(0)";
+}
+
 struct amdgcn_processor amdgcn_parse_target_id(const char *target_id) {
     const char *rest = target_id + strcspn(target_id, ":");
     struct amdgcn_processor processor = {.name = format_text("%.*s", (int)(rest - target_id), target_id)};
     unsigned offered = features_of(processor.name);
     processor.number = (uint32_t)strtoul(processor.name + strlen("gfx"), NULL, 16);
     processor.wave_size = processor.number >= FIRST_RDNA ? 32 : 64;
+    choose_waits(&processor);
 
     struct text features = {0};
     text_printf(&features, "+wavefrontsize%u", processor.wave_size);

@@ -79,7 +79,7 @@ static void compile(struct job *job, struct text *code) {
     make_reducible(job->module);
     refuse_large_shared(job, &processor);
     struct text object = {0};
-    amdgcn_generate(job, machine, &object);
+    amdgcn_generate(job, &processor, machine, &object);
     amdgcn_visit_symbols(&object, note_sizes, job->manifest);
     link_object(job, &object, code);
 }
