@@ -179,6 +179,22 @@ START_TEST(pointers_of_known_origin_cost_nothing) {
     ck_assert_uint_eq(module.kernel.private_size, 0);
 }
 
+START_TEST(an_address_in_the_source_is_in_global_memory) {
+    struct module module = build_with(
+        "GPU_KERNEL void k(int n) { int own[9] = {0}; volatile int *p = n ? own : (int *)0x7f1234560000; p[n]++; }",
+        levels[_i]);
+    assert_contains(module.assembly, "OpConvertUToPtr");
+}
+
+START_TEST(variables_share_memory_unless_both_are_alive) {
+    struct module module =
+        build_with("static int pick(int *p, int n) { int own[1000]; own[p[0]] = n; return own[p[1]]; }"
+                   "GPU_KERNEL void k(int *p) { int kept[500]; kept[p[2]] = 1; p[3] = pick(p, 1); p[4] = pick(p + 1, "
+                   "2); p[5] = pick(p + 2, 3) + kept[p[6]]; }",
+                   levels[_i]);
+    ck_assert_uint_eq(module.kernel.private_size, sizeof(int[1000 + 500]));
+}
+
 START_TEST(odd_kernels_give_valid_modules) {
     static const char *const sources[] = {
         "GPU_KERNEL void k(void) {}",
@@ -245,6 +261,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
     tcase_add_test(tests, arithmetic_is_exact_unless_the_options_say_otherwise);
     tcase_add_test(tests, pointers_of_known_origin_cost_nothing);
+    tcase_add_loop_test(tests, an_address_in_the_source_is_in_global_memory, 0, COUNT_OF(levels));
+    tcase_add_loop_test(tests, variables_share_memory_unless_both_are_alive, 0, COUNT_OF(levels));
     tcase_add_loop_test(tests, odd_kernels_give_valid_modules, 0, COUNT_OF(levels));
     tcase_add_loop_test(tests, what_cannot_be_built_is_named, 0, COUNT_OF(refusals));
     tcase_add_test(tests, every_module_of_the_build_is_valid);

@@ -114,12 +114,9 @@ static uint64_t prepare_functions(struct unit *unit, const struct call_graph *gr
         unit->has_stack |= graph->nodes[i].is_recursive;
         copy_parameters(function);
         if (function != unit->function) expose_return_address(function);
-        FOR_EACH_INSTRUCTION(instruction, function) {
-            if (is_intrinsic(instruction, "lifetime"))
-                LLVMInstructionEraseFromParent(instruction);
-            else if (LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) > alignment)
+        FOR_EACH_INSTRUCTION(instruction, function)
+            if (LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) > alignment)
                 alignment = LLVMGetAlignment(instruction);
-        }
     }
     return alignment;
 }

@@ -18,7 +18,17 @@ LLVMValueRef pointer_of_access(LLVMValueRef instruction) {
     return is_access ? LLVMGetOperand(instruction, 0) : NULL;
 }
 
+/// A program that writes kernels may put a buffer's address into their text. Masks and most hashes are larger.
+static bool may_be_address(LLVMValueRef constant) {
+    enum { ADDRESS_BITS = 48 };
+    if (LLVMIsAConstantExpr(constant)) return true;
+    if (!LLVMIsAConstantInt(constant) || bits_in(LLVMTypeOf(constant)) != 64) return false;
+    int64_t number = LLVMConstIntGetSExtValue(constant);
+    return number != (int32_t)number && (number >> ADDRESS_BITS == 0 || number >> ADDRESS_BITS == -1);
+}
+
 static unsigned spaces_of(const struct analysis *analysis, LLVMValueRef value) {
+    if (LLVMIsAConstant(value) && may_be_address(value)) return space_bit(SPACE_GLOBAL);
     ptrdiff_t index = value_set_find(&analysis->values, value);
     return index < 0 ? 0 : analysis->spaces[index];
 }

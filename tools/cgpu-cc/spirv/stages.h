@@ -40,6 +40,9 @@ void add_entry(struct unit *unit, uint32_t kernel_index);
 /// Inlines the calls that do not multiply the code. Leaves no arithmetic on vectors.
 void inline_calls(struct unit *unit);
 
+/// Merges the allocas whose lifetimes do not overlap, and leaves no marker of a lifetime.
+void share_variables(struct unit *unit);
+
 /// Leaves no switch, and only loops that have one entry. It runs again after each stage that may add either.
 void simplify_loops(struct unit *unit);
 

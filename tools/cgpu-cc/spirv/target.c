@@ -26,6 +26,7 @@ static void compile_kernel(struct writer *writer, LLVMModuleRef module, struct m
     struct unit unit = {.module = module, .kernel = &manifest->kernels[index]};
     add_entry(&unit, (uint32_t)index);
     inline_calls(&unit);
+    share_variables(&unit);
     simplify_loops(&unit);
     lay_out_frames(&unit);
     lower_copies(&unit);
