@@ -188,7 +188,7 @@ static gpu_status list_kernels(struct cross *cross, struct manifest *manifest, s
     const cross_entry_point *entries = NULL;
     size_t count = 0;
     CROSS_CALL(cross, compiler_get_entry_points, cross->compiler, &entries, &count);
-    manifest->backend = GPU_BACKEND_VULKAN;
+    *manifest = (struct manifest){.backend = GPU_BACKEND_VULKAN};
     manifest->kernels = calloc(count + 1, sizeof *manifest->kernels);
     *layouts = calloc(count + 1, sizeof **layouts);
     if (!manifest->kernels || !*layouts) return fail_out_of_host_memory();

@@ -1,5 +1,6 @@
 #include "test/vulkan/intercept.h"
 
+#include "common/spirv_interface.h"
 #include "host/os.h"
 
 #include <stdio.h>
@@ -177,8 +178,8 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
     CREATE(X, ShaderModule, )                                                                                        \
     X(CreateInstance, , 1, 3, const VkInstanceCreateInfo *, CALLBACKS, VkInstance *)                                 \
     X(CreateDevice, a = real_of(a), 1, 4, VkPhysicalDevice, const VkDeviceCreateInfo *, CALLBACKS, VkDevice *)       \
-    X(CreateComputePipelines, note_pipeline(d), 1, 6, VkDevice, VkPipelineCache, uint32_t,                           \
-      const VkComputePipelineCreateInfo *, CALLBACKS, VkPipeline *)                                                  \
+    X(CreateComputePipelines, if (!accept_pipeline(d)) return VK_ERROR_UNKNOWN, 1, 6, VkDevice, VkPipelineCache,     \
+      uint32_t, const VkComputePipelineCreateInfo *, CALLBACKS, VkPipeline *)                                        \
     X(AllocateCommandBuffers, , 0, 3, VkDevice, const VkCommandBufferAllocateInfo *, VkCommandBuffer *)              \
     X(AllocateDescriptorSets, , 0, 3, VkDevice, const VkDescriptorSetAllocateInfo *, VkDescriptorSet *)              \
     X(BeginCommandBuffer, , 0, 2, VkCommandBuffer, const VkCommandBufferBeginInfo *)                                 \
@@ -216,10 +217,13 @@ static void stall(void) {
     while (forced.stalled) os_sleep(0.001);
 }
 
-static void note_pipeline(const VkComputePipelineCreateInfo *info) {
+static bool accept_pipeline(const VkComputePipelineCreateInfo *info) {
     observed.pipelines++;
     if (find_in_chain(info->stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO))
         observed.pinned_pipelines++;
+    const VkSpecializationInfo *constants = info->stage.pSpecializationInfo;
+    return !forced.largest_stack || !constants ||
+           ((const uint32_t *)constants->pData)[SPIRV_CONSTANT_STACK_BYTES] <= forced.largest_stack;
 }
 
 static void check_layout(const VkPipelineLayoutCreateInfo *info) {
@@ -305,15 +309,16 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
 #define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)(PFN_vk##name){name}},
 #define HOOK_FALLIBLE(name, ...) HOOK(name)
 #define HOOK_DESTROY(object) HOOK(Destroy##object)
-#define OTHER_CALLS(X)                                                                                             \
-    X(AllocateMemory)                                                                                              \
-    X(CmdDispatch)                                                                                                 \
-    X(CmdPipelineBarrier)                                                                                          \
-    X(DestroyDevice)                                                                                               \
-    X(DestroyInstance)                                                                                             \
-    X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferMemoryRequirements) \
-        X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties2)                   \
-            X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+#define OTHER_CALLS(X)                                                                                     \
+    X(AllocateMemory)                                                                                      \
+    X(CmdDispatch)                                                                                         \
+    X(CmdPipelineBarrier)                                                                                  \
+    X(DestroyDevice)                                                                                       \
+    X(DestroyInstance)                                                                                     \
+    X(EnumerateDeviceExtensionProperties)                                                                  \
+    X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr)          \
+        X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) \
+            X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
 
 static PFN_vkVoidFunction hook_or(PFN_vkVoidFunction original, const char *name) {
     const struct {

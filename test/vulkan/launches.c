@@ -1,6 +1,7 @@
 // Kernels from cgpu-cc, under the least limits and features that a device may have.
 #include "test/vulkan/harness.h"
 
+#include "host/vulkan/context.h"
 #include "test/support/random.h"
 #include "test/vulkan/arguments.h"
 #include "vulkan_kernels.gpu.h"
@@ -241,10 +242,13 @@ START_TEST(each_module_has_its_own_relocated_data) {
 }
 
 START_TEST(stack_size_chooses_the_pipeline) {
+    forced.largest_stack = 10000;
     load_kernels();
     const uint32_t depth = 10;
     REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 1 << 20));
     REQUIRE_ERROR(recurse_launch(module, ONE_THREAD, NULL), GPU_ERROR_UNSUPPORTED, "GPU_LIMIT_STACK_SIZE");
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 1 << 16));
+    REQUIRE_ERROR(recurse_launch(module, ONE_THREAD, NULL), GPU_ERROR_UNSUPPORTED, "65536 of GPU_LIMIT_STACK_SIZE");
     REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 32));
     REQUIRE_OK(recurse_launch(module, ONE_THREAD, upload(&depth, sizeof depth)));
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
@@ -255,6 +259,21 @@ START_TEST(stack_size_chooses_the_pipeline) {
     REQUIRE_OK(recurse_launch(module, ONE_THREAD, value));
     download(value, &leaves);
     ck_assert_uint_eq(leaves, 1 << depth);
+    gpu_context_close(context);
+}
+
+START_TEST(unloading_a_module_destroys_its_objects) {
+    load_kernels();
+    // Each staging segment, and each batch's command pool, is made on first use.
+    free(read_back(make_words(context, STAGING_SEGMENTS * (STAGING_SEGMENT_SIZE / sizeof(uint32_t)))));
+    long objects = 0;
+    for (int cycle = 0; cycle < 2 * QUEUE_DEPTH; cycle++) {
+        REQUIRE_OK(count_blocks_launch(module, ONE_THREAD, make_words(context, 1), 1, 1, 1));
+        gpu_module_unload(module);
+        if (cycle == QUEUE_DEPTH) objects = observed.live_objects + observed.live_allocations;
+        if (cycle > QUEUE_DEPTH) ck_assert_int_eq(observed.live_objects + observed.live_allocations, objects);
+        module = load_image(context, vulkan_kernels_image());
+    }
     gpu_context_close(context);
 }
 
@@ -270,4 +289,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, kernel_needs_only_its_own_features, 0, 2);
     tcase_add_test(tests, each_module_has_its_own_relocated_data);
     tcase_add_test(tests, stack_size_chooses_the_pipeline);
+    tcase_add_test(tests, unloading_a_module_destroys_its_objects);
 }
