@@ -12,7 +12,8 @@
                       gpu_status_name(found_), gpu_error_message());                                     \
     } while (0)
 
-#define REQUIRE_BYTES(found, expected, size) ck_assert_int_eq(memcmp(found, expected, size), 0)
+static inline bool same_bytes(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
+#define REQUIRE_BYTES(found, expected, size) ck_assert(same_bytes(found, expected, size))
 
 #define ONE_THREAD gpu_launch_linear(1, 1)
 

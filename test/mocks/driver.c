@@ -9,8 +9,10 @@
 
 enum { OUT_OF_MEMORY = 2, NOT_FOUND = 500, ALIGNMENT = 256 };
 
-struct mock mock = {
-    .version = 13000, .device_count = 1, .devices = {{"Mock A", "gfx942:sramecc+:xnack-", 9, 0, false}}, .stack_limit = 1024};
+struct mock mock = {.version = 13000,
+                    .device_count = 1,
+                    .devices = {{"Mock A", "gfx942:sramecc+:xnack-", 9, 0, false}},
+                    .stack_limit = 1024};
 
 #define REQUIRE(condition) ((condition) ? (void)0 : misuse(__func__, #condition))
 #define TRY(call)                    \
