@@ -10,4 +10,4 @@ target_link_libraries(cgpu-bench PRIVATE cgpu::algorithms sgemm-launch m ${CMAKE
 
 add_subdirectory(peers)
 
-add_test(NAME bench-smoke COMMAND cgpu-bench --quick cpu)
+add_test(NAME bench-smoke COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/smoke.sh $<TARGET_FILE:cgpu-bench>)

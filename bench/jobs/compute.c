@@ -109,7 +109,7 @@ static void make_product(struct job *job, const char *name, uint32_t n) {
 void make_tiled_matmul(struct job *job) { make_product(job, "tiled_matmul", job_size(job, 2048, 512, 64)); }
 
 static gpu_status queue_sgemm(struct job *job) {
-    return sgemm(job->routine_module, NULL, job->output, job->inputs[0], job->inputs[1], job->n, job->n, job->n);
+    return sgemm(job->routine_module, NULL, job->output, 1, job->inputs[0], job->inputs[1], job->n, job->n, job->n);
 }
 
 void make_sgemm(struct job *job) {

@@ -70,9 +70,9 @@ int main(int argc, char **argv) {
     gpu_buffer *on_a = upload(context, a, (size_t)m * k), *on_b = upload(context, b, (size_t)k * n);
     gpu_buffer *on_c = upload(context, c, (size_t)m * n);
 
-    CHECK(sgemm(module, NULL, on_c, on_a, on_b, m, n, k)); // The first launch also prepares the kernel.
+    CHECK(sgemm(module, NULL, on_c, 1, on_a, on_b, m, n, k)); // The first launch also prepares the kernel.
     CHECK(gpu_event_record(start, NULL));
-    CHECK(sgemm(module, NULL, on_c, on_a, on_b, m, n, k));
+    CHECK(sgemm(module, NULL, on_c, 1, on_a, on_b, m, n, k));
     CHECK(gpu_event_record(end, NULL));
     CHECK(gpu_context_synchronize(context));
     CHECK(gpu_buffer_copy_to_host(on_c, c, (size_t)m * n));

@@ -1,4 +1,4 @@
-// C = A B for row-major matrices of floats, where A is m by k and B is k by n.
+// C = alpha A B for row-major matrices of floats, where A is m by k and B is k by n.
 //
 // The speed comes from three things. A thread reuses each value that it reads from shared memory many times, from
 // registers. It reads the next values while it multiplies the last. And the next slices of A and B travel from global
@@ -26,9 +26,9 @@ enum {
     B_STEP = SGEMM_TILE_K / B_FETCHES,
 };
 
-/// A's slice is kept transposed. Its rows are padded, so that the transposing stores fall in different banks.
+/// A's slice is kept transposed. The two stages fill the 32 KiB that every device has.
 struct slices {
-    float a[SGEMM_TILE_K][SGEMM_TILE_M + VECTOR];
+    float a[SGEMM_TILE_K][SGEMM_TILE_M];
     float b[SGEMM_TILE_K][SGEMM_TILE_N];
 };
 GPU_SHARED struct slices stages[2] __attribute__((aligned(16)));
@@ -50,6 +50,10 @@ struct operands {
 };
 
 HELPER uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+/// In every other group of four steps along K, neighbouring runs of A's rows swap places. That spreads the transposing
+/// stores over the banks, as padding would.
+HELPER uint32_t swizzle(uint32_t row, uint32_t step) { return row ^ step / VECTOR % 2 * PATCH_M * VECTOR; }
 
 /// Where this thread's first vector lies in a slice `width` wide.
 HELPER struct place fetched_place(uint32_t width) {
@@ -104,20 +108,22 @@ HELPER void begin_fetch(struct fetcher *fetcher, struct slices *stage, uint32_t 
 HELPER void end_fetch(const struct fetcher *fetcher, struct slices *stage, bool aligned) {
     struct place in_a = fetched_place(SGEMM_TILE_K), in_b = fetched_place(SGEMM_TILE_N);
     for (uint32_t i = 0; i < A_FETCHES * VECTOR; i++)
-        stage->a[in_a.column + i % VECTOR][in_a.row + i / VECTOR * A_STEP] = fetcher->a_values[i / VECTOR][i % VECTOR];
+        stage->a[in_a.column + i % VECTOR][swizzle(in_a.row, in_a.column) + i / VECTOR * A_STEP] =
+            fetcher->a_values[i / VECTOR][i % VECTOR];
     for (uint32_t i = 0; i < B_FETCHES && !aligned; i++)
         gpu_store_float4(&stage->b[in_b.row + i * B_STEP][in_b.column], fetcher->b_values[i]);
     if (aligned) gpu_copy_wait(0);
     gpu_sync_threads();
 }
 
+/// Reading B first is the order for which ptxas finds registers with the fewest bank conflicts.
 HELPER struct operands read_operands(const struct slices *stage, uint32_t step) {
     struct place own = own_place();
     struct operands read;
-    for (uint32_t i = 0; i < SQUARES_M; i++)
-        read.a[i] = gpu_load_float4(&stage->a[step][own.row + i * PATCH_M * VECTOR]);
     for (uint32_t i = 0; i < SQUARES_N; i++)
         read.b[i] = gpu_load_float4(&stage->b[step][own.column + i * PATCH_N * VECTOR]);
+    for (uint32_t i = 0; i < SQUARES_M; i++)
+        read.a[i] = gpu_load_float4(&stage->a[step][own.row + swizzle(i * PATCH_M * VECTOR, step)]);
     return read;
 }
 
@@ -133,8 +139,10 @@ HELPER void accumulate(float sums[SGEMM_THREAD_M][SGEMM_THREAD_N], const struct 
     }
 }
 
-HELPER void store_sums(float *c, uint32_t m, uint32_t n, struct place tile, float sums[SGEMM_THREAD_M][SGEMM_THREAD_N],
-                       bool aligned) {
+/// Scaling also spares the sums from lying in the consecutive registers that a vector store needs, which lets the
+/// compiler keep each in another register bank than its operands.
+HELPER void store_sums(float *c, float alpha, uint32_t m, uint32_t n, struct place tile,
+                       float sums[SGEMM_THREAD_M][SGEMM_THREAD_N], bool aligned) {
     struct place own = own_place();
     GPU_UNROLL
     for (uint32_t i = 0; i < SGEMM_THREAD_M; i++) {
@@ -145,14 +153,15 @@ HELPER void store_sums(float *c, uint32_t m, uint32_t n, struct place tile, floa
             if (row >= m || column >= n) continue;
             float *to = c + (size_t)row * n + column;
             if (aligned)
-                gpu_store_float4(to, (gpu_float4){sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]});
+                gpu_store_float4(to, alpha * (gpu_float4){sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]});
             else
-                *to = sums[i][j];
+                *to = alpha * sums[i][j];
         }
     }
 }
 
-HELPER void multiply(float *c, const float *a, const float *b, uint32_t m, uint32_t n, uint32_t k, bool aligned) {
+HELPER void multiply(float *c, float alpha, const float *a, const float *b, uint32_t m, uint32_t n, uint32_t k,
+                     bool aligned) {
     uint32_t tiles_across = (n + SGEMM_TILE_N - 1) / SGEMM_TILE_N, block = gpu_block_idx(GPU_X);
     struct place tile = {block / tiles_across * SGEMM_TILE_M, block % tiles_across * SGEMM_TILE_N};
     struct fetcher fetcher = make_fetcher(a, b, m, n, k, tile, aligned);
@@ -175,19 +184,19 @@ HELPER void multiply(float *c, const float *a, const float *b, uint32_t m, uint3
             accumulate(sums, &current);
         }
     }
-    store_sums(c, m, n, tile, sums, aligned);
+    store_sums(c, alpha, m, n, tile, sums, aligned);
 }
 
 #define SGEMM_KERNEL GPU_KERNEL GPU_BLOCK_SIZE(SGEMM_THREADS) GPU_LAUNCH_BOUNDS(SGEMM_THREADS, SGEMM_RESIDENT_BLOCKS)
 
 /// For matrices aligned to 16 bytes, where n is a multiple of 4 and k a positive multiple of SGEMM_TILE_K.
-SGEMM_KERNEL void sgemm_aligned(float *restrict c, const float *restrict a, const float *restrict b, uint32_t m,
-                                uint32_t n, uint32_t k) {
-    multiply(c, a, b, m, n, k, true);
+SGEMM_KERNEL void sgemm_aligned(float *restrict c, float alpha, const float *restrict a, const float *restrict b,
+                                uint32_t m, uint32_t n, uint32_t k) {
+    multiply(c, alpha, a, b, m, n, k, true);
 }
 
 /// For any sizes under 2^31.
-SGEMM_KERNEL void sgemm_any(float *restrict c, const float *restrict a, const float *restrict b, uint32_t m, uint32_t n,
-                            uint32_t k) {
-    multiply(c, a, b, m, n, k, false);
+SGEMM_KERNEL void sgemm_any(float *restrict c, float alpha, const float *restrict a, const float *restrict b,
+                            uint32_t m, uint32_t n, uint32_t k) {
+    multiply(c, alpha, a, b, m, n, k, false);
 }

@@ -83,7 +83,7 @@ FOLD_KERNEL_ void FOLD_(reduce)(FOLD_T_ *totals, const FOLD_T_ *input, size_t co
     if (gpu_thread_idx(GPU_X) == 0) totals[gpu_block_idx(GPU_X)] = total;
 }
 
-GPU_SHARED FOLD_T_ FOLD_(tile)[FOLD_TILE_] __attribute__((aligned(16)));
+GPU_SHARED FOLD_T_ FOLD_(tile)[FOLD_TILE_] __attribute__((aligned(16), aligned(_Alignof(FOLD_T_))));
 
 /// Fills the tile from the `left` elements at `input`. Returns the combination of those before this thread's run.
 FOLD_HELPER_ FOLD_T_ FOLD_(begin_tile)(const FOLD_T_ *input, size_t left, FOLD_T_ identity, FOLD_T_ *total) {

@@ -96,6 +96,18 @@ START_TEST(an_own_fold_keeps_its_order) {
     }
 }
 
+START_TEST(a_fold_takes_64_bytes) {
+    enum { LENGTH = 1000, WORDS = 8 };
+    struct fixture fixture = open_fixture(_i, false);
+    uint64_t *values = (uint64_t *)input, *sums = memset(totals, 0, WORDS * sizeof *sums);
+    gpu_fold fold = {.name = "counters", .identity = sums};
+    REQUIRE_OK(gpu_module_load(fixture.context, own_folds_image(), NULL, &fold.module));
+    fill_random(&fixture, values, sizeof *values * LENGTH * WORDS);
+    for (size_t i = 0; i < LENGTH * WORDS; i++) sums[i + WORDS] = sums[i] + values[i];
+    check_fold(&fixture, (gpu_element){GPU_TYPE_OTHER, WORDS * sizeof *values}, LENGTH, GPU_SUM, &fold);
+    close_fixture(&fixture);
+}
+
 START_TEST(a_real_sum_is_close_and_repeats_exactly) {
     enum { LENGTH = 100001, RUNS = 3 };
     struct fixture fixture = open_fixture(_i, false);
@@ -116,5 +128,6 @@ START_TEST(a_real_sum_is_close_and_repeats_exactly) {
 void add_fold_tests(TCase *tests) {
     add_device_test(tests, every_type_and_operator);
     add_warp_test(tests, an_own_fold_keeps_its_order);
+    add_device_test(tests, a_fold_takes_64_bytes);
     add_device_test(tests, a_real_sum_is_close_and_repeats_exactly);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define ALPHA 1.3f
 enum { MAX_ELEMENTS = 1 << 17 };
 
 static float a[MAX_ELEMENTS], b[MAX_ELEMENTS], c[MAX_ELEMENTS];
@@ -23,11 +24,12 @@ START_TEST(any_sizes_multiply) {
         for (size_t at = 0; at < m * n; at++) {
             c[at] = 0;
             for (size_t i = 0; i < k; i++) c[at] = fmaf(a[at / n * k + i], b[i * n + at % n], c[at]);
+            c[at] *= ALPHA;
         }
         gpu_buffer *on_a = make_guarded(&fixture, GPU_ELEMENT(float), a, m * k, cases[turn].offset);
         gpu_buffer *on_b = make_guarded(&fixture, GPU_ELEMENT(float), b, k * n, 0);
         gpu_buffer *on_c = make_guarded(&fixture, GPU_ELEMENT(float), NULL, m * n, 0);
-        REQUIRE_OK(sgemm(module, NULL, on_c, on_a, on_b, m, n, k));
+        REQUIRE_OK(sgemm(module, NULL, on_c, ALPHA, on_a, on_b, m, n, k));
         expect_contents(&fixture, on_c, c, m * n, "a product");
     }
     close_fixture(&fixture);

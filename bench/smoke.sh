@@ -1,0 +1,21 @@
+#!/bin/sh
+# smoke.sh CGPU-BENCH: the twin's rows pass their checks on small inputs, and their report can be published.
+set -eu
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+here=$(dirname "$0")
+
+"$1" --tsv --quick cpu >"$folder/results.tsv"
+cat "$folder/results.tsv"
+"$1" --list cpu >"$folder/rows"
+cut -f 1,2 "$folder/results.tsv" | tr '\t' : | cmp - "$folder/rows"
+# Each row ran, whether or not its peer did, and the one whose peer is our own has a ratio.
+awk -F '\t' 'NF != 10 || $5 $3 == "skipped" || ($1 == "saxpy_slices" && $3 + 0 <= 0) { exit 1 }' "$folder/results.tsv"
+
+cp "$here/../docs/performance.md" "$folder"
+python3 "$here/publish.py" "$folder/results.tsv" "$folder/performance.md" "$folder/performance.svg"
+[ "$(grep -c '| cpu |' "$folder/performance.md")" -eq "$(wc -l <"$folder/rows")" ]
+
+if "$1" no_such_row 2>"$folder/message"; then exit 1; fi
+grep -q 'no_such_row is not' "$folder/message"
