@@ -39,6 +39,34 @@ static inline const char *conversion_read_count(const char *text, int32_t *count
     return text;
 }
 
+/// C23's w32 or wf32. A width that no type has is left unread, and so counts as an unknown conversion.
+static inline const char *conversion_read_bits(const char *text, uint32_t *bytes) {
+    bool is_fast = text[1] == 'f';
+    const char *digits = text + 1 + is_fast;
+    int32_t bits = 0;
+    const char *end = conversion_read_count(digits, &bits);
+    if (bits != 8 && bits != 16 && bits != 32 && bits != 64) return text;
+    *bytes = is_fast && bits > 8 ? 8 : (uint32_t)bits / 8;
+    return end;
+}
+
+static inline const char *conversion_read_length(const char *text, uint32_t *bytes) {
+    if (*text == 'w') return conversion_read_bits(text, bytes);
+    for (;; text++) {
+        switch (*text) {
+        case 'h': *bytes = *bytes == 4 ? 2 : 1; break;
+        case 'j':
+        case 'l':
+        case 'L':
+        case 'q':
+        case 't':
+        case 'z':
+        case 'Z': *bytes = 8; break;
+        default: return text;
+        }
+    }
+}
+
 /// `text` points just past a '%'. Returns the text after the conversion.
 static inline const char *conversion_read(const char *text, struct conversion *conversion) {
     *conversion = (struct conversion){.width = CONVERSION_ABSENT, .precision = CONVERSION_ABSENT, .bytes = 4};
@@ -49,15 +77,12 @@ static inline const char *conversion_read(const char *text, struct conversion *c
         conversion->precision = 0;
         text = conversion_read_count(text + 1, &conversion->precision);
     }
-    for (;; text++) {
-        if (*text == 'h')
-            conversion->bytes = conversion->bytes == 4 ? 2 : 1;
-        else if (*text == 'l' || *text == 'L' || *text == 'j' || *text == 'z' || *text == 't')
-            conversion->bytes = 8;
-        else
-            break;
-    }
+    text = conversion_read_length(text, &conversion->bytes);
     conversion->letter = *text;
+    if (*text == 'C' || *text == 'S') { // POSIX's names for %lc and %ls.
+        conversion->letter = *text == 'C' ? 'c' : 's';
+        conversion->bytes = 8;
+    }
     return *text ? text + 1 : text;
 }
 

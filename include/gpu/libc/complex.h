@@ -1,4 +1,4 @@
-// Complex types. The operators + - * / follow C's Annex G; there are no complex transcendental functions.
+// Complex types. The operators + - * / follow C's Annex G; the transcendental functions are only declared.
 #pragma once
 
 #define complex _Complex
@@ -29,3 +29,27 @@ long double cabsl(long double _Complex);
 long double cargl(long double _Complex);
 long double _Complex conjl(long double _Complex);
 long double _Complex cprojl(long double _Complex);
+
+// A kernel that reaches one of these fails the build, by its name.
+#define __CGPU_DECLARE_COMPLEX(name)        \
+    float _Complex name##f(float _Complex); \
+    double _Complex name(double _Complex);  \
+    long double _Complex name##l(long double _Complex)
+__CGPU_DECLARE_COMPLEX(csqrt);
+__CGPU_DECLARE_COMPLEX(cexp);
+__CGPU_DECLARE_COMPLEX(clog);
+__CGPU_DECLARE_COMPLEX(csin);
+__CGPU_DECLARE_COMPLEX(ccos);
+__CGPU_DECLARE_COMPLEX(ctan);
+__CGPU_DECLARE_COMPLEX(csinh);
+__CGPU_DECLARE_COMPLEX(ccosh);
+__CGPU_DECLARE_COMPLEX(ctanh);
+__CGPU_DECLARE_COMPLEX(casin);
+__CGPU_DECLARE_COMPLEX(cacos);
+__CGPU_DECLARE_COMPLEX(catan);
+__CGPU_DECLARE_COMPLEX(casinh);
+__CGPU_DECLARE_COMPLEX(cacosh);
+__CGPU_DECLARE_COMPLEX(catanh);
+float _Complex cpowf(float _Complex, float _Complex);
+double _Complex cpow(double _Complex, double _Complex);
+long double _Complex cpowl(long double _Complex, long double _Complex);

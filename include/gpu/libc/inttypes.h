@@ -21,8 +21,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIdLEAST32 PRId32
 #define PRIdLEAST64 PRId64
 #define PRIdFAST8 PRId8
-#define PRIdFAST16 PRId16
-#define PRIdFAST32 PRId32
+#define PRIdFAST16 PRId64
+#define PRIdFAST32 PRId64
 #define PRIdFAST64 PRId64
 #define PRIdMAX __INTMAX_FMTd__
 #define PRIdPTR __INTPTR_FMTd__
@@ -36,8 +36,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIiLEAST32 PRIi32
 #define PRIiLEAST64 PRIi64
 #define PRIiFAST8 PRIi8
-#define PRIiFAST16 PRIi16
-#define PRIiFAST32 PRIi32
+#define PRIiFAST16 PRIi64
+#define PRIiFAST32 PRIi64
 #define PRIiFAST64 PRIi64
 #define PRIiMAX __INTMAX_FMTi__
 #define PRIiPTR __INTPTR_FMTi__
@@ -51,8 +51,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIoLEAST32 PRIo32
 #define PRIoLEAST64 PRIo64
 #define PRIoFAST8 PRIo8
-#define PRIoFAST16 PRIo16
-#define PRIoFAST32 PRIo32
+#define PRIoFAST16 PRIo64
+#define PRIoFAST32 PRIo64
 #define PRIoFAST64 PRIo64
 #define PRIoMAX __UINTMAX_FMTo__
 #define PRIoPTR __UINTPTR_FMTo__
@@ -66,8 +66,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIuLEAST32 PRIu32
 #define PRIuLEAST64 PRIu64
 #define PRIuFAST8 PRIu8
-#define PRIuFAST16 PRIu16
-#define PRIuFAST32 PRIu32
+#define PRIuFAST16 PRIu64
+#define PRIuFAST32 PRIu64
 #define PRIuFAST64 PRIu64
 #define PRIuMAX __UINTMAX_FMTu__
 #define PRIuPTR __UINTPTR_FMTu__
@@ -81,8 +81,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIxLEAST32 PRIx32
 #define PRIxLEAST64 PRIx64
 #define PRIxFAST8 PRIx8
-#define PRIxFAST16 PRIx16
-#define PRIxFAST32 PRIx32
+#define PRIxFAST16 PRIx64
+#define PRIxFAST32 PRIx64
 #define PRIxFAST64 PRIx64
 #define PRIxMAX __UINTMAX_FMTx__
 #define PRIxPTR __UINTPTR_FMTx__
@@ -96,8 +96,8 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define PRIXLEAST32 PRIX32
 #define PRIXLEAST64 PRIX64
 #define PRIXFAST8 PRIX8
-#define PRIXFAST16 PRIX16
-#define PRIXFAST32 PRIX32
+#define PRIXFAST16 PRIX64
+#define PRIXFAST32 PRIX64
 #define PRIXFAST64 PRIX64
 #define PRIXMAX __UINTMAX_FMTX__
 #define PRIXPTR __UINTPTR_FMTX__

@@ -1,0 +1,4 @@
+// An old place for the malloc family.
+#pragma once
+
+#include <stdlib.h>

@@ -1,0 +1,4 @@
+// An old name for <string.h>.
+#pragma once
+
+#include <string.h>
