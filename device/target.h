@@ -53,6 +53,8 @@ bool __cgpu_is_checked(void);
 /// Constants: whether the module calls gpu_heap_allocator, and gpu_custom_allocator.
 bool __cgpu_links_heap_allocator(void);
 bool __cgpu_links_custom_allocator(void);
+/// A constant: whether the module has a malloc of its own.
+bool __cgpu_replaces_malloc(void);
 /// A constant: the number in the architecture's name, as 90 for sm_90 or 0x942 for gfx942; else 0.
 uint32_t __cgpu_architecture(void);
 

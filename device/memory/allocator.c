@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+void __cgpu_check_block(const void *block, const char *site);
+
 enum { KIND_HEAP = 1, KIND_BUMP, KIND_FIXED, KIND_CUSTOM };
 enum { MALLOC_ALIGNMENT = 16 };
 
@@ -60,15 +62,20 @@ static void *linear_alloc(gpu_allocator allocator, size_t size, size_t alignment
     }
 }
 
+/// Whether the block lies in what has been given out. In a checked build, it is a failure if not.
+static inline INLINE bool linear_holds(gpu_fixed view, const void *block, size_t size, const char *site) {
+    size_t start = (uintptr_t)block - (uintptr_t)view.memory;
+    if (start <= view.used && size <= view.used - start) return true;
+    if (!__cgpu_is_checked()) return false;
+    __cgpu_fail(GPU_FAILURE_INVALID_FREE, site, "the block is already freed, or did not come from this allocator", 0,
+                0);
+}
+
 /// Whether the block was the latest, and now has the new size. A size of zero returns it.
 static bool linear_resize(gpu_allocator allocator, void *block, size_t old_size, size_t size) {
     gpu_fixed view = linear_view(allocator);
     size_t start = (uintptr_t)block - (uintptr_t)view.memory;
-    if (start > view.used || old_size > view.used - start) {
-        if (!__cgpu_is_checked()) return false;
-        __cgpu_fail(GPU_FAILURE_INVALID_FREE, "", "the block is already freed, or did not come from this allocator", 0,
-                    0);
-    }
+    if (!linear_holds(view, block, old_size, "")) return false;
     return start + old_size == view.used && size <= view.size - start && linear_move(allocator, &view, start + size);
 }
 
@@ -79,6 +86,12 @@ static OUTLINE void heap_free(void *block) { free(block); }
 
 /// Every block takes a byte, so that each has an address of its own.
 static size_t at_least_one(size_t size) { return size ? size : 1; }
+
+/// Under --checked, cgpu-cc calls this before the user's own calls of gpu_allocator_free and gpu_allocator_resize.
+OUTLINE void __cgpu_check_allocation(const gpu_allocator *allocator, const void *block, size_t size, const char *site) {
+    if (block && is_linear(*allocator)) linear_holds(linear_view(*allocator), block, at_least_one(size), site);
+    if (IS_HEAP(*allocator) && !__cgpu_replaces_malloc()) __cgpu_check_block(block, site);
+}
 
 void *gpu_allocator_alloc(gpu_allocator allocator, size_t size, size_t alignment) {
     if (__builtin_popcountl(alignment) != 1) return NULL;

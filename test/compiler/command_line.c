@@ -29,6 +29,16 @@ START_TEST(a_mistake_is_named) {
     ck_assert_str_eq(read_whole_file("k.c", NULL), SIMPLE_KERNEL);
 }
 
+START_TEST(no_output_replaces_an_input) {
+    const char *header = "enum { STATUS };\n", *source = "#include \"k.h\"\nint main(void) { return STATUS; }\n";
+    write_text_file("k.h", header);
+    write_text_file("k.c", source);
+    assert_refused(RUN(CGPU_CC, "k.c", "-o", "k.h"), "the output would overwrite the source");
+    assert_refused(RUN(CGPU_CC, "k.c", "-MD", "-MF", "k.c"), "the depfile would overwrite the source");
+    ck_assert_str_eq(read_whole_file("k.h", NULL), header);
+    ck_assert_str_eq(read_whole_file("k.c", NULL), source);
+}
+
 START_TEST(help_and_version) {
     assert_contains(COMPILE("--help"), "--cuda-arch=sm_75,sm_80,sm_90");
     assert_contains(COMPILE("--version"), "cgpu-cc ");
@@ -121,6 +131,7 @@ START_TEST(the_twin_builds_for_the_other_processor) {
 
 void add_command_line_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_mistake_is_named, 0, sizeof mistakes / sizeof *mistakes);
+    tcase_add_test(tests, no_output_replaces_an_input);
     tcase_add_test(tests, help_and_version);
     tcase_add_test(tests, a_bundle_has_every_target_by_default);
     tcase_add_test(tests, the_extension_chooses_the_form);

@@ -40,6 +40,14 @@ static const struct {
     {"GPU_KERNEL void k(void) {\n __asm__ volatile(\"trap;\"); }", "k.c:2: error: inline assembly"},
     {"GPU_KERNEL void k(unsigned *p) { *p = __nvvm_read_ptx_sreg_clock(); }", "NVIDIA's alone"},
     {"__attribute__((constructor)) void early(void) {}\nint main(void) {}", "no constructors"},
+    {"GPU_SHARED int tile[4]; int *first = tile;\nint main(void) { return *first; }",
+     "'first' cannot start as the address of the shared variable 'tile'"},
+    {"_Atomic struct { char bytes[3]; } odd, other;\nint main(void) { odd = other; }",
+     "k.c:2: error: an atomic object must have 1, 2, 4 or 8 bytes"},
+    {"void *malloc(size_t size) { return NULL; }\nGPU_KERNEL void k(void **p) { free(*p); }", "must define free too"},
+    {"#include <complex.h>\nGPU_KERNEL void k(double complex *z) { *z = cexp(*z); }", "undefined symbol 'cexp'"},
+    {"#include <fenv.h>\nint main(void) { return fesetround(FE_TONEAREST); }", "always round to nearest"},
+    {"#include <locale.h>\nint main(void) { return !setlocale(LC_ALL, \"\"); }", "no locale"},
     {"GPU_KERNEL void k(__int128 *p) { gpu_atomic_add(p, 1); }", "error"},
 };
 
@@ -62,6 +70,11 @@ START_TEST(too_much_shared_memory_for_cuda_is_named) {
     assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "'k' has 49153 bytes");
 }
 
+START_TEST(a_name_that_ptx_reserves_is_named) {
+    write_text_file("k.c", PRELUDE "int function_name;\nGPU_KERNEL void k(void) { function_name++; }");
+    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "PTX reserves the name 'function_name'");
+}
+
 START_TEST(what_no_kernel_reaches_may_be_undefined) {
     write_text_file("k.c",
                     PRELUDE "FILE *load(void) { return fopen(\"a\", \"r\"); }\nint main(void) { puts(\"fine\"); }");
@@ -72,5 +85,6 @@ void add_refusal_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_cause_is_named, 0, sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_second_definition_is_named);
     tcase_add_test(tests, too_much_shared_memory_for_cuda_is_named);
+    tcase_add_test(tests, a_name_that_ptx_reserves_is_named);
     tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);
 }

@@ -28,6 +28,36 @@ static const struct {
      "int main(void) { uint64_t n = UINT64_MAX; size_t *p = &n; printf(\"%lx %\" PRIx64, n, *p >> 60 | UINT64_C(16)); "
      "}",
      "ffffffffffffffff 1f"},
+    {"fast.c",
+     "#include <inttypes.h>\n#include <stdio.h>\n"
+     "int main(void) { uint_fast16_t n = UINT_FAST32_MAX; printf(\"%\" PRIxFAST16 \" %zu\", n, sizeof(int_fast32_t)); "
+     "}",
+     "ffffffffffffffff 8"},
+    {"lengths.c",
+     "#include <stdio.h>\n#pragma clang diagnostic ignored \"-Wformat\"\n"
+     "#define ALL \"%w8d %w16u %w32x %w64d %wf8u %wf16x %qd %Zu %C%S|\", 255, -1, -1, -5L, 257, 1L << 32, -6LL, 7L, "
+     "65, L\"b\"\n"
+     "int main(void) { char text[99]; printf(ALL); snprintf(text, sizeof text, ALL); puts(text); }",
+     "-1 65535 ffffffff -5 1 100000000 -6 7 Ab|-1 65535 ffffffff -5 1 100000000 -6 7 Ab|\n"},
+    {"headers.c",
+     "#include <endian.h>\n#include <malloc.h>\n#include <memory.h>\n#include <stdio.h>\n#include <tgmath.h>\n"
+     "#include <wchar.h>\n"
+     "int main(void) { printf(\"%x %lx %zu %lc\", htobe16(0x1234), le64toh(5), sizeof sqrt(2.0f), (wint_t)L'w'); }",
+     "3412 5 4 w"},
+    {"bits.c",
+     "#include <stdbit.h>\n#include <stdio.h>\n"
+     "#define SHOW(x) printf(\"%u %u %u %u,%u %u %u %u,%u %u %d %u,%lx %lx|\", stdc_leading_zeros(x), "
+     "stdc_leading_ones(x), stdc_trailing_zeros(x), stdc_trailing_ones(x), stdc_first_leading_zero(x), "
+     "stdc_first_leading_one(x), stdc_first_trailing_zero(x), stdc_first_trailing_one(x), stdc_count_zeros(x), "
+     "stdc_count_ones(x), stdc_has_single_bit(x), stdc_bit_width(x), 0ul + stdc_bit_floor(x), 0ul + stdc_bit_ceil(x))\n"
+     "int main(void) { SHOW((unsigned char)0xc7); SHOW(0u); SHOW(1ul << 40); SHOW((unsigned short)12); }",
+     "0 2 0 3,3 1 4 1,3 5 0 8,80 0|32 0 32 0,1 0 1 0,32 0 0 0,0 1|"
+     "23 0 40 0,1 24 1 41,63 1 1 41,10000000000 10000000000|12 0 2 0,1 13 1 3,14 2 0 4,8 10|"},
+    {"own_heap.c",
+     "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\nchar pool[64];\nsize_t used;\n"
+     "void *malloc(size_t size) { return pool + (used += size) - size; }\n"
+     "int main(void) { char *copy = strdup(\"abc\"); printf(\"%s %s %zu\", copy, pool, used); }",
+     "abc abc 4"},
     {"argv.c", "#include <stdio.h>\nint main(int n, char **v) { printf(\"%d %s %d\", n, v[0], !v[1]); }", "1 main 1"},
     {"alias.c",
      "#include <stdio.h>\nint a(void) { return 4; }\nint b(void) __attribute__((alias(\"a\")));\n"

@@ -49,7 +49,7 @@ START_TEST(a_bad_free_names_its_line) {
     gpu_context *context = open_device(_i, &(gpu_context_desc){.print = ignore_text});
     gpu_module *module;
     REQUIRE_OK(gpu_module_load(context, freeing_image(), NULL, &module));
-    for (uint32_t line = 100; line <= 102; line++) {
+    for (uint32_t line = 100; line <= 104; line++) {
         REQUIRE_OK(misuse_launch(module, gpu_launch_linear(1, 1), line));
         ck_assert_int_eq(gpu_context_synchronize(context), GPU_ERROR_ASSERT);
         ck_assert_int_eq(gpu_context_failure(context).kind, GPU_FAILURE_INVALID_FREE);

@@ -130,6 +130,7 @@ gpu_failure_kind latest_failure;
 bool __cgpu_is_checked(void) { return is_checked; }
 bool __cgpu_links_heap_allocator(void) { return true; }
 bool __cgpu_links_custom_allocator(void) { return true; }
+bool __cgpu_replaces_malloc(void) { return false; }
 
 void __cgpu_fail(gpu_failure_kind kind, const char *site, const char *message, uint64_t index, uint64_t length) {
     (void)site, (void)index, (void)length;

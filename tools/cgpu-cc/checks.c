@@ -76,22 +76,28 @@ static void lower_check(LLVMModuleRef module, LLVMValueRef call, const struct ch
     LLVMInstructionEraseFromParent(call);
 }
 
-/// Puts a check that knows the caller's line before each call of the library's `name`, which takes a block first.
-static void check_blocks(LLVMModuleRef module, const char *name) {
+enum { MAX_CHECKED_ARGUMENTS = 3 };
+
+/// Before each call of the library's `name`, calls `checker` with its first `count` arguments and the caller's line.
+static void check_calls(LLVMModuleRef module, const char *name, const char *checker, unsigned count) {
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) == 0) return;
+    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) < count) return;
     FOR_EACH_USE(use, function) {
         LLVMValueRef call = LLVMGetUser(use);
         if (!LLVMIsACallInst(call) || ir_callee(call) != function) continue;
-        IR_CALL(ir_before(call), "__cgpu_check_block", ir_void_type(), LLVMGetOperand(call, 0),
-                ir_make_string(module, ir_site(call)));
+        LLVMValueRef arguments[MAX_CHECKED_ARGUMENTS + 1];
+        for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
+        arguments[count] = ir_make_string(module, ir_site(call));
+        ir_call(ir_before(call), checker, ir_void_type(), arguments, count + 1);
     }
 }
 
 void lower_checks(struct program *program) {
     if (program->options->checked) {
-        check_blocks(program->module, "free");
-        check_blocks(program->module, "realloc");
+        check_calls(program->module, "free", "__cgpu_check_block", 1);
+        check_calls(program->module, "realloc", "__cgpu_check_block", 1);
+        check_calls(program->module, "gpu_allocator_free", "__cgpu_check_allocation", 3);
+        check_calls(program->module, "gpu_allocator_resize", "__cgpu_check_allocation", 3);
     }
     FOR_EACH_FUNCTION(function, program->module) {
         for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)

@@ -15,6 +15,30 @@ static void for_each_definition(struct job *job, LLVMModuleRef module, void (*ac
         if (!LLVMIsDeclaration(global)) action(job, global);
 }
 
+/// A module that defines malloc replaces the heap for the library too, as in strdup. Blocks of the two must never meet.
+static const char heap_functions[] = "malloc,free,realloc,aligned_alloc";
+
+static bool defines_for_all(LLVMModuleRef module, const char *name) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    return function && !LLVMIsDeclaration(function) && !ir_is_local(function);
+}
+
+/// The user's own heap functions, if malloc is among them.
+static struct strings find_own_heap(const struct job *job) {
+    struct strings names = split_at_commas(heap_functions), own = {0};
+    if (!defines_for_all(job->module, "malloc") || manifest_find_kernel(job->manifest, "malloc")) return own;
+    for (size_t i = 0; i < names.count; i++)
+        if (defines_for_all(job->module, names.items[i])) strings_add(&own, names.items[i]);
+    return own;
+}
+
+static void refuse_two_heaps(LLVMModuleRef module, const struct strings *own) {
+    struct strings names = split_at_commas(heap_functions);
+    for (size_t i = 0; own->count && i < names.count; i++)
+        if (!strings_contain(own, names.items[i]) && LLVMGetNamedFunction(module, names.items[i]))
+            fatal("the sources define malloc, so they must define %s too: a kernel reaches it", names.items[i]);
+}
+
 /// The user may give a kernel or a variable a name that the library uses, so each stands aside while they are linked.
 static void set_aside(struct job *job, LLVMValueRef global) {
     const char *name = ir_name(global);
@@ -96,6 +120,8 @@ static void check_declaration(const struct job *job, LLVMValueRef global) {
     LLVMValueRef user = find_using_instruction(global);
     const char *site = user ? ir_site(user) : "cgpu-cc";
     if (is_foreign) fatal_at(site, "the builtin %s is NVIDIA's alone: build with --target=cuda", name);
+    if (starts_with(name, "__atomic_"))
+        fatal_at(site, "an atomic object must have 1, 2, 4 or 8 bytes, and be aligned to its size");
     LLVMAttributeRef reason = NULL;
     if (LLVMIsAFunction(global))
         reason = LLVMGetStringAttributeAtIndex(global, LLVMAttributeFunctionIndex, advice, strlen(advice));
@@ -129,6 +155,7 @@ static void neutralize_attributes(LLVMValueRef function) {
     for (unsigned i = 0, length; i < count; i++) {
         if (!LLVMIsStringAttribute(attributes[i])) continue;
         const char *key = LLVMGetStringAttributeKind(attributes[i], &length);
+        if (length == strlen(NO_TABLES_ATTRIBUTE) && memcmp(key, NO_TABLES_ATTRIBUTE, length) == 0) continue;
         LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, length);
     }
     free((void *)attributes);
@@ -151,7 +178,10 @@ static void settle_variable(struct job *job, LLVMValueRef global) {
 
 void link_library(struct job *job) {
     LLVMModuleRef module = job->module;
+    struct strings own_heap = find_own_heap(job);
     for_each_definition(job, module, set_aside);
+    for (size_t i = 0; i < own_heap.count; i++)
+        LLVMSetLinkage(LLVMGetNamedFunction(module, own_heap.items[i]), LLVMExternalLinkage);
     ir_run_passes(module, "globaldce", NULL, false);
     link_file(job, job->target->layer, false);
     for (const char *const *name = job->target->support_functions; name && *name; name++) ask_for(module, *name);
@@ -162,9 +192,11 @@ void link_library(struct job *job) {
     fold_calls(module, "__cgpu_is_checked", job->manifest->checked);
     fold_calls(module, "__cgpu_links_heap_allocator", LLVMGetNamedFunction(module, "gpu_heap_allocator") != NULL);
     fold_calls(module, "__cgpu_links_custom_allocator", LLVMGetNamedFunction(module, "gpu_custom_allocator") != NULL);
+    fold_calls(module, "__cgpu_replaces_malloc", own_heap.count > 0);
     fold_calls(module, "__cgpu_architecture", job->target->check_architecture(job->architecture));
     ir_run_passes(module, "globaldce", NULL, false);
 
+    refuse_two_heaps(module, &own_heap);
     FOR_EACH_GLOBAL(global, module) check_declaration(job, global);
     FOR_EACH_FUNCTION(function, module) {
         check_declaration(job, function);

@@ -214,9 +214,6 @@ static void choose_names(struct parser *parser, const struct target *bare) {
     const char *first = options->sources.items[0];
     const char *extension = bare ? bare->extension : options->form == OUTPUT_HEADER ? "gpu.h" : "gpu";
     if (!options->output) options->output = format_text("%s.%s", without_extension(file_name_of(first)), extension);
-    for (size_t i = 0; i < options->sources.count; i++)
-        if (is_same_file(options->sources.items[i], options->output))
-            fatal("the output would overwrite the source %s", options->output);
 
     if (options->name && strcmp(identifier_from(options->name), options->name) != 0)
         fatal("--name takes a C identifier, not '%s'", options->name);
@@ -228,6 +225,12 @@ static void choose_names(struct parser *parser, const struct target *bare) {
     if (!parser->names_depfile_target) STRINGS_ADD(&options->depfile_flags, "-MQ", options->output);
 }
 
+void protect_input(const struct options *options, const char *path) {
+    if (is_same_file(path, options->output)) fatal("the output would overwrite the source %s", path);
+    if (options->depfile && is_same_file(path, options->depfile))
+        fatal("the depfile would overwrite the source %s", path);
+}
+
 struct options parse_options(int count, char **arguments) {
     struct parser parser = {.next = arguments + 1, .end = arguments + count, .options.optimization = 2};
     while (parser.next < parser.end) take_argument(&parser);
@@ -236,5 +239,7 @@ struct options parse_options(int count, char **arguments) {
     const struct target *bare = choose_form(&parser);
     choose_images(&parser, bare);
     choose_names(&parser, bare);
+    for (size_t i = 0; i < parser.options.sources.count; i++)
+        protect_input(&parser.options, parser.options.sources.items[i]);
     return parser.options;
 }

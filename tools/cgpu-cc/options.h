@@ -30,3 +30,6 @@ struct options {
 
 /// Answers --help and --version itself, and ends the process on a mistake.
 struct options parse_options(int count, char **arguments);
+
+/// Ends the process if an output would replace this source or header.
+void protect_input(const struct options *options, const char *path);

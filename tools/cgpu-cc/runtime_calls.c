@@ -52,6 +52,20 @@ void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_si
     ir_replace(instruction, result);
 }
 
+/// frexp, modf and sincos give a pair as intrinsics. As functions they store its second half, or for sincos both.
+static void replace_pair_with_call(LLVMValueRef call, const char *name) {
+    LLVMTypeRef pair = LLVMTypeOf(call), first_type = LLVMStructGetTypeAtIndex(pair, 0);
+    if (first_type != library_type(scalar_of(first_type))) ir_fatal(call, "%s takes a float or a double", name);
+    LLVMValueRef first = LLVMBuildAlloca(ir_before(ir_first_instruction(ir_function_of(call))), pair, "");
+    LLVMBuilderRef builder = ir_before(call);
+    LLVMValueRef argument = LLVMGetOperand(call, 0), second = LLVMBuildStructGEP2(builder, pair, first, 1, "");
+    if (starts_with(name, "sincos"))
+        IR_CALL(builder, name, ir_void_type(), argument, first, second);
+    else
+        LLVMBuildStore(builder, IR_CALL(builder, name, first_type, argument, second), first);
+    ir_replace(call, LLVMBuildLoad2(builder, pair, first, ""));
+}
+
 /// A length that the optimizer may yet find constant goes through a function that waits to see.
 static void lower_memory_call(LLVMValueRef call, const char *operation, bool optimizes) {
     LLVMValueRef length = LLVMGetOperand(call, 2), source = LLVMGetOperand(call, 1);
@@ -73,6 +87,8 @@ static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool 
         lower_memory_call(call, operation, optimizes);
     else if (strings_contain(math, operation))
         ir_replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
+    else if (strcmp(operation, "frexp") == 0 || strcmp(operation, "modf") == 0 || strcmp(operation, "sincos") == 0)
+        replace_pair_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"));
     else if (strcmp(operation, "minnum") == 0 || strcmp(operation, "maxnum") == 0)
         ir_replace_with_call(call, format_text("f%.3s%s", operation, on_doubles ? "" : "f"), true);
     else if (strcmp(operation, "powi") == 0)

@@ -185,6 +185,11 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
+static void protect_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData program) {
+    (void)stack, (void)depth;
+    protect_input(((const struct program *)program)->options, take_text(clang_getFileName(file)));
+}
+
 void read_signatures(struct program *program, const char *source) {
     struct strings command = {0};
     strings_add(&command, llvm_program("clang"));
@@ -199,6 +204,7 @@ void read_signatures(struct program *program, const char *source) {
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
             fatal("libclang cannot read %s: %s", source, take_text(clang_getDiagnosticSpelling(diagnostic)));
     }
+    clang_getInclusions(unit, protect_header, program);
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, program);
     clang_disposeTranslationUnit(unit);
     clang_disposeIndex(index);

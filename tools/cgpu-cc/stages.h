@@ -36,7 +36,7 @@ struct strings language_flags(const struct options *options);
 void compile_sources(struct program *program);
 
 /// Adds a signature, without its offsets, for each kernel of a source that clang has accepted. Refuses the types that
-/// the host would lay out otherwise, and initializers on shared variables.
+/// the host would lay out otherwise, initializers on shared variables, and an output that is one of the headers.
 void read_signatures(struct program *program, const char *source);
 
 /// Leaves the signatures sorted and complete, and the manifest with its kernels. `main` becomes a kernel. No code calls
@@ -44,8 +44,14 @@ void read_signatures(struct program *program, const char *source);
 void prepare_kernels(struct program *program);
 
 /// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports. Under
-/// --checked, a bad call of free or realloc names its line too.
+/// --checked, a bad call that frees or resizes a block names its line too.
 void lower_checks(struct program *program);
+
+/// Leaves no initializer with a shared variable's address. Code that reads such a constant builds a copy of its own,
+/// and any other is refused.
+void lower_shared_addresses(struct program *program);
+/// That stage's mark on a function, which must last until it is optimized.
+#define NO_TABLES_ATTRIBUTE "no-jump-tables"
 
 /// Checks each constant printf format against its arguments, and moves it into the manifest. No call of the printf
 /// family widens a float with double arithmetic.

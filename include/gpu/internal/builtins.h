@@ -48,7 +48,8 @@ double __cgpu_warp_reduce_f64(double value, int operation, const char *site);
         long long: name##_i64,          \
         unsigned long long: name##_u64, \
         float: name##_f32,              \
-        double: name##_f64)
+        double: name##_f64,             \
+        long double: name##_f64)
 #define __CGPU_WARP_REDUCE(value, operation) __CGPU_BY_TYPE(__cgpu_warp_reduce, value)(value, operation, __CGPU_SITE)
 
 /// The type that `pointer` points to, without its qualifiers.

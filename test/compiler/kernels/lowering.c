@@ -34,6 +34,32 @@ GPU_KERNEL void merge_null(int *io) {
     io[3] = (bits[0] == 0) + (bits[1] == 0);
 }
 
+GPU_SHARED int north[2], south[2], east[2], west[2];
+
+GPU_KERNEL void list_shared(int *io) {
+    int *pair[] = {north, south + 1};
+    static int *const others[] = {east, west};
+    GPU_SLICE(int) slice = GPU_SLICE_OF_ARRAY(south);
+    *pair[io[0]] = 3, *pair[!io[0]] = 4, *others[io[0]] = 5, *others[0] = 6;
+    io[1] = north[0], io[2] = gpu_at(slice, io[0]), io[3] = east[0], io[4] = west[0];
+}
+
+GPU_KERNEL void choose_shared(int *io) {
+    for (int i = 0; i < io[0]; i++) {
+        int *chosen = west + 1;
+        switch (i) {
+        case 0: chosen = north; break;
+        case 1: chosen = south; break;
+        case 2: chosen = east; break;
+        case 3: chosen = west; break;
+        case 4: chosen = north + 1; break;
+        default: break;
+        }
+        *chosen = 10 + i;
+    }
+    io[1] = north[0], io[2] = south[0], io[3] = east[0], io[4] = west[0], io[5] = north[1], io[6] = west[1];
+}
+
 GPU_KERNEL void add_one(int *io) { io[0]++; }
 GPU_KERNEL void call_kernels(int *io) {
     add_one(io);
@@ -54,6 +80,19 @@ GPU_KERNEL void use_builtins(int *io) {
     io[1] = __builtin_sinf(x) == sinf(x) && __builtin_powf(x, x) == powf(x, x) && both.y == expf(-x);
     io[2] = (int)__builtin_fmodf(x * 40, 7) + (int)__builtin_powif(x * 4, io[0]);
     memmove(io + 4, io + 3, (size_t)io[0] * sizeof *io);
+}
+
+GPU_KERNEL void take_pairs(int *io) {
+    float x = (float)io[0] / 4, whole, sine, cosine;
+    io[1] = (int)(__builtin_frexpf(x, &io[2]) * 16);
+    io[3] = (int)(__builtin_modff(x, &whole) * 4), io[4] = (int)whole;
+    __builtin_sincosf(x, &sine, &cosine);
+    io[5] = sine == sinf(x) && cosine == cosf(x);
+}
+
+GPU_KERNEL void shuffle_constants(int *io) {
+    gpu_double4 moved = gpu_shfl_up(((gpu_double4){io[0], 1, 2, io[0]}), 2);
+    io[1] = (int)(moved.y + moved.z + moved.w);
 }
 
 __attribute__((noinline)) void require_positive(int value) { assert(value > 0); }

@@ -93,6 +93,14 @@ static void refuse_large_shared(const struct manifest *manifest) {
                   kernel->name, kernel->shared_size, MAX_STATIC_SHARED);
 }
 
+/// The host finds kernels and globals by name, so these cannot be renamed, and the driver would reject them at load.
+static void refuse_reserved_names(LLVMModuleRef module) {
+    const char *const reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (LLVMGetNamedFunction(module, reserved[i]) || LLVMGetNamedGlobal(module, reserved[i]))
+            fatal("PTX reserves the name '%s': rename that kernel or global", reserved[i]);
+}
+
 static void compile(struct job *job, struct text *code) {
     LLVMModuleRef module = job->module;
     // Twice LLVM's own limit for this target, which unrolls small loops about as far as nvcc does.
@@ -107,6 +115,7 @@ static void compile(struct job *job, struct text *code) {
     FOR_EACH_GLOBAL(global, module)
         if (ir_is_shared(global)) ir_move_global(global, NVPTX_SHARED);
     hide_internal_symbols(job);
+    refuse_reserved_names(module);
     ir_run_passes(module, "always-inline,globaldce", machine, false);
     for_each_owned_function(job, fold_block_size);
     optimize(job, machine, false);

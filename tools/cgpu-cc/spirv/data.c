@@ -27,10 +27,8 @@ uint64_t data_offset_of(LLVMValueRef global) {
 static struct symbolic evaluate(LLVMValueRef constant, LLVMValueRef owner) {
     if (LLVMIsAConstantInt(constant)) return (struct symbolic){(uint64_t)LLVMConstIntGetSExtValue(constant), 0};
     if (LLVMIsNull(constant)) return (struct symbolic){0, 0};
-    if (ir_is_shared(constant))
-        fatal("on vulkan, '%s' cannot start as the address of the shared variable '%s'", ir_name(owner),
-              ir_name(constant));
-    if (LLVMIsAGlobalVariable(constant)) return (struct symbolic){data_offset_of(constant), 1};
+    if (LLVMIsAGlobalVariable(constant) && !ir_is_shared(constant))
+        return (struct symbolic){data_offset_of(constant), 1};
     LLVMOpcode opcode = LLVMIsAConstantExpr(constant) ? LLVMGetConstOpcode(constant) : LLVMUnreachable;
     if (opcode == LLVMPtrToInt || opcode == LLVMIntToPtr || opcode == LLVMTrunc)
         return evaluate(LLVMGetOperand(constant, 0), owner);

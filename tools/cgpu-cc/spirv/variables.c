@@ -53,8 +53,10 @@ static LLVMValueRef expand(const struct shared_layout *shared, LLVMValueRef cons
     }
     case LLVMPtrToInt:
     case LLVMIntToPtr:
-    case LLVMTrunc:
-    case LLVMBitCast: return LLVMBuildCast(here(), opcode, first, type, "");
+    case LLVMTrunc: return LLVMBuildCast(here(), opcode, first, type, "");
+    // LLVM may leave a cast between vectors unfolded. Freezing keeps the builder from making the same constant again.
+    case LLVMBitCast: return LLVMBuildBitCast(here(), LLVMBuildFreeze(here(), first, ""), type, "");
+    case LLVMExtractElement: return LLVMBuildExtractElement(here(), first, LLVMGetOperand(constant, 1), "");
     case LLVMAdd:
     case LLVMSub:
     case LLVMXor: return build(opcode, first, expand(shared, LLVMGetOperand(constant, 1), user));
