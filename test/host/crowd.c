@@ -6,6 +6,8 @@
 
 enum { THREADS = 8, ROUNDS = 25, LINES = 3, LENGTH = 100 };
 
+static pthread_barrier_t together;
+
 struct member {
     gpu_context *context;
     gpu_module *module;
@@ -33,6 +35,8 @@ static void work_one_round(const struct member *member, gpu_module *module, uint
     gpu_buffer_free(buffer);
     MUST_SUCCEED(gpu_module_launch(module, "add", config, GPU_ARGS(view, (float)tag, LENGTH)));
     MUST_SUCCEED(gpu_module_launch(module, "add", config, GPU_ARGS(member->inherited, 1.f, 1)));
+    // Otherwise the locks around other calls would order most of these, and hide a race between them.
+    if (module == member->module) pthread_barrier_wait(&together);
     MUST_SUCCEED(gpu_module_launch(module, "speak", config, GPU_ARGS(tag, LINES)));
     MUST_SUCCEED(gpu_buffer_copy_to_host_async(view, values, LENGTH, config.stream));
     MUST_SUCCEED(gpu_event_record(event, config.stream));
@@ -81,6 +85,7 @@ static void require_each_line_once(const char *text) {
 void run_crowd(gpu_context *context, gpu_image image, const struct text *printed) {
     gpu_module *module;
     REQUIRE_OK(gpu_module_load(context, image, NULL, &module));
+    ck_assert(pthread_barrier_init(&together, NULL, THREADS) == 0);
     struct member members[THREADS];
     pthread_t threads[THREADS];
     for (uint32_t i = 0; i < THREADS; i++) {
