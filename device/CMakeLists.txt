@@ -24,9 +24,7 @@ add_bitcode_library(portable FOLDERS runtime collectives libc math memory text c
                     FLAGS ${portable_flags})
 
 foreach(layer nvptx amdgcn spirv cpu)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
-        add_bitcode_library(${layer} FOLDERS ${layer} FLAGS ${portable_flags})
-    endif()
+    add_bitcode_library(${layer} FOLDERS ${layer} FLAGS ${portable_flags})
 endforeach()
 
 get_property(device_files GLOBAL PROPERTY CGPU_DEVICE_FILES)

@@ -27,10 +27,10 @@
 /// Stores `desired` if the memory holds `expected`. It did when the result equals `expected`.
 #define gpu_atomic_cas(pointer, expected, desired) gpu_atomic_cas_explicit(pointer, expected, desired, GPU_RELAXED)
 
-#define gpu_atomic_add_explicit(pointer, value, order) __atomic_fetch_add(pointer, value, order)
-#define gpu_atomic_sub_explicit(pointer, value, order) __atomic_fetch_sub(pointer, value, order)
-#define gpu_atomic_min_explicit(pointer, value, order) __atomic_fetch_min(pointer, value, order)
-#define gpu_atomic_max_explicit(pointer, value, order) __atomic_fetch_max(pointer, value, order)
+#define gpu_atomic_add_explicit(pointer, value, order) __CGPU_FETCH(add, pointer, value, order)
+#define gpu_atomic_sub_explicit(pointer, value, order) __CGPU_FETCH(sub, pointer, value, order)
+#define gpu_atomic_min_explicit(pointer, value, order) __CGPU_FETCH(min, pointer, value, order)
+#define gpu_atomic_max_explicit(pointer, value, order) __CGPU_FETCH(max, pointer, value, order)
 #define gpu_atomic_and_explicit(pointer, value, order) __atomic_fetch_and(pointer, value, order)
 #define gpu_atomic_or_explicit(pointer, value, order) __atomic_fetch_or(pointer, value, order)
 #define gpu_atomic_xor_explicit(pointer, value, order) __atomic_fetch_xor(pointer, value, order)

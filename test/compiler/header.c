@@ -65,8 +65,21 @@ START_TEST(a_struct_of_another_layout_does_not_compile) {
     assert_refused(RUN(HOST_CC, STRICT, "-fsyntax-only", "main.c"), "point must have size 8 and alignment 4");
 }
 
+START_TEST(the_host_calls_a_kernel_file_s_helper) {
+    write_text_file("k.c", PRELUDE "float update(float *f, int *i) {\n"
+                                   "    gpu_atomic_add(f, 2.5f), gpu_atomic_max(f, NAN), gpu_atomic_sub(i, 3);\n"
+                                   "    gpu_atomic_max(i, -9), gpu_atomic_min(i, -4);\n"
+                                   "    return gpu_atomic_min(f, 2) + *f * *i;\n}\n"
+                                   "GPU_KERNEL void k(float *f, int *i) { update(f + gpu_lane_id(), i); }\n");
+    write_text_file("main.c", "float update(float *, int *);\n"
+                              "int main(void) { return update(&(float){1}, &(int){0}) != 3.5f - 2 * 4; }\n");
+    quiet_output(RUN(_i ? CLANG : HOST_CC, STRICT, "main.c", "k.c", "-lm", "-o", "main"));
+    quiet_output(RUN("./main"));
+}
+
 void add_header_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_strict_program_launches_through_it, 0, 3);
+    tcase_add_loop_test(tests, the_host_calls_a_kernel_file_s_helper, 0, 2);
     tcase_add_test(tests, any_file_name_gives_an_identifier);
     tcase_add_loop_test(tests, a_wrong_call_does_not_compile, 0, 2);
     tcase_add_test(tests, a_struct_of_another_layout_does_not_compile);

@@ -31,6 +31,7 @@ static const struct {
     {"choose_shared", {6}, {6, 10, 11, 12, 13, 14, 15}},
     {"take_pairs", {11}, {11, 11, 2, 3, 2, 1}},
     {"shuffle_constants", {4}, {4, 7}},
+    {"use_narrow_atomics", {253}, {253, 0, 1, 2, 27}},
     {"call_kernels", {40}, {42}},
     {"add_one", {40}, {41}},
     {"divide", {9, 1, 3}, {1, 3, 9, 9 * 4 / 3 + 5}},

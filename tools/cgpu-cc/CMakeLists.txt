@@ -9,11 +9,6 @@ target_compile_definitions(cgpu-cc PRIVATE _GNU_SOURCE CGPU_LLVM_BINDIR="${CGPU_
 target_link_libraries(cgpu-cc PRIVATE cgpu-common ${CGPU_LLVM_LIBRARY} ${CGPU_CLANG_LIBRARY} m)
 set_target_properties(cgpu-cc PROPERTIES EXPORT_NAME cc INSTALL_RPATH ${CGPU_LLVM_LIBDIR})
 add_dependencies(cgpu-cc cgpu-device)
-foreach(target amdgcn spirv)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${target})
-        target_compile_definitions(cgpu-cc PRIVATE HAVE_${target})
-    endif()
-endforeach()
 
 # Kernels read their headers from lib/cgpu/include: under a prefix such as /usr, include/ holds the host's C library too.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/lib/cgpu/include SYMBOLIC)

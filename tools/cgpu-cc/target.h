@@ -1,4 +1,4 @@
-// A target turns the portable module into one image. Adding one means a file like nvptx.c and a row in targets.c.
+// A target turns the portable module into one image. Adding one means a folder like nvptx and a row in targets.c.
 #pragma once
 
 #include "common/manifest.h"

@@ -54,3 +54,23 @@ double __cgpu_warp_reduce_f64(double value, int operation, const char *site);
 
 /// The type that `pointer` points to, without its qualifiers.
 #define __CGPU_POINTEE(pointer) __typeof__(((void)0, *(pointer)))
+
+#ifdef __clang__
+#define __CGPU_FETCH(operation, pointer, value, order) __atomic_fetch_##operation(pointer, value, order)
+#else
+// gcc may read a kernel file too. It has no atomic minimum or maximum, and no atomic arithmetic on reals.
+#define __CGPU_FETCH_add(held, given) ((held) + (given))
+#define __CGPU_FETCH_sub(held, given) ((held) - (given))
+#define __CGPU_FETCH_min(held, given) ((given) < (held) || (held) != (held) ? (given) : (held))
+#define __CGPU_FETCH_max(held, given) ((given) > (held) || (held) != (held) ? (given) : (held))
+#define __CGPU_FETCH(operation, pointer, value, order)                                                                \
+    __extension__({                                                                                                   \
+        __auto_type __cgpu_place = (pointer);                                                                         \
+        __CGPU_POINTEE(__cgpu_place) __cgpu_given = (value), __cgpu_held, __cgpu_updated;                             \
+        __atomic_load(__cgpu_place, &__cgpu_held, __ATOMIC_RELAXED);                                                  \
+        do __cgpu_updated = __CGPU_FETCH_##operation(__cgpu_held, __cgpu_given);                                      \
+        while (                                                                                                       \
+            !__atomic_compare_exchange(__cgpu_place, &__cgpu_held, &__cgpu_updated, false, order, __ATOMIC_RELAXED)); \
+        __cgpu_held;                                                                                                  \
+    })
+#endif

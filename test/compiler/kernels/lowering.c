@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <gpu.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,6 +94,16 @@ GPU_KERNEL void take_pairs(int *io) {
 GPU_KERNEL void shuffle_constants(int *io) {
     gpu_double4 moved = gpu_shfl_up(((gpu_double4){io[0], 1, 2, io[0]}), 2);
     io[1] = (int)(moved.y + moved.z + moved.w);
+}
+
+GPU_KERNEL void use_narrow_atomics(int *io) {
+    static atomic_flag flag = ATOMIC_FLAG_INIT;
+    static _Atomic unsigned char pair[2] = {5, 9};
+    io[1] = atomic_flag_test_and_set(&flag);
+    atomic_signal_fence(memory_order_acquire);
+    io[2] = atomic_flag_test_and_set(&flag);
+    pair[0] += io[0], pair[1] *= 3;
+    io[3] = pair[0], io[4] = pair[1];
 }
 
 __attribute__((noinline)) void require_positive(int value) { assert(value > 0); }

@@ -97,6 +97,11 @@ void nvptx_lower_atomics(LLVMModuleRef module) {
             if (LLVMIsAtomic(instruction)) value_set_add(&atomics, instruction);
     for (size_t i = 0; i < atomics.count; i++) {
         LLVMValueRef atomic = atomics.items[i];
+        // atomic_signal_fence only binds the optimizer, which has finished, and the back end has no form for it.
+        if (LLVMIsAFenceInst(atomic) && LLVMIsAtomicSingleThread(atomic)) {
+            LLVMInstructionEraseFromParent(atomic);
+            continue;
+        }
         if (LLVMGetAtomicSyncScopeID(atomic) == system) LLVMSetAtomicSyncScopeID(atomic, device);
         if (LLVMIsAFenceInst(atomic)) continue;
         if (LLVMIsAAtomicRMWInst(atomic) || LLVMIsAAtomicCmpXchgInst(atomic)) replace_ordering_with_fences(atomic);
