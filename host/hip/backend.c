@@ -134,16 +134,24 @@ static gpu_status open_context(gpu_context *context) {
 
 static void close_context(gpu_context *context) { (void)context; }
 
+static gpu_status check_stack(const gpu_function *function) {
+    const gpu_context *context = function->module->context;
+    size_t frames = function->kernel->private_size;
+    if (!(function->kernel->services & SERVICE_STACK) ||
+        vendor_driver_of(context->device)->version >= FIRST_WITH_LARGE_STACKS ||
+        (frames <= OLD_MAX_STACK_SIZE && context->stack_size <= OLD_MAX_STACK_SIZE))
+        return GPU_SUCCESS;
+    return fail(GPU_ERROR_UNSUPPORTED,
+                "HIP before 6.4 gives recursion and calls through pointers at most %d bytes of stack, but the kernel "
+                "needs %zu bytes and GPU_LIMIT_STACK_SIZE is %zu",
+                OLD_MAX_STACK_SIZE, frames, context->stack_size);
+}
+
 static gpu_status launch(gpu_function *function, const struct launch *launch) {
     gpu_dim3 grid = launch->grid, block = launch->block;
     if (grid.x > UINT32_MAX / block.x || grid.y > UINT32_MAX / block.y || grid.z > UINT32_MAX / block.z)
         return fail(GPU_ERROR_INVALID_VALUE, "HIP's limit is 2^32 - 1 threads along each axis of the grid");
-    if (function->kernel->services & SERVICE_STACK && function->kernel->private_size > OLD_MAX_STACK_SIZE &&
-        vendor_driver_of(function->module->context->device)->version < FIRST_WITH_LARGE_STACKS)
-        return fail(GPU_ERROR_UNSUPPORTED,
-                    "it needs %u bytes of stack for its recursion or calls through pointers, and HIP before 6.4 gives "
-                    "at most %d",
-                    function->kernel->private_size, OLD_MAX_STACK_SIZE);
+    TRY(check_stack(function));
     size_t size = function->kernel->argument_size;
     void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &size,
                      (void *)LAUNCH_END};

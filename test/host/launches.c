@@ -148,11 +148,19 @@ START_TEST(old_hip_is_not_asked_for_a_stack_that_it_would_cut_short) {
         REQUIRE_ERROR(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0), GPU_ERROR_UNSUPPORTED, "16385 bytes");
     else
         REQUIRE_OK(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0));
+    REQUIRE_OK(gpu_module_load(context, sample_image(ON_HIP), NULL, &module));
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 16384));
+    REQUIRE_OK(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0));
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 16385));
+    ck_assert_int_eq(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0),
+                     _i < 4 ? GPU_ERROR_UNSUPPORTED : GPU_SUCCESS);
     gpu_context_close(context);
 }
 
 START_TEST(only_a_kernel_that_needs_a_stack_raises_the_limit) {
-    struct session s = open_sample(_i, use_vendor(_i));
+    gpu_context_desc desc = use_vendor(_i);
+    if (_i == ON_HIP) mock.version = 60400000;
+    struct session s = open_sample(_i, desc);
     REQUIRE_OK(gpu_module_launch(s.module, "speak", ONE_THREAD, GPU_ARGS(0, 0)));
     ck_assert_uint_eq(mock.stack_limit, 1024);
     REQUIRE_OK(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0));
