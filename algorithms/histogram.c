@@ -24,8 +24,11 @@ static gpu_status count_samples(gpu_algorithms *algorithms, const char *name, gp
                                 const gpu_buffer *samples, const gpu_arg *bins, size_t bins_length) {
     size_t count = gpu_buffer_length(samples);
     struct segments segments = algorithms_split(count, TILE, MAX_SEGMENTS);
-    gpu_arg args[LEADING_ARGUMENTS + 3] = {GPU_ARG(counts), GPU_ARG(gpu_buffer_length(counts)),
-                                           GPU_ARG(gpu_buffer_ptr(samples)), GPU_ARG(count), GPU_ARG(segments.length)};
+    const gpu_arg leading[LEADING_ARGUMENTS] = {GPU_ARG(counts), GPU_ARG(gpu_buffer_length(counts)),
+                                                GPU_ARG(gpu_buffer_ptr(samples)), GPU_ARG(count),
+                                                GPU_ARG(segments.length)};
+    gpu_arg args[LEADING_ARGUMENTS + 3];
+    memcpy(args, leading, sizeof leading);
     memcpy(&args[LEADING_ARGUMENTS], bins, bins_length * sizeof *bins);
     gpu_function *kernel;
     TRY(gpu_module_function(algorithms->module, name, &kernel));

@@ -166,5 +166,7 @@ int first_result(const char *backend_name);
 
 // report.c
 
+/// A stream of its own on what stdout is now, or NULL.
+FILE *reopen_stdout(const char *mode);
 void report_heading(FILE *out, const struct options *options);
 void report_trial(FILE *out, const struct trial *trial);

@@ -2,7 +2,6 @@
 #include "bench.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -65,8 +64,8 @@ int main(int argc, char **argv) {
     struct options options = read_options(argv + 1, &list);
 
     // The printf row takes over stdout, which must be buffered alike whether or not it began as a terminal.
-    FILE *out = fdopen(dup(STDOUT_FILENO), "w");
-    if (!out || setvbuf(stdout, NULL, _IOFBF, BUFSIZ) != 0) {
+    FILE *out = setvbuf(stdout, NULL, _IOFBF, BUFSIZ) == 0 ? reopen_stdout("w") : NULL;
+    if (!out) {
         perror("cgpu-bench: stdout");
         return EXIT_FAILURE;
     }

@@ -15,6 +15,7 @@ const char *peer_file(const char *name) {
     return path;
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.taint.GenericTaint): the path is that of this program's own folder.
 static const char *load(const char *file, gpu_context *context, const struct peer **peer) {
     if (access(peer_file(file), F_OK) != 0) return "the peer was not built";
     void *library = dlopen(peer_file(file), RTLD_NOW);
@@ -36,6 +37,7 @@ const struct peer *peer_open(enum peer_kind kind, gpu_context *context, const ch
 }
 
 void peer_open_shader_reader(void) { dlopen(peer_file("spirv-cross.so"), RTLD_NOW); }
+// NOLINTEND(clang-analyzer-optin.taint.GenericTaint)
 
 static gpu_dim3 in_full(gpu_dim3 size) { return (gpu_dim3){size.x, size.y ? size.y : 1, 1}; }
 

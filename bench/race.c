@@ -174,7 +174,8 @@ static const char *enlist_peer(struct side *side, struct job *spare) {
         return NULL;
     }
     if (kind == PEER_CUDA && trial->row->backend != GPU_BACKEND_CUDA) {
-        if ((reason = open_same_card(trial))) return reason;
+        reason = open_same_card(trial);
+        if (reason) return reason;
         *spare = make_job(trial, trial->peer_context, side->job->part);
         side->job = spare;
     }

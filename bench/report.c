@@ -1,6 +1,8 @@
 // Prints the results, as a table or as tab-separated values.
 #include "bench.h"
 
+#include <unistd.h>
+
 #define COLUMNS "%-13s %-7s %10s %10s %9s %6s %5s  %s"
 
 struct cell {
@@ -23,6 +25,11 @@ static struct cell ratio_of(const struct trial *trial) {
     if (trial->end == TRIAL_FAILED) return (struct cell){"failed"};
     if (trial->ratio > 0) return figure(trial->ratio < 100 ? "%.3f" : "%.0f", trial->ratio);
     return trial->end == TRIAL_SKIPPED || trial->row->peer != PEER_NONE ? (struct cell){"skipped"} : (struct cell){"-"};
+}
+
+FILE *reopen_stdout(const char *mode) {
+    int copy = dup(STDOUT_FILENO);
+    return copy < 0 ? NULL : fdopen(copy, mode);
 }
 
 void report_heading(FILE *out, const struct options *options) {

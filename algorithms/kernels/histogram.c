@@ -61,7 +61,7 @@ KERNEL void histogram_8(uint64_t *counts, size_t bin_count, const uint8_t *sampl
         for (uint32_t i = 0; i < BYTE_LOADS; i++)
             loaded[i] = gpu_load_uint4(samples + next + thread * sizeof(gpu_uint4) + i * ROW);
         GPU_UNROLL
-        for (uint32_t i = 0; i < sizeof loaded; i++) tally_byte(loaded[i / 16][i / 4 % 4] >> i % 4 * 8 & UINT8_MAX);
+        for (uint32_t i = 0; i < BYTE_LOADS * 16; i++) tally_byte(loaded[i / 16][i / 4 % 4] >> i % 4 * 8 & UINT8_MAX);
     }
     for (next += thread; next < end; next += BLOCK_THREADS) tally_byte(samples[next]);
     gpu_sync_threads();

@@ -68,6 +68,7 @@ static bool has_each_line(FILE *lines, bool *seen, uint32_t count) {
     for (; fgets(line, sizeof line, lines); found++) {
         unsigned long thread = strtoul(line + strcspn(line, " "), NULL, 10);
         snprintf(expected, sizeof expected, "thread %lu value %f\n", thread, random_real(FIRST_SEED, thread));
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `seen` has `count` elements.
         if (thread >= count || seen[thread] || strcmp(line, expected) != 0) return false;
         seen[thread] = true;
     }
@@ -78,7 +79,7 @@ static bool has_each_line(FILE *lines, bool *seen, uint32_t count) {
 static bool check_lines(struct job *job, bool of_peer) {
     (void)of_peer;
     bool *seen = memset(job_host_memory(job, job->n), 0, job->n);
-    FILE *lines = fdopen(dup(STDOUT_FILENO), "r");
+    FILE *lines = reopen_stdout("r");
     if (!lines) trial_fail(job->trial, "cannot read the printed lines");
     bool right = fseek(lines, 0, SEEK_SET) == 0 && has_each_line(lines, seen, job->n);
     fclose(lines);

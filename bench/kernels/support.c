@@ -40,7 +40,7 @@ GPU_KERNEL void exhaust(uint64_t *bytes, uint32_t seed, uint32_t *failures) {
     while (gpu_atomic_load(failures) == 0) {
         uint32_t size = random_size(seed++, i, SMALLEST_BLOCK, LARGEST_BLOCK);
         if (malloc(size))
-            got += size;
+            got += size; // NOLINT(clang-analyzer-unix.Malloc): the blocks are kept, to fill the heap.
         else
             gpu_atomic_add(failures, 1);
     }

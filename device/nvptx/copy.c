@@ -29,7 +29,7 @@ INLINE void gpu_copy_commit(void) {
 /// The instruction takes only a constant. Waiting for more batches than asked is never wrong.
 INLINE void gpu_copy_wait(uint32_t pending) {
     if (!copies_async()) return;
-    switch (pending) {
+    switch (pending) { // NOLINTNEXTLINE(bugprone-branch-clone): the assembly differs.
     case 0: WAIT(0); break;
     case 1: WAIT(1); break;
     case 2: WAIT(2); break;

@@ -48,6 +48,7 @@ static gpu_buffer *upload(gpu_context *context, const float *values, size_t coun
 static void check_product(const float *c, const float *a, const float *b, size_t m, size_t n, size_t k) {
     for (size_t at = 0; at < m * n; at += m * n / CHECKED_ELEMENTS + 1) {
         float sum = 0;
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `at / n` is under m.
         for (size_t i = 0; i < k; i++) sum = fmaf(a[at / n * k + i], b[i * n + at % n], sum);
         if (c[at] != sum) quit("the product is wrong");
     }

@@ -19,16 +19,16 @@ static _Alignas(8) unsigned char input[MAX_BYTES], totals[MAX_BYTES];
         }                                                                                       \
     }
 // The terms of a sum are small whole numbers, so that its order cannot show.
-#define DEFINE_REAL_TOTALS(T)                                                                            \
-    static void totals_of_##T(struct fixture *fixture, size_t length, gpu_operator operation) {          \
-        T *values = (T *)input, *sums = (T *)totals;                                                     \
-        sums[0] = operation == GPU_SUM ? 0 : operation == GPU_MIN ? INFINITY : -INFINITY;                \
-        for (size_t i = 0; i < length; i++) {                                                            \
-            T real = (T)random_between(&fixture->random, -10, 10);                                       \
-            values[i] = operation == GPU_SUM ? (T)(int)real : i % 5 == 0 ? NAN : real;                   \
-            T extreme = (T)(operation == GPU_MIN ? fmin(sums[i], values[i]) : fmax(sums[i], values[i])); \
-            sums[i + 1] = operation == GPU_SUM ? sums[i] + values[i] : extreme;                          \
-        }                                                                                                \
+#define DEFINE_REAL_TOTALS(T)                                                                   \
+    static void totals_of_##T(struct fixture *fixture, size_t length, gpu_operator operation) { \
+        T *values = (T *)input, *sums = (T *)totals;                                            \
+        sums[0] = operation == GPU_SUM ? 0 : operation == GPU_MIN ? INFINITY : -INFINITY;       \
+        for (size_t i = 0; i < length; i++) {                                                   \
+            T real = (T)random_between(&fixture->random, -10, 10);                              \
+            values[i] = operation == GPU_SUM ? (T)(int)real : i % 5 == 0 ? NAN : real;          \
+            T extreme = (T)(operation == GPU_MIN ? fmin : fmax)(sums[i], values[i]);            \
+            sums[i + 1] = operation == GPU_SUM ? sums[i] + values[i] : extreme;                 \
+        }                                                                                       \
     }
 DEFINE_INTEGER_TOTALS(uint32_t, 0, UINT32_MAX)
 DEFINE_INTEGER_TOTALS(int32_t, INT32_MIN, INT32_MAX)

@@ -18,6 +18,7 @@ static gpu_buffer *part_of(gpu_buffer *buffer, size_t first, size_t length) {
     return view;
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): such values are under test.
 START_TEST(wrong_buffers_are_refused) {
     struct fixture fixture = open_fixture(_i, false), other = open_fixture(_i, false);
     gpu_algorithms *algorithms = fixture.algorithms;
@@ -60,5 +61,6 @@ START_TEST(wrong_buffers_are_refused) {
     close_fixture(&other);
     close_fixture(&fixture);
 }
+// NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)
 
 void add_refusal_tests(TCase *tests) { add_device_test(tests, wrong_buffers_are_refused); }

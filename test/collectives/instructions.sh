@@ -20,3 +20,9 @@ for level in -O0 -O2; do
     done
 done
 expect with 'st\.global\.(v4\.[bfu]32|v2\.[bu]64)'
+
+# ptxas lays code out by the sense of each branch, so none may just hop over a jump.
+expect with '@!%p[0-9]+ bra'
+awk '$0 == hop ":" && after == 2 { print "a branch hops to " hop; exit 1 }
+    /^\t@%p.* bra/ { hop = $3; sub(/;/, "", hop); after = 1; next }
+    { after = after == 1 && /bra\.uni/ ? 2 : 0 }' "$ptx"
