@@ -58,3 +58,7 @@ INLINE void __cgpu_leave_main(int status) {
 INLINE void __cgpu_check_stack(const char *site) {
     if (__cgpu_target_stack_exhausted()) __cgpu_fail(GPU_FAILURE_STACK_OVERFLOW, site, "", 0, 0);
 }
+
+INLINE void __cgpu_check_pointer(const void *pointer, size_t size, const char *site) {
+    if (!pointer && size) __cgpu_fail(GPU_FAILURE_NULL_POINTER, site, "", 0, 0);
+}

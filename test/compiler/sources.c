@@ -103,6 +103,22 @@ START_TEST(what_would_be_a_signal_is_reported) {
     assert_refused(RUN(CGPU, "run", "--backend", "cpu", option, "k.c"), signals[_i].message);
 }
 
+static const char *const null_accesses[] = {
+    "-DSTATEMENT=function()",
+    "-DSTATEMENT=copy = *row",
+    "-DSTATEMENT=*row = copy",
+    "-DSTATEMENT=gpu_atomic_add(cell + 2, 1)",
+    "-DSTATEMENT=gpu_atomic_store(cell, 1)",
+    "-DSTATEMENT=memset(cell, 0, none + 1)",
+};
+
+START_TEST(a_checked_build_finds_each_use_of_null) {
+    write_text_file("k.c", "#include <string.h>\n" PRELUDE
+                           "void (*function)(void); struct { int cells[9]; } *row, copy; int *cell; size_t none;\n"
+                           "int main(void) { memcpy(cell, row, none);\n STATEMENT; }\n");
+    assert_refused(RUN(CGPU, "run", "--backend", "cpu", "--checked", null_accesses[_i], "k.c"), "k.c:3: null pointer");
+}
+
 START_TEST(structs_of_one_shape_cross_between_sources) {
     const char *types = "struct a { int *p; long n; } a(void);\nstruct b { char *p; long n; } b(void);\n";
     write_text_file("types.h", types);
@@ -118,6 +134,7 @@ void add_source_tests(TCase *tests) {
     tcase_add_test(tests, structs_of_one_shape_cross_between_sources);
     tcase_add_loop_test(tests, it_builds_and_runs, 0, sizeof programs / sizeof *programs);
     tcase_add_test(tests, a_failure_names_an_awkward_path);
+    tcase_add_loop_test(tests, a_checked_build_finds_each_use_of_null, 0, sizeof null_accesses / sizeof *null_accesses);
     tcase_add_test(tests, main_gives_its_status);
     tcase_add_loop_test(tests, what_would_be_a_signal_is_reported, 0, sizeof signals / sizeof *signals);
 }

@@ -92,12 +92,33 @@ static void check_calls(LLVMModuleRef module, const char *name, const char *chec
     }
 }
 
+static void check_pointer(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef size) {
+    LLVMValueRef base = ir_base_of(pointer);
+    if (LLVMIsAAllocaInst(base) || LLVMIsAGlobalValue(base) || LLVMTypeOf(base) != ir_pointer_type(0)) return;
+    IR_CALL(ir_before(instruction), "__cgpu_check_pointer", ir_void_type(), base, size,
+            ir_make_string(LLVMGetGlobalParent(ir_function_of(instruction)), ir_site(instruction)));
+}
+
+/// clang checks only plain loads and stores for null. A struct is copied by an intrinsic.
+static void check_other_accesses(LLVMValueRef instruction) {
+    if (ir_is_indirect_call(instruction)) {
+        check_pointer(instruction, LLVMGetCalledValue(instruction), ir_i64(1));
+    } else if (LLVMIsAtomic(instruction) && !LLVMIsAFenceInst(instruction)) {
+        check_pointer(instruction, LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 1 : 0), ir_i64(1));
+    } else if (LLVMIsAMemIntrinsic(instruction)) {
+        for (unsigned i = 0; i < (LLVMIsAMemSetInst(instruction) ? 1 : 2); i++)
+            check_pointer(instruction, LLVMGetOperand(instruction, i), LLVMGetOperand(instruction, 2));
+    }
+}
+
 void lower_checks(struct program *program) {
     if (program->options->checked) {
         check_calls(program->module, "free", "__cgpu_check_block", 1);
         check_calls(program->module, "realloc", "__cgpu_check_block", 1);
         check_calls(program->module, "gpu_allocator_free", "__cgpu_check_allocation", 3);
         check_calls(program->module, "gpu_allocator_resize", "__cgpu_check_allocation", 3);
+        FOR_EACH_FUNCTION(function, program->module)
+            FOR_EACH_INSTRUCTION(instruction, function) check_other_accesses(instruction);
     }
     FOR_EACH_FUNCTION(function, program->module) {
         for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
