@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 WIDTHS = [8, 16, 32, 32, 64, 64]
 FIELDS = ["large", "medium", "small", "low", "middle", "high", "whole", "record.length", "record.port", "record.stamp"]
-ARRAYS = [("words", 3), ("halves", 2), ("parts", 4), ("bytes", "BYTES")]
+ARRAYS: list[tuple[str, int | str]] = [("words", 3), ("halves", 2), ("parts", 4), ("bytes", "BYTES")]
 VARIABLES = 5
 POINTERS = ["p", "q", "r"]
 LABELS = 3

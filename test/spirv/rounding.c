@@ -41,7 +41,7 @@ static uint64_t random_real(int exponent_bits, int fraction_bits) {
             real value;                                                                                            \
         } x = {(bits)random_real(exponent_bits, fraction_bits)},                                                   \
           y = {(bits)random_real(exponent_bits, fraction_bits)}, got[] = {{divide(x.raw, y.raw)}, {root(x.raw)}},  \
-          wanted[] = {{.value = x.value / y.value}, {.value = (real)sqrt(x.value)}};                               \
+          wanted[] = {{.value = x.value / y.value}, {.value = (real)sqrt((double)x.value)}};                       \
         for (int j = 0; j < 2; j++)                                                                                \
             if (isnan(wanted[j].value) ? !isnan(got[j].value) : got[j].raw != wanted[j].raw)                       \
                 ck_abort_msg("%s of %a and %a is %a, not %a", j ? #root : #divide, x.value, y.value, got[j].value, \

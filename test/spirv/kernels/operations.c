@@ -78,8 +78,9 @@ struct __attribute__((packed)) fields {
     uint64_t first : 7, second : 60, third : 61, fourth : 35;
 };
 
+enum { BLOCK_BYTES = 203 };
 struct block {
-    uint8_t bytes[203];
+    uint8_t bytes[BLOCK_BYTES];
 };
 
 GPU_KERNEL void composites(struct trial *trials) {
@@ -101,7 +102,7 @@ GPU_KERNEL void composites(struct trial *trials) {
     memcpy(block.bytes + trial->a[1] % 100, trial->a, sizeof trial->a);
     memmove(block.bytes + trial->a[0] % 50, block.bytes + trial->b[0] % 50, 150);
     memcpy(&trial->results[count], &block, sizeof block);
-    trial->count = count + sizeof block / sizeof(uint64_t);
+    trial->count = count + BLOCK_BYTES / sizeof(uint64_t);
 }
 
 /// Neighbouring threads write the bytes of one word at once, in shared and in global memory.

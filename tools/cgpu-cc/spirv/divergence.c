@@ -62,7 +62,7 @@ static void find_rejoins(struct analysis *analysis, int last) {
     number_backward(analysis, last, &order);
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = order.count - 1; i--;) {
+        for (size_t i = order.count; i--;) {
             int node = order.items[i], rejoin = NONE;
             const struct list *successors = &analysis->flow.nodes[node].successors;
             for (size_t j = 0; j < successors->count; j++) {

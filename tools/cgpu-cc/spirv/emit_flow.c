@@ -136,7 +136,7 @@ static void open_if(struct walk *walk, struct statement statement) {
     EMIT(emitter, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
     EMIT(emitter, SpvOpBranchConditional, condition, is_inverted ? other : arm, is_inverted ? arm : other);
     EMIT(emitter, SpvOpLabel, arm);
-    APPEND(walk->open, walk->open_count) = (struct construct){.merge = merge, .other = other};
+    walk->open[walk->open_count++] = (struct construct){.merge = merge, .other = other};
 }
 
 static void open_loop(struct walk *walk, int node) {
@@ -149,7 +149,7 @@ static void open_loop(struct walk *walk, int node) {
     const struct list *dead = &walk->dead_at_start[node];
     for (size_t i = 0; i < dead->count; i += 2)
         EMIT(emitter, SpvOpStore, (uint32_t)dead->items[i], undefined(walk, (uint32_t)dead->items[i + 1]));
-    APPEND(walk->open, walk->open_count) = (struct construct){merge, latch, header};
+    walk->open[walk->open_count++] = (struct construct){merge, latch, header};
 }
 
 static void close_construct(struct walk *walk) {
@@ -187,6 +187,7 @@ void emit_body(struct emitter *emitter) {
                         .next = local_variable(emitter, ID_WORD)};
     const struct flow *flow = &walk.structure.flow;
     walk.dead_at_start = allocate(flow->count, sizeof *walk.dead_at_start);
+    walk.open = allocate(walk.structure.count, sizeof *walk.open);
     for (int node = 0; node < (int)flow->count; node++)
         FOR_EACH_IN_BLOCK(instruction, flow->nodes[node].block) add_variables(&walk, instruction, node);
     for (emitter->position = 0; emitter->position < (int)walk.structure.count; emitter->position++)
