@@ -179,6 +179,15 @@ START_TEST(arithmetic_is_exact_and_is_probed_once) {
     }
 }
 
+START_TEST(arithmetic_is_exact_where_every_probe_fails) {
+    load_kernels();
+    vulkan_context(context)->probed_routines = UINT32_MAX;
+    check_floats();
+    if (device()->features & GPU_FEATURE_FLOAT64) check_doubles();
+    ck_assert_uint_eq(vulkan_context(context)->exact_routines, 0);
+    gpu_context_close(context);
+}
+
 START_TEST(subnormals_are_kept_unless_the_device_says_otherwise) {
     load_kernels();
     float floats[3] = {FLT_MIN, 0, FLT_TRUE_MIN};
@@ -285,6 +294,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, warp_size_is_the_true_one, 0, DRIVER_KINDS);
     tcase_add_test(tests, dynamic_shared_memory_reaches_the_device_s_limit);
     tcase_add_test(tests, arithmetic_is_exact_and_is_probed_once);
+    tcase_add_test(tests, arithmetic_is_exact_where_every_probe_fails);
     tcase_add_test(tests, subnormals_are_kept_unless_the_device_says_otherwise);
     tcase_add_loop_test(tests, kernel_needs_only_its_own_features, 0, 2);
     tcase_add_test(tests, each_module_has_its_own_relocated_data);
