@@ -58,7 +58,7 @@ START_TEST(recursion_has_a_stack_that_can_be_set) {
     ck_assert_int_eq(failure.kind, GPU_FAILURE_STACK_OVERFLOW);
     EXPECT_TEXT(take_output(GPU_STDERR), "GPU_LIMIT_STACK_SIZE is 4096");
     // NVIDIA's Vulkan driver does not build a kernel with the larger stack.
-    size_t stack_size = rig.device->backend == GPU_BACKEND_VULKAN ? 16 << 10 : 64 << 10;
+    size_t stack_size = rig.device->backend == GPU_BACKEND_VULKAN ? 15 << 10 : 64 << 10;
     REQUIRE_OK(gpu_context_set_limit(rig.context, GPU_LIMIT_STACK_SIZE, stack_size));
     check_recursion(DEEP);
     failure = FAIL("recurse", shape(1, 3), zeroed(sizeof(uint32_t[8 + 3])), 100000000);
