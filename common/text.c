@@ -20,7 +20,7 @@ bool text_reserve(struct text *text, size_t extra) {
         text->failed = true;
         return false;
     }
-    data[text->length] = '\0';
+    data[text->length] = '\0'; // NOLINT(clang-analyzer-security.ArrayBound): `needed` counts this byte.
     text->data = data;
     text->capacity = capacity;
     return true;
@@ -62,7 +62,7 @@ static int append_stream(struct text *text, FILE *file, size_t limit) {
     size_t start = text->length;
     while (text_reserve(text, READ_STEP)) {
         text->length += fread(text->data + text->length, 1, READ_STEP, file);
-        text->data[text->length] = '\0';
+        text->data[text->length] = '\0'; // NOLINT(clang-analyzer-security.ArrayBound): at most READ_STEP came.
         if (ferror(file)) return errno ? errno : EIO;
         if (text->length - start > limit) return EFBIG;
         if (feof(file)) return 0;

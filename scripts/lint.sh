@@ -11,10 +11,12 @@ ruff check --quiet .
 ruff format --check --quiet .
 git ls-files -z '*.py' ':!test' | xargs -0 mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=/dev/null
 
-# A file that CMake's own rules do not compile is device code, which clang builds through commands of ours.
+# A file that CMake's own rules do not compile is a fuzzer or device code, which clang builds through commands of ours.
 tidy() {
     if grep -qF "/$1\"" build/lint/compile_commands.json; then
         clang-tidy-22 --quiet -p build/lint --extra-arg=-Wno-unknown-warning-option "$1"
+    elif [[ $1 == test/fuzz/* ]]; then
+        clang-tidy-22 --quiet "$1" -- -I. -Iinclude -D_GNU_SOURCE
     else
         local flags
         mapfile -t flags < <(build/bin/cgpu-cc --print-flags)

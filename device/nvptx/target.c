@@ -46,7 +46,7 @@ INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint
 
 INLINE bool __cgpu_reduce_natively(uint32_t *value, gpu_warp_mask live, int operation, bool is_signed) {
     if (__cgpu_architecture() < 80) return false;
-    if (operation == __CGPU_SUM)
+    if (operation == __CGPU_SUM) // NOLINTNEXTLINE(bugprone-branch-clone): the assembly differs.
         REDUX("add.u32");
     else if (operation == __CGPU_MIN && is_signed)
         REDUX("min.s32");

@@ -26,7 +26,7 @@ static inline INLINE void put_string(struct record *record, const char *string, 
     uint64_t bytes = string ? string_bytes(string, is_wide, precision) : 0;
     put_word(record, string ? bytes : WIRE_NULL_STRING);
     // Another thread may have lengthened the string since it was counted.
-    if (record->count + words_for(bytes) <= record->capacity)
+    if (record->words && record->count + words_for(bytes) <= record->capacity)
         __cgpu_print_pack(record->words + record->count, string, bytes);
     record->count += words_for(bytes);
 }

@@ -74,8 +74,8 @@ START_TEST(assembly_is_allowed_for_cuda_alone) {
 #ifdef PTXAS
 START_TEST(nvidia_s_assembler_takes_it) {
     const char *const levels[] = {"-O0", "-O2"};
-    COMPILE(levels[_i], "-g", "--checked", "--cuda-arch=sm_80", KERNELS "/lowering.c", KERNELS "/second_file.c", "-o",
-            "k.ptx");
+    COMPILE(levels[_i], "-g", "--checked", "--cuda-arch=sm_80", (KERNELS "/lowering.c"), (KERNELS "/second_file.c"),
+            "-o", "k.ptx");
     const char *ptx = read_whole_file("k.ptx", NULL);
     assert_contains(ptx, "\t.loc\t");
     assert_contains(ptx, ".target sm_80\n");

@@ -7,16 +7,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CLASSES(X)                                                                                                \
-    X(isalnum)                                                                                                    \
-    X(isalpha) X(isascii) X(isblank) X(iscntrl) X(isdigit) X(isgraph) X(islower) X(isprint) X(ispunct) X(isspace) \
-        X(isupper) X(isxdigit)
-#define FUNCTIONS(X)                                                                                                   \
-    X(tolower)                                                                                                         \
-    X(toupper) X(memcpy) X(mempcpy) X(memccpy) X(memmove) X(memset) X(memcmp) X(memchr) X(memrchr) X(memmem) X(strlen) \
-        X(strnlen) X(strcpy) X(stpcpy) X(strncpy) X(stpncpy) X(strcat) X(strncat) X(strcmp) X(strncmp) X(strcasecmp)   \
-            X(strncasecmp) X(strcoll) X(strxfrm) X(strchr) X(strchrnul) X(strrchr) X(strstr) X(strspn) X(strcspn)      \
-                X(strpbrk) X(strtok_r) X(strsep) X(strdup) X(strndup) X(strerror)
+// clang-format off
+#define CLASSES(X) \
+    X(isalnum) X(isalpha) X(isascii) X(isblank) X(iscntrl) X(isdigit) X(isgraph) X(islower) X(isprint) \
+    X(ispunct) X(isspace) X(isupper) X(isxdigit)
+#define FUNCTIONS(X) \
+    X(tolower) X(toupper) X(memcpy) X(mempcpy) X(memccpy) X(memmove) X(memset) X(memcmp) X(memchr) X(memrchr) \
+    X(memmem) X(strlen) X(strnlen) X(strcpy) X(stpcpy) X(strncpy) X(stpncpy) X(strcat) X(strncat) X(strcmp) \
+    X(strncmp) X(strcasecmp) X(strncasecmp) X(strcoll) X(strxfrm) X(strchr) X(strchrnul) X(strrchr) X(strstr) \
+    X(strspn) X(strcspn) X(strpbrk) X(strtok_r) X(strsep) X(strdup) X(strndup) X(strerror)
+// clang-format on
 #define DECLARE(name) DEVICE(name);
 CLASSES(DECLARE)
 FUNCTIONS(DECLARE)

@@ -309,16 +309,14 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
 #define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)(PFN_vk##name){name}},
 #define HOOK_FALLIBLE(name, ...) HOOK(name)
 #define HOOK_DESTROY(object) HOOK(Destroy##object)
-#define OTHER_CALLS(X)                                                                                     \
-    X(AllocateMemory)                                                                                      \
-    X(CmdDispatch)                                                                                         \
-    X(CmdPipelineBarrier)                                                                                  \
-    X(DestroyDevice)                                                                                       \
-    X(DestroyInstance)                                                                                     \
-    X(EnumerateDeviceExtensionProperties)                                                                  \
-    X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr)          \
-        X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) \
-            X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+// clang-format off
+#define OTHER_CALLS(X) \
+    X(AllocateMemory) X(CmdDispatch) X(CmdPipelineBarrier) X(DestroyDevice) X(DestroyInstance) \
+    X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory) \
+    X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
+    X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+    X(GetPhysicalDeviceQueueFamilyProperties)
+// clang-format on
 
 static PFN_vkVoidFunction hook_or(PFN_vkVoidFunction original, const char *name) {
     const struct {

@@ -141,12 +141,25 @@ def odd_tail(name: str, text: str, function: Function, head: list[Number], end: 
 def exponential_polynomials(form: Format) -> Iterator[Polynomial]:
     bits = form.precision
     reduced = (-0.3467, 0.3467)
-    yield Polynomial("exp_tail", "e^x = 1 + x + x^2 p(x).", reduced,
-                     lambda x: (mp.expm1(x) - x) / x**2, lambda x: x**2 / mp.exp(x), bits + 4)
-    yield Polynomial("exp2_tail", "2^x = 1 + x p(x).", (-0.5, 0.5),
-                     lambda x: (2**x - 1) / x, lambda x: x / 2**x, bits + 4)
-    yield Polynomial("expm1_tail", "e^x - 1 = x + x^2/2 + x^3 p(x).", reduced,
-                     lambda x: (mp.expm1(x) - x - x**2 / 2) / x**3, lambda x: x**3 / mp.expm1(x), bits + 5)
+    yield Polynomial(
+        "exp_tail",
+        "e^x = 1 + x + x^2 p(x).",
+        reduced,
+        lambda x: (mp.expm1(x) - x) / x**2,
+        lambda x: x**2 / mp.exp(x),
+        bits + 4,
+    )
+    yield Polynomial(
+        "exp2_tail", "2^x = 1 + x p(x).", (-0.5, 0.5), lambda x: (2**x - 1) / x, lambda x: x / 2**x, bits + 4
+    )
+    yield Polynomial(
+        "expm1_tail",
+        "e^x - 1 = x + x^2/2 + x^3 p(x).",
+        reduced,
+        lambda x: (mp.expm1(x) - x - x**2 / 2) / x**3,
+        lambda x: x**3 / mp.expm1(x),
+        bits + 5,
+    )
 
 
 def logarithm_polynomials(form: Format) -> Iterator[Polynomial]:
@@ -157,10 +170,22 @@ def logarithm_polynomials(form: Format) -> Iterator[Polynomial]:
         return 2 * mp.atanh(r / 2)
 
     if form is FLOAT:
-        yield Polynomial("log1p_tail", "log(1 + x) = x + x^2 p(x).", reduced,
-                         lambda x: (mp.log1p(x) - x) / x**2, lambda x: x**2 / mp.log1p(x), bits + 3.5)
-    yield Polynomial("reciprocal_estimate", "1 / (1 + x/2) = p(x).", reduced,
-                     lambda x: 1 / (1 + x / 2), lambda x: 1 + x / 2, bits / 4 - 0.2)
+        yield Polynomial(
+            "log1p_tail",
+            "log(1 + x) = x + x^2 p(x).",
+            reduced,
+            lambda x: (mp.log1p(x) - x) / x**2,
+            lambda x: x**2 / mp.log1p(x),
+            bits + 3.5,
+        )
+    yield Polynomial(
+        "reciprocal_estimate",
+        "1 / (1 + x/2) = p(x).",
+        reduced,
+        lambda x: 1 / (1 + x / 2),
+        lambda x: 1 + x / 2,
+        bits / 4 - 0.2,
+    )
     yield odd_tail("log_tail", "2 atanh(r/2) = r", log_ratio, [1], 0.1178, bits + 5)
     # pow multiplies this error by as much as the logarithm of the largest number.
     goal = bits + 4 + form.max_exponent.bit_length() - 1
@@ -172,8 +197,14 @@ def trigonometric_polynomials(form: Format) -> Iterator[Polynomial]:
     # A little over (pi/4)^2, since the quadrant is chosen with a rounded 2/pi.
     end = 0.626 if form is FLOAT else 0.617
     yield odd_tail("sin_tail", "sin(r) = r", mp.sin, [1], end, bits + 3.5)
-    yield Polynomial("cos_tail", "cos(r) = 1 - x/2 + x^2 p(x), where x = r^2.", (0, end),
-                     lambda x: (mp.cos(mp.sqrt(x)) - 1 + x / 2) / x**2, lambda x: x**2 / mp.cos(mp.sqrt(x)), bits + 6)
+    yield Polynomial(
+        "cos_tail",
+        "cos(r) = 1 - x/2 + x^2 p(x), where x = r^2.",
+        (0, end),
+        lambda x: (mp.cos(mp.sqrt(x)) - 1 + x / 2) / x**2,
+        lambda x: x**2 / mp.cos(mp.sqrt(x)),
+        bits + 6,
+    )
     yield odd_tail("tan_tail", "tan(r) = r + r^3/3", mp.tan, [1, mp.mpf(1) / 3], end, bits + 4)
     yield odd_tail("asin_tail", "asin(r) = r", mp.asin, [1], 0.25, bits + 4.5)
     yield odd_tail("atan_tail", "atan(r) = r", mp.atan, [1], 0.25, bits + 4.5)
@@ -192,13 +223,30 @@ def special_polynomials(form: Format) -> Iterator[Polynomial]:
 
     yield Polynomial("inverse_cbrt_estimate", "x^(-1/3) = p(x).", (1, 2), lambda x: 1 / mp.cbrt(x), mp.cbrt, 17)
     yield odd_tail("erf_tail", "erf(r) = 2r/sqrt(pi)", mp.erf, [2 / mp.sqrt(mp.pi)], 0.25, bits + 4)
-    yield Polynomial("erfc_tail", "(1 + 2r) e^(r^2) erfc(r) = 1 + p(x), where x = (r - 3) / (r + 3).",
-                     (-0.715, 0.55 if form is FLOAT else 0.805), scaled_erfc, lambda _: 1, bits + 4)
-    yield Polynomial("lgamma_tail", "lgamma(2 + x) = LGAMMA_LINEAR x + LGAMMA_QUADRATIC x^2 + x^3 p(x).", (-0.5, 0.5),
-                     lambda x: (mp.loggamma(2 + x) - (1 - mp.euler) * x - (mp.zeta(2) - 1) / 2 * x**2) / x**3,
-                     lambda x: x**2, bits + 7)
-    yield Polynomial("stirling_tail", "lgamma(r) = (r - 1/2) log(r) - r + log(2 pi)/2 + p(x)/r, where x = 1/r^2.",
-                     (0, 1 / 64), stirling, mp.sqrt, bits + 6)
+    yield Polynomial(
+        "erfc_tail",
+        "(1 + 2r) e^(r^2) erfc(r) = 1 + p(x), where x = (r - 3) / (r + 3).",
+        (-0.715, 0.55 if form is FLOAT else 0.805),
+        scaled_erfc,
+        lambda _: 1,
+        bits + 4,
+    )
+    yield Polynomial(
+        "lgamma_tail",
+        "lgamma(2 + x) = LGAMMA_LINEAR x + LGAMMA_QUADRATIC x^2 + x^3 p(x).",
+        (-0.5, 0.5),
+        lambda x: (mp.loggamma(2 + x) - (1 - mp.euler) * x - (mp.zeta(2) - 1) / 2 * x**2) / x**3,
+        lambda x: x**2,
+        bits + 7,
+    )
+    yield Polynomial(
+        "stirling_tail",
+        "lgamma(r) = (r - 1/2) log(r) - r + log(2 pi)/2 + p(x)/r, where x = 1/r^2.",
+        (0, 1 / 64),
+        stirling,
+        mp.sqrt,
+        bits + 6,
+    )
 
 
 def constant_lines(form: Format) -> Iterator[str]:
