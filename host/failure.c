@@ -19,6 +19,7 @@ static const char *const kind_names[] = {
     [GPU_FAILURE_STACK_OVERFLOW] = "stack overflow",
     [GPU_FAILURE_DIVERGENCE] = "divergence",
     [GPU_FAILURE_RACE] = "shared memory race",
+    [GPU_FAILURE_MISALIGNED] = "misaligned pointer",
 };
 
 static void split_site(gpu_failure *failure) {

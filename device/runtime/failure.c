@@ -59,6 +59,9 @@ INLINE void __cgpu_check_stack(const char *site) {
     if (__cgpu_target_stack_exhausted()) __cgpu_fail(GPU_FAILURE_STACK_OVERFLOW, site, "", 0, 0);
 }
 
-INLINE void __cgpu_check_pointer(const void *pointer, size_t size, const char *site) {
-    if (!pointer && size) __cgpu_fail(GPU_FAILURE_NULL_POINTER, site, "", 0, 0);
+/// `base` is `pointer` before any offset was added.
+INLINE void __cgpu_check_pointer(const void *base, const void *pointer, size_t size, size_t alignment,
+                                 const char *site) {
+    if (size && (!base || (uintptr_t)pointer & (alignment - 1)))
+        __cgpu_fail(base ? GPU_FAILURE_MISALIGNED : GPU_FAILURE_NULL_POINTER, site, "", 0, 0);
 }

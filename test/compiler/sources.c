@@ -119,6 +119,21 @@ START_TEST(a_checked_build_finds_each_use_of_null) {
     assert_refused(RUN(CGPU, "run", "--backend", "cpu", "--checked", null_accesses[_i], "k.c"), "k.c:3: null pointer");
 }
 
+static const char *const misaligned_accesses[] = {
+    "-DACCESS=*(int *)(bytes + 1)",
+    "-DACCESS=*(volatile int *)(bytes + 2)",
+    "-DACCESS=__atomic_fetch_add((int *)(bytes + 2), 1, 0)",
+};
+
+START_TEST(a_checked_build_finds_a_misaligned_access) {
+    write_text_file("k.c", "int cells[4]; char *bytes = (char *)cells;\n"
+                           "struct __attribute__((packed)) { char tag; int value; } packed;\n"
+                           "int main(void) { packed.value = *(int *)(bytes + 4);\n"
+                           "    return ACCESS; }\n");
+    assert_refused(RUN(CGPU, "run", "--backend", "cpu", "--checked", misaligned_accesses[_i], "k.c"),
+                   "k.c:4: misaligned pointer");
+}
+
 START_TEST(structs_of_one_shape_cross_between_sources) {
     const char *types = "struct a { int *p; long n; } a(void);\nstruct b { char *p; long n; } b(void);\n";
     write_text_file("types.h", types);
@@ -135,6 +150,8 @@ void add_source_tests(TCase *tests) {
     tcase_add_loop_test(tests, it_builds_and_runs, 0, sizeof programs / sizeof *programs);
     tcase_add_test(tests, a_failure_names_an_awkward_path);
     tcase_add_loop_test(tests, a_checked_build_finds_each_use_of_null, 0, sizeof null_accesses / sizeof *null_accesses);
+    tcase_add_loop_test(tests, a_checked_build_finds_a_misaligned_access, 0,
+                        sizeof misaligned_accesses / sizeof *misaligned_accesses);
     tcase_add_test(tests, main_gives_its_status);
     tcase_add_loop_test(tests, what_would_be_a_signal_is_reported, 0, sizeof signals / sizeof *signals);
 }

@@ -19,6 +19,7 @@ static const struct check {
     {HANDLER_PREFIX "divrem_overflow", GPU_FAILURE_DIVISION_BY_ZERO, ""},
     {HANDLER_PREFIX "shift_out_of_bounds", GPU_FAILURE_SHIFT, ""},
     {HANDLER_PREFIX "type_mismatch", GPU_FAILURE_NULL_POINTER, ""},
+    {HANDLER_PREFIX "alignment_assumption", GPU_FAILURE_MISALIGNED, ""},
     {HANDLER_PREFIX "builtin_unreachable", GPU_FAILURE_UNREACHABLE, ""},
     {"llvm.trap", GPU_FAILURE_ABORT, "__builtin_trap"},
     {"llvm.debugtrap", GPU_FAILURE_ABORT, "__builtin_debugtrap"},
@@ -70,6 +71,9 @@ static void lower_check(LLVMModuleRef module, LLVMValueRef call, const struct ch
         LLVMValueRef is_zero =
             LLVMBuildIsNull(builder, value_of(builder, LLVMGetOperand(call, 2), type_of(call, 1)), "");
         kind = LLVMBuildSelect(builder, is_zero, kind, ir_i32(GPU_FAILURE_OVERFLOW), "");
+    } else if (check->kind == GPU_FAILURE_NULL_POINTER) {
+        LLVMValueRef is_null = LLVMBuildIsNull(builder, LLVMGetOperand(call, 1), "");
+        kind = LLVMBuildSelect(builder, is_null, kind, ir_i32(GPU_FAILURE_MISALIGNED), "");
     }
     IR_CALL(builder, "__cgpu_fail", ir_void_type(), kind, ir_make_string(module, ir_site(call)),
             ir_make_string(module, message), index, length);
@@ -92,22 +96,32 @@ static void check_calls(LLVMModuleRef module, const char *name, const char *chec
     }
 }
 
-static void check_pointer(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef size) {
+static void check_pointer(LLVMValueRef access, LLVMValueRef pointer, LLVMValueRef size, unsigned alignment) {
+    if (LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalValue(pointer) || LLVMTypeOf(pointer) != ir_pointer_type(0)) return;
     LLVMValueRef base = ir_base_of(pointer);
-    if (LLVMIsAAllocaInst(base) || LLVMIsAGlobalValue(base) || LLVMTypeOf(base) != ir_pointer_type(0)) return;
-    IR_CALL(ir_before(instruction), "__cgpu_check_pointer", ir_void_type(), base, size,
-            ir_make_string(LLVMGetGlobalParent(ir_function_of(instruction)), ir_site(instruction)));
+    IR_CALL(ir_before(access), "__cgpu_check_pointer", ir_void_type(),
+            LLVMTypeOf(base) == LLVMTypeOf(pointer) ? base : pointer, pointer, size, ir_i64(alignment),
+            ir_make_string(LLVMGetGlobalParent(ir_function_of(access)), ir_site(access)));
 }
 
-/// clang checks only plain loads and stores for null. A struct is copied by an intrinsic.
+static bool is_atomic_or_volatile(LLVMValueRef instruction) {
+    if (LLVMIsAtomic(instruction)) return !LLVMIsAFenceInst(instruction);
+    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) && LLVMGetVolatile(instruction);
+}
+
+/// clang checks the pointers of plain loads and stores only. A struct is copied by an intrinsic.
 static void check_other_accesses(LLVMValueRef instruction) {
     if (ir_is_indirect_call(instruction)) {
-        check_pointer(instruction, LLVMGetCalledValue(instruction), ir_i64(1));
-    } else if (LLVMIsAtomic(instruction) && !LLVMIsAFenceInst(instruction)) {
-        check_pointer(instruction, LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 1 : 0), ir_i64(1));
+        check_pointer(instruction, LLVMGetCalledValue(instruction), ir_i64(1), 1);
+    } else if (is_atomic_or_volatile(instruction)) {
+        check_pointer(instruction, LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 1 : 0), ir_i64(1),
+                      LLVMGetAlignment(instruction));
     } else if (LLVMIsAMemIntrinsic(instruction)) {
-        for (unsigned i = 0; i < (LLVMIsAMemSetInst(instruction) ? 1 : 2); i++)
-            check_pointer(instruction, LLVMGetOperand(instruction, i), LLVMGetOperand(instruction, 2));
+        for (unsigned i = 0; i < (LLVMIsAMemSetInst(instruction) ? 1 : 2); i++) {
+            LLVMAttributeRef stated = LLVMGetCallSiteEnumAttribute(instruction, i + 1, ir_attribute_kind("align"));
+            check_pointer(instruction, LLVMGetOperand(instruction, i), LLVMGetOperand(instruction, 2),
+                          stated ? (unsigned)LLVMGetEnumAttributeValue(stated) : 1);
+        }
     }
 }
 

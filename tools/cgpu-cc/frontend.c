@@ -44,7 +44,7 @@ static LLVMModuleRef compile_source(struct program *program, const char *source)
     if (options->checked)
         STRINGS_ADD(&command, "-Xclang",
                     "-fsanitize=array-bounds,signed-integer-overflow,integer-divide-by-zero,shift-base,"
-                    "shift-exponent,null,unreachable");
+                    "shift-exponent,null,alignment,unreachable");
     if (options->depfile) {
         strings_add_all(&command, options->depfile_flags.items);
         STRINGS_ADD(&command, "-MF", depfile);

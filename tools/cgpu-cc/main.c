@@ -35,8 +35,8 @@ int main(int count, char **arguments) {
                               .manifest = {.version = MANIFEST_VERSION, .checked = options.checked}};
     compile_sources(&program);
     prepare_kernels(&program);
-    lower_checks(&program);
     lower_shared_addresses(&program);
+    lower_checks(&program);
     lower_printf(&program);
     lower_runtime_calls(&program);
     write_output(&program, make_images(&program));

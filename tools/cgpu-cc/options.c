@@ -15,7 +15,7 @@ static const char usage[] =
     "  --name=NAME         a header defines NAME_image(); by default its own name, up to a dot\n"
     "  --target=LIST       some of cuda, hip, vulkan and cpu; by default all\n"
     "  --checked           report array overruns, signed overflow, division by zero, bad shifts,\n"
-    "                      null pointers, bad frees, and on the CPU races in shared memory\n"
+    "                      null or misaligned pointers, bad frees, and on the CPU races in shared memory\n"
     "  -O0 -O1 -O2 -O3     how much to optimize; by default -O2\n"
     "  -g                  keep debug information\n"
     "  -ffp-contract=fast  let a*b+c be fused; -ffast-math also lets sums be reordered\n"

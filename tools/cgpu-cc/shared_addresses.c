@@ -38,10 +38,15 @@ static LLVMValueRef rebase(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMVal
     return rebased;
 }
 
-/// Under --checked each load has these, and a copy serves them as well.
-static bool is_part_of_null_check(LLVMValueRef instruction) {
-    return (LLVMIsAICmpInst(instruction) && LLVMIsAConstantPointerNull(LLVMGetOperand(instruction, 1))) ||
-           (LLVMIsAPtrToIntInst(instruction) && !LLVMGetFirstUse(instruction));
+/// Under --checked, clang tests each pointer for null and alignment. One into a table gives way to a sound constant.
+static void satisfy_check(LLVMValueRef instruction, const struct value_set *tables) {
+    enum { SOUND_ADDRESS = 1 << 16 };
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i), sound = ir_i64(SOUND_ADDRESS);
+        bool is_bits = LLVMIsAConstantExpr(operand) && LLVMGetConstOpcode(operand) == LLVMPtrToInt;
+        if (value_set_find(tables, ir_base_of(is_bits ? LLVMGetOperand(operand, 0) : operand)) >= 0)
+            LLVMSetOperand(instruction, i, is_bits ? sound : LLVMConstIntToPtr(sound, LLVMTypeOf(operand)));
+    }
 }
 
 static void read_own_copy(LLVMValueRef reader, unsigned operand, const struct value_set *tables) {
@@ -77,8 +82,8 @@ void lower_shared_addresses(struct program *program) {
             value_set_add(&tables, global);
     FOR_EACH_FUNCTION(function, program->module) {
         FOR_EACH_INSTRUCTION(instruction, function) {
-            if (LLVMIsALoadInst(instruction) || is_part_of_null_check(instruction))
-                read_own_copy(instruction, 0, &tables);
+            if (LLVMGetMetadata(instruction, ir_metadata_kind("nosanitize"))) satisfy_check(instruction, &tables);
+            if (LLVMIsALoadInst(instruction)) read_own_copy(instruction, 0, &tables);
             if (LLVMIsAMemCpyInst(instruction)) read_own_copy(instruction, 1, &tables);
         }
     }

@@ -43,15 +43,15 @@ void read_signatures(struct program *program, const char *source);
 /// a kernel, and no alias, annotation or list of used symbols is left.
 void prepare_kernels(struct program *program);
 
-/// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports. Under
-/// --checked, a bad call that frees or resizes a block names its line too.
-void lower_checks(struct program *program);
-
 /// Leaves no initializer with a shared variable's address. Code that reads such a constant builds a copy of its own,
 /// and any other is refused.
 void lower_shared_addresses(struct program *program);
 /// That stage's mark on a function, which must last until it is optimized.
 #define NO_TABLES_ATTRIBUTE "no-jump-tables"
+
+/// Turns the calls of clang's sanitizer handlers, and traps, into failures that the host reports. Under
+/// --checked, a bad call that frees or resizes a block names its line too.
+void lower_checks(struct program *program);
 
 /// Checks each constant printf format against its arguments, and moves it into the manifest. No call of the printf
 /// family widens a float with double arithmetic.
