@@ -27,8 +27,9 @@ static void add_bundle(const char *path) {
         struct object object = {.bundle = path};
         require(image_open(images[i], &object.manifest, &object.code) == GPU_SUCCESS, path, "has a damaged image");
         if (object.manifest.backend != GPU_BACKEND_HIP) continue;
-        require(found < ARCHITECTURE_COUNT && strcmp(object.manifest.architecture, architectures[found++]) == 0, path,
+        require(found < ARCHITECTURE_COUNT && strcmp(object.manifest.architecture, architectures[found]) == 0, path,
                 "has an architecture that is not the next default one");
+        found++;
         struct object *more = realloc(objects, (size_t)(object_count + 1) * sizeof *objects);
         require(more, path, "does not fit in memory");
         (objects = more)[object_count++] = object;

@@ -32,6 +32,7 @@ static struct value_set postorder(LLVMValueRef function) {
             list_add(&path, (int)seen.count - 1);
             list_add(&edges_left, (int)LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next)));
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the entry block starts the path.
         int current = path.items[path.count - 1];
         LLVMValueRef jump = LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(seen.items[current]));
         next = edges_left.items[current] ? LLVMGetSuccessor(jump, --edges_left.items[current]) : NULL;

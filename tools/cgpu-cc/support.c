@@ -37,10 +37,11 @@ void *allocate(size_t count, size_t size) {
 }
 
 void *grow(void *array, size_t count, size_t size) {
-    if ((count & (count - 1)) == 0) array = realloc(array, (count ? 2 * count : 1) * size);
-    if (!array) fatal("out of memory");
-    memset((char *)array + count * size, 0, size);
-    return array;
+    bool is_full = (count & (count - 1)) == 0;
+    char *grown = is_full ? realloc(array, (count ? 2 * count : 1) * size) : array;
+    if (!grown) fatal("out of memory");
+    memset(grown + count * size, 0, size);
+    return grown;
 }
 
 char *format_text(const char *format, ...) {

@@ -148,10 +148,11 @@ void lay_out_frames(struct unit *unit) {
         if (size > largest_frame) largest_frame = size;
     }
     // A function checks the stack after it has taken its frame, and may have written there by then.
-    if (stack_start + largest_frame > SPIRV_MAX_PRIVATE_BYTES)
+    unsigned long long private_size = stack_start + largest_frame;
+    if (private_size > SPIRV_MAX_PRIVATE_BYTES)
         fatal("kernel '%s' needs %llu bytes for each thread's local variables, and vulkan allows %d",
-              unit->kernel->name, (unsigned long long)(stack_start + largest_frame), SPIRV_MAX_PRIVATE_BYTES);
-    unit->private_size = (uint32_t)(stack_start + largest_frame);
+              unit->kernel->name, private_size, SPIRV_MAX_PRIVATE_BYTES);
+    unit->private_size = (uint32_t)private_size;
     connect_stack(unit);
     if (unit->has_stack) run_passes(unit->module, "mem2reg");
     free(offsets);

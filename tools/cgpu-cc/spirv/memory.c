@@ -34,6 +34,7 @@ static LLVMValueRef remember(struct low_halves *known, LLVMValueRef pointer, LLV
 /// Repeats a pointer's arithmetic in 32 bits, after which the 64-bit form is often unused. Moves the place.
 static LLVMValueRef low_half(struct low_halves *known, LLVMValueRef pointer) {
     ptrdiff_t index = value_set_find(&known->pointers, pointer);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty set finds nothing.
     if (index >= 0) return known->halves[index];
     if (builtin_of(pointer) == BUILTIN_SHARED || builtin_of(pointer) == BUILTIN_PRIVATE) return ir_i32(0);
     if (LLVMIsAPHINode(pointer)) {

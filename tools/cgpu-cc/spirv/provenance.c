@@ -53,7 +53,9 @@ static unsigned follow_access(struct analysis *analysis, LLVMValueRef access, LL
     if (!LLVMIsALoadInst(access))
         stored =
             spaces_of(analysis, LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : LLVMGetNumOperands(access) - 1));
-    for (unsigned space = 0; space < COUNT_OF(analysis->contents); space++) {
+    static const enum space spaces[] = {SPACE_GLOBAL, SPACE_SHARED, SPACE_PRIVATE};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        enum space space = spaces[i];
         if (!(reached & space_bit(space))) continue;
         include(analysis, &analysis->contents[space], stored);
         loaded |= analysis->contents[space];

@@ -20,6 +20,7 @@ static bool comes_from_memory(LLVMValueRef value) { return LLVMIsALoadInst(value
 
 static LLVMValueRef *row_of(const struct rows *rows, LLVMValueRef value) {
     ptrdiff_t index = value_set_find(&rows->values, value);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty set finds nothing.
     return index < 0 ? words_of(value) : rows->words[index];
 }
 
