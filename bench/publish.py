@@ -13,10 +13,10 @@ from pathlib import Path
 TABLE_START = "<!-- bench/publish.py writes this table. -->\n"
 TABLE_END = "<!-- End of the table. -->\n"
 
-WIDTH, LINE, TOP, LEFT, RIGHT = 760, 22, 48, 290, 60
+WIDTH, LINE, TOP, LEFT, RIGHT = 800, 22, 48, 320, 60
 # Ratios near 1 need most of the room, so the axis is linear up to KNEE and logarithmic from there to LARGEST.
 KNEE, KNEE_SHARE, LARGEST = 2.0, 0.6, 1e5
-TICKS = (0, 0.5, 1, 1.5, 2, 10, 100, 1000, 10000)
+TICKS = (0, 0.5, 1, 1.5, 2, 10, 100, 10000)
 MET, SHORT, INK, GRID = "#2f7fb8", "#d9822b", "#222", "#ddd"
 
 
