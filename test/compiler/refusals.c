@@ -64,6 +64,14 @@ START_TEST(a_second_definition_is_named) {
     assert_refused(RUN(CGPU_CC, "a.c", "b.c"), "b.c: error: 'fill' is already defined");
 }
 
+static const char *const targets[] = {"--target=cuda", "--target=hip", "--target=vulkan", "--target=cpu"};
+
+START_TEST(a_wrong_declaration_is_named) {
+    write_text_file("a.c", PRELUDE "float twice(float);\nGPU_KERNEL void k(float *p) { *p = twice(*p); }");
+    write_text_file("b.c", "double twice(double x) { return 2 * x; }\n");
+    assert_refused(RUN(CGPU_CC, targets[_i], "a.c", "b.c"), "a.c:2: error: the call of 'twice' does not match");
+}
+
 START_TEST(too_much_shared_memory_for_cuda_is_named) {
     write_text_file("k.c", PRELUDE "GPU_KERNEL void k(int *p) { GPU_SHARED char all[49153]; all[p[0]] = 1; "
                                    "gpu_sync_threads(); p[2] = all[p[1]]; }");
@@ -84,6 +92,7 @@ START_TEST(what_no_kernel_reaches_may_be_undefined) {
 void add_refusal_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_cause_is_named, 0, sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_second_definition_is_named);
+    tcase_add_loop_test(tests, a_wrong_declaration_is_named, 0, sizeof targets / sizeof *targets);
     tcase_add_test(tests, too_much_shared_memory_for_cuda_is_named);
     tcase_add_test(tests, a_name_that_ptx_reserves_is_named);
     tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);

@@ -35,6 +35,12 @@ LLVMValueRef ir_callee(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
 }
 
+void ir_check_call(LLVMValueRef instruction) {
+    LLVMValueRef callee = ir_callee(instruction);
+    if (callee && LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(instruction))
+        ir_fatal(instruction, "the call of '%s' does not match its definition", ir_name(callee));
+}
+
 bool ir_is_shared(LLVMValueRef global) {
     const char *section = LLVMIsAGlobalVariable(global) ? LLVMGetSection(global) : NULL;
     return section && strcmp(section, SHARED_SECTION) == 0;

@@ -25,6 +25,8 @@ void ir_rename(LLVMValueRef value, const char *name);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 /// The function that `instruction` calls directly, or NULL.
 LLVMValueRef ir_callee(LLVMValueRef instruction);
+/// Refuses a direct call whose types are not the function's, as when two sources declare it differently.
+void ir_check_call(LLVMValueRef instruction);
 bool ir_is_shared(LLVMValueRef global);
 /// The text that a constant pointer points to, up to its terminator, or NULL.
 const char *ir_constant_string(LLVMValueRef pointer);

@@ -139,6 +139,7 @@ static void check_instruction(const struct job *job, LLVMValueRef instruction) {
         ir_fatal(instruction, "kernels have no computed goto: use a switch");
     // Only the user's code has positions, and a layer's assembly is its own target's.
     if (!LLVMIsACallInst(instruction) || !LLVMGetDebugLocLine(instruction)) return;
+    ir_check_call(instruction);
     LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
     size_t length = 0;
     if (assembly) LLVMGetInlineAsmAsmString(assembly, &length);

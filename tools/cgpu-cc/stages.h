@@ -63,7 +63,7 @@ void lower_runtime_calls(struct program *program);
 // Once for each image, in a process of its own
 
 /// Links in the layer and what is used of the library, and drops all that no kernel or global reaches. Refuses what is
-/// still undefined, and another target's assembly. The manifest gets its globals.
+/// still undefined, a call of the wrong type, and another target's assembly. The manifest gets its globals.
 void link_library(struct job *job);
 
 /// Makes each function that can recurse check its stack first. link_library calls this, before it drops anything.

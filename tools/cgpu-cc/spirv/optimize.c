@@ -80,8 +80,8 @@ static void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call) {
             value_set_add(&calls, instruction);
         else if (!callee && LLVMIsACallInst(instruction))
             remove_assembly(instruction);
-        else if (callee && LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(instruction))
-            ir_fatal(instruction, "the call of '%s' does not match its definition", ir_name(callee));
+        else
+            ir_check_call(instruction); // Optimizing may have found a pointer's one target.
     }
     for (size_t i = 0; i < calls.count; i++) make_direct(calls.items[i], &targets, bad_call);
     for (size_t i = 0; i < targets.count; i++) number_function(targets.items[i], i);
