@@ -70,7 +70,12 @@ START_TEST(output_is_the_same_from_any_folder) {
     const char *const folders[] = {"one", "another folder"};
     for (int i = 0; i < 2; i++) {
         ck_assert(mkdir(folders[i], S_IRWXU) == 0 && chdir(folders[i]) == 0);
-        write_text_file("k.c", PRELUDE "GPU_KERNEL void k(GPU_SLICE(int) s) { printf(\"%d\", gpu_at(s, 1) + 1); }");
+        write_text_file("k.c", PRELUDE
+                        "extern int *late[];\n"
+                        "void *early[] = {late, \"a\", \"b\", \"c\", \"d\", \"e\", \"f\", early};\n"
+                        "int u, v, w, x, y, z, *late[] = {&u, &v, &w, &x, &y, &z};\n"
+                        "const char **pick(void) { static const char *all[] = {\"g\", \"h\", \"i\"}; return all; }\n"
+                        "GPU_KERNEL void k(GPU_SLICE(int) s) { printf(\"%s\", pick()[gpu_at(s, 1) + 1]); }");
         COMPILE("--checked", "--cuda-arch=sm_80", "--amdgpu-arch=gfx942", "k.c");
         bundles[i] = read_whole_file("k.gpu", &sizes[i]);
     }

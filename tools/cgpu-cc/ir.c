@@ -236,7 +236,7 @@ LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space) {
     LLVMSetExternallyInitialized(moved, LLVMIsExternallyInitialized(global));
     LLVMSetUnnamedAddress(moved, LLVMGetUnnamedAddress(global));
     LLVMSetAlignment(moved, LLVMGetAlignment(global));
-    LLVMReplaceAllUsesWith(global, LLVMConstAddrSpaceCast(moved, LLVMTypeOf(global)));
+    LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(moved, LLVMTypeOf(global)));
     LLVMDeleteGlobal(global);
     ir_rename(moved, name);
     free(name);

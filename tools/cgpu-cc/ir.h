@@ -86,7 +86,7 @@ void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_set_string_attribute(LLVMValueRef function, const char *name, const char *value);
 
-/// Replaces a global with one in another address space, which its users reach through a cast.
+/// Replaces a global with one at the module's end. Its users reach another address space through a cast.
 LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space);
 
 /// From now on, an error inside LLVM is printed as ours and ends the process.

@@ -10,8 +10,9 @@ enum { NVPTX_SHARED = 3 };
 void nvptx_lower_atomics(LLVMModuleRef module);
 
 /// The back end refuses initializers that refer to each other in a cycle. This points one edge of each cycle at a
-/// declaration whose name ends in NVPTX_FORWARD_SUFFIX.
-void nvptx_break_initializer_cycles(LLVMModuleRef module);
+/// declaration whose name ends in NVPTX_FORWARD_SUFFIX. It then puts each variable after those that it refers to, which
+/// the back end would otherwise do in an order that differs from run to run.
+void nvptx_order_initializers(LLVMModuleRef module);
 #define NVPTX_FORWARD_SUFFIX "__cgpu_forward"
 
 /// Copies PTX, leaving a line table as its only debug information, taking NVPTX_FORWARD_SUFFIX off names, and making

@@ -125,7 +125,7 @@ static void compile(struct job *job, struct text *code) {
     FOR_EACH_FUNCTION(function, module) disguise_merged_nulls(function);
     measure_kernels(job, NVPTX_SHARED);
     refuse_large_shared(job->manifest);
-    nvptx_break_initializer_cycles(module);
+    nvptx_order_initializers(module);
 
     struct text ptx = {0};
     ir_emit(module, machine, LLVMAssemblyFile, &ptx);
