@@ -24,6 +24,13 @@ static struct location advanced(struct location at, uint64_t bytes) {
     return (struct location){at.block, at.offset + bytes};
 }
 
+/// Starts the current segment again if its work is done, so that small copies do not spread over the whole ring.
+/// No download may be waiting in it to be read.
+static void rewind_staging(struct vulkan_context *context) {
+    const struct block *segment = context->staging.segments[context->staging.current];
+    if (segment && segment->ticket <= context->queue.completed) context->staging.used = 0;
+}
+
 /// Space for at most a segment, which no queued work is using. The caller sets its block's ticket.
 static gpu_status take_staging(struct vulkan_context *context, uint64_t size, struct location *space) {
     struct staging *staging = &context->staging;
@@ -50,6 +57,7 @@ static VkMappedMemoryRange mapped_range(struct location space, uint64_t size) {
 
 static gpu_status upload_piece(struct vulkan_context *context, struct location to, const void *from, size_t size) {
     struct location space;
+    rewind_staging(context);
     TRY(take_staging(context, size, &space));
     memcpy(space.block->host + space.offset, from, size);
     VkMappedMemoryRange range = mapped_range(space, size);
@@ -102,6 +110,7 @@ gpu_status transfer_to_host(gpu_context *base, void *to, uint64_t from, size_t s
     TRY(memory_locate(context, from, size, &device));
     if (memory_locate_pinned(context, to, size, &pinned)) return transfer(context, pinned, device, size);
     struct piece previous = {0};
+    rewind_staging(context);
     for (size_t done = 0; done < size; done += STAGING_SEGMENT_SIZE) {
         struct piece piece = {.to = (char *)to + done, .size = smaller(size - done, STAGING_SEGMENT_SIZE)};
         TRY(start_download(context, &piece, advanced(device, done)));

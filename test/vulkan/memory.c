@@ -127,6 +127,24 @@ START_TEST(staging_is_cached_even_where_that_is_not_coherent) {
     gpu_context_close(context);
 }
 
+/// Together the copies are longer than a segment.
+START_TEST(finished_copies_reuse_their_staging) {
+    enum { SIZE = 100 << 10, ROUNDS = 50 };
+    static unsigned char bytes[SIZE];
+    forced.fake_memory_types = _i;
+    gpu_context *context = open_vulkan();
+    gpu_buffer *buffer = make_bytes(context, SIZE);
+    long allocations = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        fill_randomly(bytes, SIZE, (uint64_t)round);
+        REQUIRE_OK(gpu_buffer_copy_from_host(buffer, bytes, SIZE));
+        require_contents(buffer, bytes);
+        if (round == 0) allocations = observed.live_allocations;
+    }
+    ck_assert_int_eq(observed.live_allocations, allocations);
+    gpu_context_close(context);
+}
+
 START_TEST(pinned_memory_needs_no_staging) {
     const size_t size = 5 * MIB;
     gpu_context *context = open_vulkan();
@@ -182,6 +200,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, buffer_can_be_freed_under_queued_work);
     tcase_add_test(tests, copies_and_fills_work_at_any_alignment);
     tcase_add_test(tests, staging_is_cached_even_where_that_is_not_coherent);
+    tcase_add_loop_test(tests, finished_copies_reuse_their_staging, 0, 2);
     tcase_add_test(tests, pinned_memory_needs_no_staging);
     tcase_add_test(tests, five_gibibytes_work_or_name_the_limit);
     tcase_add_test(tests, only_allocated_memory_can_be_adopted);
