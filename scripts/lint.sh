@@ -15,6 +15,8 @@ git ls-files -z '*.py' ':!test' | xargs -0 mypy --strict --ignore-missing-import
 tidy() {
     if grep -qF "/$1\"" build/lint/compile_commands.json; then
         clang-tidy-22 --quiet -p build/lint --extra-arg=-Wno-unknown-warning-option "$1"
+    elif [[ $1 == test/host/declarations_cuda.c ]]; then
+        echo "skipped: clang-tidy on $1: there is no CUDA toolkit"
     elif [[ $1 == test/fuzz/* ]]; then
         clang-tidy-22 --quiet "$1" -- -I. -Iinclude -D_GNU_SOURCE
     else
