@@ -68,9 +68,9 @@ START_TEST(a_sleeping_wait_leaves_its_core_free) {
     double waited = 0, busy = 0;
     for (uint32_t steps = 1 << 16; waited < 0.5 && steps; steps *= 2) {
         REQUIRE_OK(spin_launch(module, config, state, steps));
-        waited = -seconds_of(CLOCK_MONOTONIC), busy = -seconds_of(CLOCK_THREAD_CPUTIME_ID);
+        waited = -seconds_of(CLOCK_MONOTONIC), busy = -seconds_of(CLOCK_PROCESS_CPUTIME_ID);
         REQUIRE_OK(gpu_context_synchronize(context));
-        waited += seconds_of(CLOCK_MONOTONIC), busy += seconds_of(CLOCK_THREAD_CPUTIME_ID);
+        waited += seconds_of(CLOCK_MONOTONIC), busy += seconds_of(CLOCK_PROCESS_CPUTIME_ID);
     }
     ck_assert_double_lt(busy / waited, 0.1);
     gpu_context_close(context);
