@@ -48,9 +48,12 @@ static uint64_t random_real(int exponent_bits, int fraction_bits) {
                              wanted[j].value);                                                                     \
     }
 
-START_TEST(floats_round_as_the_hosts_do){COMPARE(float, uint32_t, 8, 23, __cgpu_support_divide32,
-                                                 __cgpu_support_sqrt32)} START_TEST(doubles_round_as_the_hosts_do) {
-    COMPARE(double, uint64_t, 11, 52, __cgpu_support_divide64, __cgpu_support_sqrt64)
+START_TEST(floats_round_as_the_hosts_do) {
+    COMPARE(float, uint32_t, 8, 23, __cgpu_support_divide32, __cgpu_support_sqrt32);
+}
+
+START_TEST(doubles_round_as_the_hosts_do) {
+    COMPARE(double, uint64_t, 11, 52, __cgpu_support_divide64, __cgpu_support_sqrt64);
 }
 
 void add_tests(TCase *tests) {

@@ -41,6 +41,15 @@ void ir_check_call(LLVMValueRef instruction) {
         ir_fatal(instruction, "the call of '%s' does not match its definition", ir_name(callee));
 }
 
+LLVMValueRef ir_global_in(LLVMValueRef constant, bool (*is_wanted)(LLVMValueRef global)) {
+    if (LLVMIsAGlobalValue(constant)) return !is_wanted || is_wanted(constant) ? constant : NULL;
+    for (int i = 0, count = LLVMIsAConstant(constant) ? LLVMGetNumOperands(constant) : 0; i < count; i++) {
+        LLVMValueRef found = ir_global_in(LLVMGetOperand(constant, i), is_wanted);
+        if (found) return found;
+    }
+    return NULL;
+}
+
 bool ir_is_shared(LLVMValueRef global) {
     const char *section = LLVMIsAGlobalVariable(global) ? LLVMGetSection(global) : NULL;
     return section && strcmp(section, SHARED_SECTION) == 0;

@@ -16,7 +16,7 @@ static void for_each_definition(struct job *job, LLVMModuleRef module, void (*ac
 }
 
 /// A module that defines malloc replaces the heap for the library too, as in strdup. Blocks of the two must never meet.
-static const char heap_functions[] = "malloc,free,realloc,aligned_alloc";
+static const char *const heap_functions[] = {"malloc", "free", "realloc", "aligned_alloc"};
 
 static bool defines_for_all(LLVMModuleRef module, const char *name) {
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
@@ -25,18 +25,17 @@ static bool defines_for_all(LLVMModuleRef module, const char *name) {
 
 /// The user's own heap functions, if malloc is among them.
 static struct strings find_own_heap(const struct job *job) {
-    struct strings names = split_at_commas(heap_functions), own = {0};
+    struct strings own = {0};
     if (!defines_for_all(job->module, "malloc") || manifest_find_kernel(job->manifest, "malloc")) return own;
-    for (size_t i = 0; i < names.count; i++)
-        if (defines_for_all(job->module, names.items[i])) strings_add(&own, names.items[i]);
+    for (size_t i = 0; i < COUNT_OF(heap_functions); i++)
+        if (defines_for_all(job->module, heap_functions[i])) strings_add(&own, heap_functions[i]);
     return own;
 }
 
 static void refuse_two_heaps(LLVMModuleRef module, const struct strings *own) {
-    struct strings names = split_at_commas(heap_functions);
-    for (size_t i = 0; own->count && i < names.count; i++)
-        if (!strings_contain(own, names.items[i]) && LLVMGetNamedFunction(module, names.items[i]))
-            fatal("the sources define malloc, so they must define %s too: a kernel reaches it", names.items[i]);
+    for (size_t i = 0; own->count && i < COUNT_OF(heap_functions); i++)
+        if (!strings_contain(own, heap_functions[i]) && LLVMGetNamedFunction(module, heap_functions[i]))
+            fatal("the sources define malloc, so they must define %s too: a kernel reaches it", heap_functions[i]);
 }
 
 /// The user may give a kernel or a variable a name that the library uses, so each stands aside while they are linked.

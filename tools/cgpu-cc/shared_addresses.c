@@ -4,16 +4,6 @@
 
 #include <stdlib.h>
 
-/// A shared variable whose address the constant holds, or NULL.
-static LLVMValueRef shared_variable_in(LLVMValueRef constant) {
-    if (LLVMIsAGlobalValue(constant)) return ir_is_shared(constant) ? constant : NULL;
-    for (int i = 0, count = LLVMIsAConstant(constant) ? LLVMGetNumOperands(constant) : 0; i < count; i++) {
-        LLVMValueRef found = shared_variable_in(LLVMGetOperand(constant, i));
-        if (found) return found;
-    }
-    return NULL;
-}
-
 static void store_members(LLVMBuilderRef builder, LLVMValueRef constant, LLVMValueRef pointer) {
     if (!LLVMIsAConstantArray(constant) && !LLVMIsAConstantStruct(constant)) {
         LLVMSetAlignment(LLVMBuildStore(builder, constant, pointer), 1); // It may lie in a packed struct.
@@ -78,7 +68,7 @@ void lower_shared_addresses(struct program *program) {
     struct value_set tables = {0};
     FOR_EACH_GLOBAL(global, program->module)
         if (LLVMIsGlobalConstant(global) && !LLVMIsDeclaration(global) &&
-            shared_variable_in(LLVMGetInitializer(global)))
+            ir_global_in(LLVMGetInitializer(global), ir_is_shared))
             value_set_add(&tables, global);
     FOR_EACH_FUNCTION(function, program->module) {
         FOR_EACH_INSTRUCTION(instruction, function) {
@@ -91,7 +81,7 @@ void lower_shared_addresses(struct program *program) {
     value_set_free(&tables);
 
     FOR_EACH_GLOBAL(global, program->module) {
-        LLVMValueRef shared = LLVMIsDeclaration(global) ? NULL : shared_variable_in(LLVMGetInitializer(global));
+        LLVMValueRef shared = LLVMIsDeclaration(global) ? NULL : ir_global_in(LLVMGetInitializer(global), ir_is_shared);
         if (shared)
             fatal("'%s' cannot start as the address of the shared variable '%s', which each block has its own of: "
                   "make it a local variable",

@@ -58,19 +58,12 @@ static void visit(struct search *search, LLVMValueRef variable) {
     value_set_add(&search->finished, variable);
 }
 
-static bool holds_address(LLVMValueRef constant) {
-    if (LLVMIsAGlobalValue(constant)) return true;
-    for (int i = 0; i < LLVMGetNumOperands(constant); i++)
-        if (holds_address(LLVMGetOperand(constant, i))) return true;
-    return false;
-}
-
 void nvptx_order_initializers(LLVMModuleRef module) {
     struct search search = {0};
     FOR_EACH_GLOBAL(variable, module) visit(&search, variable);
     for (size_t i = 0; i < search.finished.count; i++) {
         LLVMValueRef variable = search.finished.items[i], initializer = LLVMGetInitializer(variable);
-        if (initializer && holds_address(initializer))
+        if (initializer && ir_global_in(initializer, NULL))
             ir_move_global(variable, LLVMGetPointerAddressSpace(LLVMTypeOf(variable)));
     }
     value_set_free(&search.entered);

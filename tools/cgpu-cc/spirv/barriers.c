@@ -13,9 +13,7 @@ static unsigned effect_of(LLVMValueRef instruction) {
     LLVMValueRef pointer = pointer_of_access(instruction);
     if (!pointer || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != SPACE_GLOBAL || is_invariant(instruction))
         return 0;
-    bool is_plain_load = LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
-                         LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
-    return is_plain_load ? READS : WRITES;
+    return is_plain_load(instruction) ? READS : WRITES;
 }
 
 struct effects {

@@ -75,10 +75,12 @@ bool is_intrinsic(LLVMValueRef instruction, const char *name) {
     return strncmp(rest, name, length) == 0 && (rest[length] == '.' || rest[length] == '\0');
 }
 
-static unsigned invariant_kind(void) {
-    static const char name[] = "invariant.load";
-    return LLVMGetMDKindIDInContext(ir_context(), name, sizeof name - 1);
+bool is_plain_load(LLVMValueRef instruction) {
+    return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
+           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
 }
+
+static unsigned invariant_kind(void) { return ir_metadata_kind("invariant.load"); }
 
 bool is_invariant(LLVMValueRef load) { return LLVMGetMetadata(load, invariant_kind()); }
 

@@ -42,6 +42,8 @@ struct offsets offsets_of(LLVMValueRef address);
 /// Whether this calls the intrinsic `name`, as in "fshl", for any types.
 bool is_intrinsic(LLVMValueRef instruction, const char *name);
 
+/// Whether this is a load that is neither volatile nor atomic.
+bool is_plain_load(LLVMValueRef instruction);
 /// Whether a load reads memory that nothing writes while the kernel runs.
 bool is_invariant(LLVMValueRef load);
 void mark_invariant(LLVMValueRef load);

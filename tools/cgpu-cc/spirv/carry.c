@@ -96,8 +96,11 @@ static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) 
 static void start_search(struct search *search, LLVMValueRef function, const struct value_set *calls) {
     search->flow = flow_of(function);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) value_set_add(&search->values, LLVMGetParam(function, i));
-    for (size_t i = 0; i < search->flow.count; i++) FOR_EACH_IN_BLOCK(instruction, search->flow.nodes[i].block)
-    if (!LLVMIsAAllocaInst(instruction)) value_set_add(&search->values, instruction);
+    for (size_t i = 0; i < search->flow.count; i++) {
+        FOR_EACH_IN_BLOCK(instruction, search->flow.nodes[i].block) {
+            if (!LLVMIsAAllocaInst(instruction)) value_set_add(&search->values, instruction);
+        }
+    }
     search->block_calls = allocate(search->flow.count, sizeof *search->block_calls);
     search->live_out_for = allocate(search->flow.count, sizeof *search->live_out_for);
     search->taken = allocate(calls->count, sizeof *search->taken);

@@ -76,8 +76,7 @@ static bool is_read_only(LLVMValueRef pointer, LLVMValueRef kernel, struct value
 
 static void mark_invariant_loads(LLVMValueRef kernel) {
     FOR_EACH_INSTRUCTION(load, kernel) {
-        if (!LLVMIsALoadInst(load) || LLVMGetVolatile(load) || LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic)
-            continue;
+        if (!is_plain_load(load)) continue;
         struct value_set seen = {0};
         if (is_read_only(LLVMGetOperand(load, 0), kernel, &seen)) mark_invariant(load);
         value_set_free(&seen);
