@@ -98,6 +98,8 @@ struct launch {
 struct backend {
     gpu_backend id;
     bool thread_safe;
+    /// The vendor's sanitizer reports reads of memory never written, which realloc makes when it copies a whole block.
+    bool zeroes_whole_heap;
     size_t driver_size, context_size, module_size, function_size, stream_size, event_size;
 
     /// Loads the vendor's library, and fills in the version and the devices, of which there may be none.
@@ -134,14 +136,12 @@ struct backend {
     /// `code` is gone when this returns. For another compiler's image, the backend fills in `module->manifest` with the
     /// kernels that it finds, sorted by name, and leaves its version 0. What the driver's compiler says goes to `log`.
     gpu_status (*load_module)(gpu_module *module, gpu_image code, struct text *log);
-    /// Nothing is running, and the module's functions have been closed.
+    /// Nothing is running, and the module's functions are gone.
     void (*unload_module)(gpu_module *module);
     gpu_status (*find_global)(gpu_module *module, const char *name, uint64_t *address, size_t *size);
 
     /// Called once, when the kernel is first asked for. The device has the features that it needs.
     gpu_status (*open_function)(gpu_function *function);
-    /// Optional.
-    void (*close_function)(gpu_function *function);
     /// Optional.
     gpu_status (*suggest_block_size)(gpu_function *function, size_t dynamic_shared_size, uint32_t *threads);
     gpu_status (*launch)(gpu_function *function, const struct launch *launch);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 struct storage {
+    struct tree_node node; ///< For pinned memory, keyed by its address.
     struct allocation allocation;
     size_t buffer_count;
     void (*give_back)(void *owner); ///< Set instead of `allocation`, for borrowed memory.
@@ -140,8 +141,7 @@ void gpu_buffer_free(gpu_buffer *buffer) {
 void buffers_free_all(gpu_context *context) {
     struct context_state *state = context->state;
     FOR_EACH_OWNED(buffer, &state->buffers) gpu_buffer_free((gpu_buffer *)buffer);
-    for (size_t i = 0; i < state->pinned.count; i++) release(context, state->pinned.entries[i].value);
-    free(state->pinned.entries);
+    while (state->pinned.root) release(context, (struct storage *)tree_remove(&state->pinned, state->pinned.root->key));
 }
 
 /// All but the list links, which other threads change.
@@ -209,8 +209,9 @@ gpu_context *gpu_buffer_context(const gpu_buffer *buffer) { return buffer ? buff
 
 static gpu_status add_pinned(gpu_context *context, struct storage *storage) {
     TRY(context_lock(context));
-    bool added = table_insert(&context->state->pinned, (uintptr_t)storage->allocation.host, storage);
-    return context_unlock(context, added ? GPU_SUCCESS : fail_out_of_host_memory());
+    storage->node.key = (uintptr_t)storage->allocation.host;
+    tree_insert(&context->state->pinned, &storage->node);
+    return context_unlock(context, GPU_SUCCESS);
 }
 
 gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host) {
@@ -228,7 +229,7 @@ gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host) {
 
 void gpu_pinned_free(gpu_context *context, void *host) {
     if (!context || !host || !context_lock_to_free(context)) return;
-    struct storage *storage = table_remove(&context->state->pinned, (uintptr_t)host);
+    struct storage *storage = (struct storage *)tree_remove(&context->state->pinned, (uintptr_t)host);
     context_unlock(context, GPU_SUCCESS);
     release(context, storage);
 }

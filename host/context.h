@@ -16,7 +16,7 @@ struct context_state {
     atomic_flag recording_loss;
     atomic_size_t references; ///< One until the context is closed, and one for each pinned buffer.
     struct owned modules, buffers, streams, events;
-    struct table pinned; ///< From a host address to its allocation.
+    struct tree pinned; ///< From a host address to its allocation.
     struct services services;
 };
 

@@ -30,8 +30,7 @@ static void emit(void *data, gpu_output output, const char *text, size_t length)
 }
 
 static struct connection *find_connection(const struct services *services, uint32_t number) {
-    const struct table_entry *entry = table_floor(&services->connections, number);
-    return entry ? entry->value : NULL;
+    return (struct connection *)tree_floor(&services->connections, number);
 }
 
 static struct print_format *find_format(void *data, uint32_t number) {

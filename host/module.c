@@ -45,14 +45,9 @@ static void free_handle(gpu_module *module) {
 }
 
 static void unload(gpu_module *module) {
-    const struct backend *backend = module->context->backend;
-    for (size_t i = 0; module->state && i <= module->state->slot_mask; i++) {
-        gpu_function *function = module->state->slots[i].function;
-        if (function && backend->close_function) backend->close_function(function);
-        free(function);
-    }
+    for (size_t i = 0; module->state && i <= module->state->slot_mask; i++) free(module->state->slots[i].function);
     if (module->state) services_disconnect(module->context, module->state->connection);
-    backend->unload_module(module);
+    module->context->backend->unload_module(module);
 }
 
 static gpu_status connect(gpu_module *module) {

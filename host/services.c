@@ -55,7 +55,6 @@ void services_stop(gpu_context *context) {
     release(context, &services->records);
     release(context, &services->control);
     release(context, &services->attention);
-    free(services->connections.entries);
 }
 
 /// Writes `*allocation` only on success.
@@ -79,7 +78,8 @@ static gpu_status allocate_records(gpu_context *context, size_t size, struct all
 }
 
 static gpu_status allocate_heap(gpu_context *context, size_t size, struct allocation *heap) {
-    return allocate(context, "GPU_LIMIT_HEAP_SIZE", size, (size_t)heap_header_size(size), heap);
+    size_t zeroed_size = context->backend->zeroes_whole_heap ? size : (size_t)heap_header_size(size);
+    return allocate(context, "GPU_LIMIT_HEAP_SIZE", size, zeroed_size, heap);
 }
 
 gpu_status services_publish(gpu_context *context) {
@@ -115,13 +115,12 @@ static gpu_status provide(gpu_context *context, uint32_t needed) {
 }
 
 /// The first of `count` numbers that no connection has, or zero.
-static uint32_t find_free_numbers(const struct table *connections, size_t count) {
-    const struct table_entry *last = table_floor(connections, UINT64_MAX);
-    uint64_t first = last ? last->key + ((const struct connection *)last->value)->count : WIRE_FIRST_FORMAT;
+static uint32_t find_free_numbers(const struct tree *connections, size_t count) {
+    const struct connection *last = (struct connection *)tree_floor(connections, UINT64_MAX);
+    uint64_t first = last ? last->first + last->count : WIRE_FIRST_FORMAT;
     if (first + count <= WIRE_RAW_STDOUT) return (uint32_t)first;
     first = WIRE_FIRST_FORMAT;
-    for (size_t i = 0; i < connections->count; i++) {
-        const struct connection *next = connections->entries[i].value;
+    for (const struct connection *next; (next = (struct connection *)tree_next(connections, first - 1));) {
         if (first + count <= next->first) return (uint32_t)first;
         first = next->first + next->count;
     }
@@ -135,11 +134,9 @@ static gpu_status add_connection(struct services *services, const struct manifes
     uint32_t first = find_free_numbers(&services->connections, count);
     if (!first) return fail(GPU_ERROR_OUT_OF_MEMORY, "the context's modules have too many formats and kernels");
     struct connection *added = calloc(1, sizeof *added + manifest->format_count * sizeof *added->formats);
-    if (!added || !table_insert(&services->connections, first, added)) {
-        free(added);
-        return fail_out_of_host_memory();
-    }
-    *added = (struct connection){manifest, first, (uint32_t)count};
+    if (!added) return fail_out_of_host_memory();
+    *added = (struct connection){{.key = first}, manifest, first, (uint32_t)count};
+    tree_insert(&services->connections, &added->node);
     for (size_t i = 0; i < manifest->format_count; i++)
         added->formats[i] = (struct print_format){manifest->formats[i].text, manifest->formats[i].output, NULL};
     *connection = added;
@@ -166,7 +163,7 @@ gpu_status services_connect(gpu_module *module, struct connection **connection) 
 
 void services_disconnect(gpu_context *context, struct connection *connection) {
     if (!connection) return;
-    table_remove(&context->state->services.connections, connection->first);
+    tree_remove(&context->state->services.connections, connection->first);
     for (size_t i = 0; i < connection->manifest->format_count; i++) free(connection->formats[i].pieces);
     free(connection);
 }

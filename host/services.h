@@ -5,13 +5,14 @@
 #include "common/wire.h"
 #include "host/backend.h"
 #include "host/print/printer.h"
-#include "host/table.h"
+#include "host/tree.h"
 
 /// A kernel with any of these reads or writes the control block.
 enum { SERVICES_IN_CONTROL = SERVICE_PRINT | SERVICE_HEAP | SERVICE_FAILURE | SERVICE_STACK };
 
 /// A module's share of the numbers by which records name formats and kernels.
 struct connection {
+    struct tree_node node;
     const struct manifest *manifest;
     uint32_t first, count;
     struct print_format formats[];
@@ -23,7 +24,7 @@ struct services {
     const void *_Atomic printing_thread; ///< Identifies the thread that is inside `print`, if any.
     size_t print_buffer_size, heap_size;
     struct allocation control, attention, records, heap; ///< Each has a size of zero until it is needed.
-    struct table connections;                            ///< By their first number.
+    struct tree connections;                             ///< By their first number.
     size_t printed_words;                                ///< How far a drain got before it failed.
     uint64_t prints_dropped;
     gpu_failure pending, reported;

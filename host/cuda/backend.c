@@ -181,6 +181,7 @@ static gpu_status launch(gpu_function *base, const struct launch *launch) {
 
 const struct backend cuda_backend = {
     .id = GPU_BACKEND_CUDA,
+    .zeroes_whole_heap = true,
     .open_driver = open_driver,
     .rank_image = rank_image,
     .open_context = open_context,

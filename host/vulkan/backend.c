@@ -41,7 +41,6 @@ LOCKED(event_query, event->context, (gpu_event *event, bool *reached), (event, r
 LOCKED(event_elapsed, start->context, (gpu_event *start, gpu_event *end, double *seconds), (start, end, seconds))
 LOCKED_RELEASE(memory_release, context, (gpu_context *context, struct allocation *allocation), (context, allocation))
 LOCKED_RELEASE(vulkan_unload_module, module->context, (gpu_module *module), (module))
-LOCKED_RELEASE(vulkan_close_function, function->module->context, (gpu_function *function), (function))
 LOCKED_RELEASE(event_destroy, event->context, (gpu_event *event), (event))
 // clang-format on
 
@@ -72,7 +71,6 @@ const struct backend vulkan_backend = {
     .unload_module = locked_vulkan_unload_module,
     .find_global = vulkan_find_global,
     .open_function = locked_vulkan_open_function,
-    .close_function = locked_vulkan_close_function,
     .launch = locked_vulkan_launch,
     .create_stream = vulkan_create_stream,
     .destroy_event = locked_event_destroy,

@@ -1,6 +1,6 @@
 #include "host/vulkan/context.h"
 
-#include "host/vulkan/pipeline.h"
+#include "host/vulkan/program.h"
 
 static gpu_status create_device(struct vulkan_context *context) {
     const struct adapter *adapter = context->adapter;
@@ -41,6 +41,7 @@ gpu_status vulkan_open_context(gpu_context *base) {
 void vulkan_close_context(gpu_context *base) {
     struct vulkan_context *context = vulkan_context(base);
     queue_close(context);
+    programs_destroy(context, context->retired);
     timestamps_close(context);
     staging_close(context);
     memory_close(context);

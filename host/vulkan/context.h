@@ -18,6 +18,7 @@ struct vulkan_context {
     struct memory memory;
     struct staging staging;
     struct timestamps timestamps;
+    struct program *retired;                  ///< The newest.
     uint32_t probed_routines, exact_routines; ///< A bit for each spirv_routine.
 };
 

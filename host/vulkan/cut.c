@@ -1,18 +1,13 @@
 #include "host/vulkan/cut.h"
 
-#include "common/spirv_interface.h"
-
 #include <stdlib.h>
 
 struct cutter {
-    const struct spirv *module;
+    const struct outline *outline;
     const struct cut *cut;
-    uint32_t kernel, bound;
-    struct {
-        uint32_t portable, native;
-    } routines[SPIRV_ROUTINE_COUNT];
+    uint32_t kernel;
     uint32_t called_routines, kept_natives;
-    bool *kept; ///< For each id.
+    struct text kept_ids; ///< An array of the first ids of the parts to keep, with repeats.
 };
 
 struct cut cut_for(const struct adapter *adapter, const char *kernel, uint64_t features) {
@@ -31,67 +26,56 @@ struct cut cut_for(const struct adapter *adapter, const char *kernel, uint64_t f
 
 // What to keep
 
-static void note_name(struct cutter *cutter, uint32_t id, const char *name) {
-#define ROUTINE_NAME(constant, text) text,
-    static const char *const names[] = {SPIRV_ROUTINES(ROUTINE_NAME)};
-    for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++) {
-        size_t length = strlen(names[i]);
-        if (strncmp(name, names[i], length) != 0) continue;
-        if (!name[length]) cutter->routines[i].portable = id;
-        if (strcmp(name + length, SPIRV_NATIVE_SUFFIX) == 0) cutter->routines[i].native = id;
-    }
-}
-
 /// The function to call in place of `callee`.
 static uint32_t choose_callee(struct cutter *cutter, uint32_t callee) {
     for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++) {
-        if (cutter->routines[i].portable != callee || !cutter->routines[i].native) continue;
+        if (cutter->outline->routines[i].portable != callee || !cutter->outline->routines[i].native) continue;
         cutter->called_routines |= ROUTINE_BIT(i);
         cutter->kept_natives |= cutter->cut->native_routines & ROUTINE_BIT(i);
-        if (cutter->cut->native_routines & ROUTINE_BIT(i)) return cutter->routines[i].native;
+        if (cutter->cut->native_routines & ROUTINE_BIT(i)) return cutter->outline->routines[i].native;
     }
     return callee;
 }
 
-static bool is_kept(const struct cutter *cutter, uint32_t id) {
-    return id < SPIRV_FIRST_OWNED_ID || (id < cutter->bound && cutter->kept[id]);
-}
-
-/// Marks the kernel and its callees, by their own ids alone.
-static void mark_functions(struct cutter *cutter) {
-    uint32_t function = 0;
-    FOR_EACH_INSTRUCTION(instruction, cutter->module) {
-        uint32_t opcode = spirv_opcode(instruction), marked = 0;
-        if (opcode == OP_ENTRY_POINT && strcmp(spirv_string(instruction, 3), cutter->cut->kernel) == 0)
-            marked = cutter->kernel = spirv_word(instruction, 2);
-        if (opcode == OP_NAME) note_name(cutter, spirv_word(instruction, 1), spirv_string(instruction, 2));
-        if (opcode == OP_FUNCTION) function = spirv_word(instruction, 2);
-        if (opcode == OP_FUNCTION_CALL && function == cutter->kernel)
-            marked = choose_callee(cutter, spirv_word(instruction, 3));
-        if (marked && marked < cutter->bound) cutter->kept[marked] = true;
-    }
-}
-
-static void mark_owned_ids(struct cutter *cutter) {
-    uint32_t owner = 0;
-    FOR_EACH_INSTRUCTION(instruction, cutter->module) {
-        if (spirv_opcode(instruction) != OP_FUNCTION) continue;
-        uint32_t next = spirv_word(instruction, 2);
-        if (next <= owner || next >= cutter->bound) continue;
-        memset(cutter->kept + owner, cutter->kept[owner], next - owner);
-        owner = next;
-    }
-    memset(cutter->kept + owner, cutter->kept[owner], cutter->bound - owner);
-}
-
-/// Whatever it returns, the caller frees `kept`.
+/// Whatever it returns, the caller frees `kept_ids`.
 static gpu_status start_cutter(struct cutter *cutter) {
-    cutter->bound = cutter->module->words[SPIRV_BOUND_WORD];
-    cutter->kept = calloc(cutter->bound + 1, sizeof *cutter->kept);
-    if (!cutter->kept) return fail_out_of_host_memory();
-    mark_functions(cutter);
-    if (cutter->kernel) return GPU_SUCCESS;
-    return fail(GPU_ERROR_INVALID_IMAGE, "the SPIR-V module has no entry point for kernel '%s'", cutter->cut->kernel);
+    cutter->kernel = outline_find_kernel(cutter->outline, cutter->cut->kernel);
+    const struct part *own = outline_owner(cutter->outline, cutter->kernel);
+    if (!cutter->kernel || own->first_id != cutter->kernel)
+        return fail(GPU_ERROR_INVALID_IMAGE, "the SPIR-V module has no entry point for kernel '%s'",
+                    cutter->cut->kernel);
+    FOR_EACH_IN_RUNS(instruction, &own->runs) {
+        if (spirv_opcode(instruction) != OP_FUNCTION_CALL) continue;
+        uint32_t callee = outline_owner(cutter->outline, choose_callee(cutter, spirv_word(instruction, 3)))->first_id;
+        text_append(&cutter->kept_ids, &callee, sizeof callee);
+    }
+    return cutter->kept_ids.failed ? fail_out_of_host_memory() : GPU_SUCCESS;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static int compare_runs(const void *a, const void *b) {
+    const uint32_t *left = ((const struct spirv *)a)->words, *right = ((const struct spirv *)b)->words;
+    return (left > right) - (left < right);
+}
+
+/// The instructions of the common part, the kernel and its callees, in the module's order.
+static gpu_status gather_runs(struct cutter *cutter, struct text *runs) {
+    text_append(&cutter->kept_ids, (uint32_t[]){0, cutter->kernel}, 2 * sizeof(uint32_t));
+    if (cutter->kept_ids.failed) return fail_out_of_host_memory();
+    uint32_t *ids = (uint32_t *)cutter->kept_ids.data;
+    size_t count = cutter->kept_ids.length / sizeof *ids;
+    qsort(ids, count, sizeof *ids, compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        const struct text *own = &outline_owner(cutter->outline, ids[i])->runs;
+        if (own->length && (i == 0 || ids[i] != ids[i - 1])) text_append(runs, own->data, own->length);
+    }
+    if (!text_reserve(runs, 0)) return fail_out_of_host_memory();
+    qsort(runs->data, runs->length / sizeof(struct spirv), sizeof(struct spirv), compare_runs);
+    return GPU_SUCCESS;
 }
 
 static bool keeps_capability(const struct cutter *cutter, uint32_t capability) {
@@ -120,30 +104,15 @@ static bool keeps_type(const struct cutter *cutter, uint32_t id) {
     case SPIRV_ID_FLOAT64: return keeps_capability(cutter, CAPABILITY_FLOAT64);
     case SPIRV_ID_INT8: return keeps_capability(cutter, CAPABILITY_STORAGE8);
     case SPIRV_ID_INT16: return keeps_capability(cutter, CAPABILITY_STORAGE16);
-    default: return is_kept(cutter, id);
+    default: return true;
     }
 }
 
-/// For an instruction outside functions.
-static bool keeps_declaration(const struct cutter *cutter, const uint32_t *instruction) {
+static bool keeps(const struct cutter *cutter, const uint32_t *instruction) {
     uint32_t opcode = spirv_opcode(instruction), first = spirv_word(instruction, 1);
     if (opcode >= OP_TYPE_VOID && opcode <= OP_TYPE_FORWARD_POINTER) return keeps_type(cutter, first);
-    if (opcode >= OP_CONSTANT_TRUE && opcode <= OP_SPEC_CONSTANT_OP) return is_kept(cutter, spirv_word(instruction, 2));
-    switch (opcode) {
-    case OP_STRING:
-    case OP_SOURCE_EXTENSION: return false;
-    case OP_CAPABILITY: return keeps_capability(cutter, first);
-    case OP_EXTENSION: return keeps_extension(cutter, spirv_string(instruction, 1));
-    case OP_EXECUTION_MODE:
-    case OP_NAME:
-    case OP_MEMBER_NAME:
-    case OP_DECORATE:
-    case OP_MEMBER_DECORATE: return is_kept(cutter, first);
-    case OP_ENTRY_POINT:
-    case OP_UNDEF:
-    case OP_VARIABLE: return is_kept(cutter, spirv_word(instruction, 2));
-    default: return true;
-    }
+    if (opcode == OP_CAPABILITY) return keeps_capability(cutter, first);
+    return opcode != OP_EXTENSION || keeps_extension(cutter, spirv_string(instruction, 1));
 }
 
 // What to add
@@ -184,7 +153,7 @@ static void add_between(const struct cutter *cutter, uint32_t previous, uint32_t
 
 static bool is_promised_fma(const struct cutter *cutter, uint32_t function) {
     for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++)
-        if (cutter->routines[i].native == function && cutter->cut->promised_fmas & ROUTINE_BIT(i)) return true;
+        if (cutter->outline->routines[i].native == function && cutter->cut->promised_fmas & ROUTINE_BIT(i)) return true;
     return false;
 }
 
@@ -201,34 +170,34 @@ static void write_instruction(struct cutter *cutter, uint32_t function, const ui
         ((uint32_t *)(out->data + out->length) - length)[CALLEE] = choose_callee(cutter, instruction[CALLEE]);
 }
 
-static void write_kept(struct cutter *cutter, struct text *out) {
-    text_append(out, cutter->module->words, SPIRV_HEADER_WORDS * sizeof(uint32_t));
+static void write_kept(struct cutter *cutter, const struct text *runs, struct text *out) {
+    text_append(out, cutter->outline->header, SPIRV_HEADER_WORDS * sizeof(uint32_t));
     uint32_t function = 0, previous = 0;
-    FOR_EACH_INSTRUCTION(instruction, cutter->module) {
+    FOR_EACH_IN_RUNS(instruction, runs) {
         uint32_t opcode = spirv_opcode(instruction);
         if (opcode == OP_FUNCTION) function = spirv_word(instruction, 2);
-        if (function ? !is_kept(cutter, function) : !keeps_declaration(cutter, instruction)) continue;
+        if (!keeps(cutter, instruction)) continue;
         add_between(cutter, previous, opcode, out);
         previous = opcode;
         write_instruction(cutter, function, instruction, out);
     }
 }
 
-gpu_status cut_find_routines(const struct spirv *module, const char *kernel, uint32_t *routines) {
-    struct cutter cutter = {.module = module, .cut = &(struct cut){.kernel = kernel}};
+gpu_status cut_find_routines(const struct outline *module, const char *kernel, uint32_t *routines) {
+    struct cutter cutter = {.outline = module, .cut = &(struct cut){.kernel = kernel}};
     gpu_status status = start_cutter(&cutter);
-    free(cutter.kept);
+    text_free(&cutter.kept_ids);
     *routines = cutter.called_routines;
     return status;
 }
 
-gpu_status cut_module(const struct spirv *module, const struct cut *cut, struct text *out) {
-    struct cutter cutter = {.module = module, .cut = cut};
+gpu_status cut_module(const struct outline *module, const struct cut *cut, struct text *out) {
+    struct cutter cutter = {.outline = module, .cut = cut};
+    struct text runs = {0};
     gpu_status status = start_cutter(&cutter);
-    if (status == GPU_SUCCESS) {
-        mark_owned_ids(&cutter);
-        write_kept(&cutter, out);
-    }
-    free(cutter.kept);
+    if (status == GPU_SUCCESS) status = gather_runs(&cutter, &runs);
+    if (status == GPU_SUCCESS) write_kept(&cutter, &runs, out);
+    text_free(&runs);
+    text_free(&cutter.kept_ids);
     return out->failed ? fail_out_of_host_memory() : status;
 }

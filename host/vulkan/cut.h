@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/vulkan/adapter.h"
-#include "host/vulkan/spirv.h"
+#include "host/vulkan/outline.h"
 
 #define ROUTINE_BIT(routine) (UINT32_C(1) << (routine))
 
@@ -18,6 +18,6 @@ struct cut {
 /// A cut for the adapter, with the native forms that need no probe.
 struct cut cut_for(const struct adapter *adapter, const char *kernel, uint64_t features);
 /// A bit for each spirv_routine that the kernel calls.
-gpu_status cut_find_routines(const struct spirv *module, const char *kernel, uint32_t *routines);
+gpu_status cut_find_routines(const struct outline *module, const char *kernel, uint32_t *routines);
 /// Appends a whole module to `out`.
-gpu_status cut_module(const struct spirv *module, const struct cut *cut, struct text *out);
+gpu_status cut_module(const struct outline *module, const struct cut *cut, struct text *out);

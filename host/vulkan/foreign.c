@@ -38,7 +38,7 @@ static gpu_status check_layout(const VkPhysicalDeviceLimits *limits, const struc
 gpu_status foreign_open(struct vulkan_context *context, struct vulkan_function *function, struct spirv code) {
     const struct foreign_layout *layout = function->foreign;
     TRY(check_layout(&context->adapter->properties.limits, layout));
-    function->base.properties.max_dynamic_shared_size = 0;
+    struct compiled_kernel *compiled = function->compiled;
     VkDescriptorSetLayoutBinding bindings[MAX_STORAGE_BINDINGS];
     for (uint32_t i = 0; i < layout->binding_count; i++)
         bindings[i] = (VkDescriptorSetLayoutBinding){layout->bindings[i], VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
@@ -46,9 +46,9 @@ gpu_status foreign_open(struct vulkan_context *context, struct vulkan_function *
     VkDescriptorSetLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                             .bindingCount = layout->binding_count,
                                             .pBindings = bindings};
-    if (layout->binding_count) TRY(DEVICE_CALL(context, CreateDescriptorSetLayout, &info, NULL, &function->set_layout));
-    TRY(pipeline_create_layout(context, function->set_layout, layout->push_size, &function->shader.layout));
-    return pipeline_create_shader(context, code, &function->shader);
+    if (layout->binding_count) TRY(DEVICE_CALL(context, CreateDescriptorSetLayout, &info, NULL, &compiled->set_layout));
+    TRY(pipeline_create_layout(context, compiled->set_layout, layout->push_size, &compiled->shader.layout));
+    return pipeline_create_shader(context, code, &compiled->shader);
 }
 
 gpu_status foreign_specialize(const struct adapter *adapter, const struct foreign_layout *layout, gpu_dim3 block,
@@ -107,12 +107,13 @@ gpu_status foreign_record_arguments(struct vulkan_context *context, struct batch
                                     const struct vulkan_function *function, const void *arguments,
                                     const VkDescriptorBufferInfo *buffers) {
     const struct foreign_layout *layout = function->foreign;
+    const struct compiled_kernel *compiled = function->compiled;
     if (layout->push_size)
-        context->vk.CmdPushConstants(batch->commands, function->shader.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+        context->vk.CmdPushConstants(batch->commands, compiled->shader.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                      layout->push_size, (const char *)arguments + layout->push_offset);
     if (layout->binding_count == 0) return GPU_SUCCESS;
     VkDescriptorSet set = VK_NULL_HANDLE;
-    TRY(queue_allocate_set(context, function->set_layout, layout->binding_count, &set));
+    TRY(queue_allocate_set(context, compiled->set_layout, layout->binding_count, &set));
     VkWriteDescriptorSet writes[MAX_STORAGE_BINDINGS];
     for (uint32_t i = 0; i < layout->binding_count; i++)
         writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -122,7 +123,7 @@ gpu_status foreign_record_arguments(struct vulkan_context *context, struct batch
                                            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                            .pBufferInfo = &buffers[i]};
     context->vk.UpdateDescriptorSets(context->device, layout->binding_count, writes, 0, NULL);
-    context->vk.CmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, function->shader.layout, 0, 1,
+    context->vk.CmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compiled->shader.layout, 0, 1,
                                       &set, 0, NULL);
     return GPU_SUCCESS;
 }

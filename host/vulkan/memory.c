@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Shared blocks grow with the memory in use, so that both a small program and the count of blocks stay small.
 #define SMALLEST_BLOCK (UINT64_C(4) << 20)
@@ -84,76 +83,8 @@ void block_destroy(struct vulkan_context *context, struct block *block) {
     if (!block) return;
     context->vk.DestroyBuffer(context->device, block->buffer, NULL);
     context->vk.FreeMemory(context->device, block->memory, NULL);
-    free(block->gaps);
+    spans_free(&block->spans);
     free(block);
-}
-
-// The gaps of one block
-
-/// Makes room for the gaps of one more allocation, so that releasing cannot fail.
-static gpu_status reserve_gaps(struct block *block) {
-    if (block->gap_capacity >= block->allocation_count + 2) return GPU_SUCCESS;
-    size_t capacity = 2 * (block->allocation_count + 2);
-    struct range *gaps = realloc(block->gaps, capacity * sizeof *gaps);
-    if (!gaps) return fail_out_of_host_memory();
-    block->gaps = gaps;
-    block->gap_capacity = capacity;
-    return GPU_SUCCESS;
-}
-
-static void remove_gap(struct block *block, struct range *gap) {
-    block->gap_count--;
-    memmove(gap, gap + 1, (size_t)(block->gaps + block->gap_count - gap) * sizeof *gap);
-}
-
-/// The first gap that ends after `offset`, or the end of the list.
-static struct range *gap_after(const struct block *block, uint64_t offset) {
-    size_t low = 0, high = block->gap_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (block->gaps[middle].offset + block->gaps[middle].size > offset)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return block->gaps + low;
-}
-
-static void add_gap(struct block *block, struct range range) {
-    struct range *next = gap_after(block, range.offset);
-    if (next < block->gaps + block->gap_count && range.offset + range.size == next->offset) {
-        range.size += next->size;
-        remove_gap(block, next);
-    }
-    if (next > block->gaps && next[-1].offset + next[-1].size == range.offset) {
-        next[-1].size += range.size;
-        return;
-    }
-    memmove(next + 1, next, (size_t)(block->gaps + block->gap_count - next) * sizeof *next);
-    *next = range;
-    block->gap_count++;
-}
-
-/// The index of the first gap that holds `size` bytes, or the count of gaps.
-static size_t find_gap(const struct block *block, uint64_t size) {
-    // A small allocation must not keep a huge block alive.
-    if (block->dedicated && size < block->size - block->size / 4) return block->gap_count;
-    size_t index = 0;
-    while (index < block->gap_count && block->gaps[index].size < size) index++;
-    return index;
-}
-
-static gpu_status take(struct block *block, size_t gap_index, uint64_t size, struct allocation *allocation) {
-    TRY(reserve_gaps(block));
-    struct range *gap = &block->gaps[gap_index];
-    allocation->address = block->address + gap->offset;
-    allocation->host = block->host ? block->host + gap->offset : NULL;
-    allocation->backend_data = block;
-    block->allocation_count++;
-    gap->offset += size;
-    gap->size -= size;
-    if (gap->size == 0) remove_gap(block, gap);
-    return GPU_SUCCESS;
 }
 
 // The list of blocks
@@ -165,12 +96,7 @@ static gpu_status add_block(struct vulkan_context *context, enum block_kind kind
     memory->blocks = blocks;
     struct block *block = NULL;
     TRY(block_create(context, kind, size + ALLOCATION_ALIGNMENT, &block));
-    if (reserve_gaps(block) != GPU_SUCCESS) {
-        block_destroy(context, block);
-        return GPU_ERROR_OUT_OF_MEMORY;
-    }
-    block->gaps[block->gap_count++] =
-        (struct range){round_up(block->address, ALLOCATION_ALIGNMENT) - block->address, size};
+    spans_start(&block->spans, round_up(block->address, ALLOCATION_ALIGNMENT) - block->address, size);
     size_t index = memory->block_count++;
     for (; index > 0 && blocks[index - 1]->address > block->address; index--) blocks[index] = blocks[index - 1];
     *added = blocks[index] = block;
@@ -184,7 +110,7 @@ static void destroy_empty_blocks(struct vulkan_context *context, bool keep_spare
     memory->has_empty_blocks = false;
     for (size_t i = 0; i < memory->block_count; i++) {
         struct block *block = memory->blocks[i];
-        bool empty = block->allocation_count == 0;
+        bool empty = spans_are_empty(&block->spans);
         if (empty && wants_spare[block->kind] && block->size <= LARGEST_SPARE_BLOCK + ALLOCATION_ALIGNMENT) {
             wants_spare[block->kind] = false;
         } else if (empty && block->ticket > context->queue.completed) {
@@ -206,7 +132,7 @@ void memory_trim(struct vulkan_context *context) {
 static gpu_status give_back_empty_blocks(struct vulkan_context *context) {
     for (size_t i = 0; i < context->memory.block_count; i++) {
         const struct block *block = context->memory.blocks[i];
-        if (block->allocation_count == 0) TRY(queue_wait(context, block->ticket));
+        if (spans_are_empty(&block->spans)) TRY(queue_wait(context, block->ticket));
     }
     destroy_empty_blocks(context, false);
     return GPU_SUCCESS;
@@ -225,6 +151,21 @@ static gpu_status grow(struct vulkan_context *context, enum block_kind kind, uin
     return GPU_SUCCESS;
 }
 
+static bool has_room(const struct block *block, uint64_t size) {
+    // A small allocation must not keep a huge block alive.
+    if (block->dedicated && size < block->size - block->size / 4) return false;
+    return size <= spans_largest_gap(&block->spans);
+}
+
+static gpu_status take(struct block *block, uint64_t size, struct allocation *allocation) {
+    uint64_t offset = 0;
+    TRY(spans_take(&block->spans, size, &offset));
+    allocation->address = block->address + offset;
+    allocation->host = block->host ? block->host + offset : NULL;
+    allocation->backend_data = block;
+    return GPU_SUCCESS;
+}
+
 gpu_status memory_allocate(gpu_context *base, struct allocation *allocation) {
     struct vulkan_context *context = vulkan_context(base);
     if (allocation->size > context->adapter->max_buffer_size)
@@ -234,12 +175,11 @@ gpu_status memory_allocate(gpu_context *base, struct allocation *allocation) {
     uint64_t size = round_up(allocation->size, ALLOCATION_ALIGNMENT);
     for (size_t i = 0; i < context->memory.block_count; i++) {
         struct block *block = context->memory.blocks[i];
-        size_t gap = block->kind == kind ? find_gap(block, size) : block->gap_count;
-        if (gap < block->gap_count) return take(block, gap, size, allocation);
+        if (block->kind == kind && has_room(block, size)) return take(block, size, allocation);
     }
     struct block *block = NULL;
     TRY(grow(context, kind, size, &block));
-    return take(block, 0, size, allocation);
+    return take(block, size, allocation);
 }
 
 void memory_release(gpu_context *base, struct allocation *allocation) {
@@ -247,9 +187,9 @@ void memory_release(gpu_context *base, struct allocation *allocation) {
     struct block *block = allocation->backend_data;
     // Device memory can be reused at once, since its next user comes later in the queue. The host does not queue.
     if (block->kind == BLOCK_HOST) queue_settle(context);
-    add_gap(block,
-            (struct range){allocation->address - block->address, round_up(allocation->size, ALLOCATION_ALIGNMENT)});
-    if (--block->allocation_count > 0) return;
+    spans_release(&block->spans, allocation->address - block->address,
+                  round_up(allocation->size, ALLOCATION_ALIGNMENT));
+    if (!spans_are_empty(&block->spans)) return;
     block->ticket = queue_ticket(context);
     destroy_empty_blocks(context, true);
 }
@@ -297,10 +237,9 @@ bool memory_locate_pinned(const struct vulkan_context *context, const void *host
 gpu_status memory_check_range(gpu_context *base, uint64_t address, size_t size) {
     struct location at;
     TRY(memory_locate(vulkan_context(base), address, size, &at));
-    const struct range *gap = gap_after(at.block, at.offset);
-    if (gap < at.block->gaps + at.block->gap_count && gap->offset < at.offset + size)
-        return fail(GPU_ERROR_INVALID_VALUE, "the %zu bytes at 0x%" PRIx64 " are not all allocated", size, address);
-    return GPU_SUCCESS;
+    if (spans_hold(&at.block->spans, at.offset, size)) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE, "the %zu bytes at 0x%" PRIx64 " are not all allocated to one buffer", size,
+                address);
 }
 
 gpu_status memory_free_size(gpu_context *base, uint64_t *bytes) {

@@ -3,6 +3,7 @@
 
 #include "host/backend.h"
 #include "host/vulkan/api.h"
+#include "host/vulkan/spans.h"
 
 enum { ALLOCATION_ALIGNMENT = 256 };
 
@@ -11,10 +12,6 @@ enum block_kind {
     BLOCK_HOST,      ///< Coherent, for pinned and mapped memory.
     BLOCK_STAGING,   ///< Cached if the device has such memory, even where that is not coherent.
     BLOCK_ARGUMENTS, ///< Written by the host and read by kernels, so on the device if the host can reach it there.
-};
-
-struct range {
-    uint64_t offset, size;
 };
 
 struct block {
@@ -26,9 +23,7 @@ struct block {
     uint64_t size;
     bool coherent;
     bool dedicated; ///< Made for one large allocation.
-    size_t allocation_count;
-    struct range *gaps; ///< In order, and never adjacent. There is always room for one more than the allocations.
-    size_t gap_count, gap_capacity;
+    struct spans spans;
     uint64_t ticket; ///< An empty block can be destroyed after this.
 };
 
@@ -59,6 +54,6 @@ void memory_close(struct vulkan_context *context);
 gpu_status memory_locate(const struct vulkan_context *context, uint64_t address, uint64_t size, struct location *found);
 /// False for host memory that is not this context's.
 bool memory_locate_pinned(const struct vulkan_context *context, const void *host, size_t size, struct location *found);
-/// Fails unless the whole range is allocated.
+/// Fails unless the range lies in one allocation.
 gpu_status memory_check_range(gpu_context *context, uint64_t address, size_t size);
 gpu_status memory_free_size(gpu_context *context, uint64_t *bytes);

@@ -21,22 +21,28 @@ gpu_status vulkan_rank_image(const gpu_device *device, const struct manifest *ma
     return fail(GPU_ERROR_NO_IMAGE, "the image is for %s, and this library runs vulkan1.2", manifest->architecture);
 }
 
-gpu_status vulkan_load_module(gpu_module *base, gpu_image code, struct text *log) {
+gpu_status vulkan_load_module(gpu_module *base, gpu_image image, struct text *log) {
     (void)log;
     struct vulkan_module *module = vulkan_module(base);
-    TRY(spirv_read(code, &module->code));
-    gpu_status status = base->manifest.version == 0
-                            ? reflect_kernels(&module->code, &base->manifest, &module->layouts)
-                            : module_data_load(vulkan_context(base->context), &module->code, &module->data);
+    struct vulkan_context *context = vulkan_context(base->context);
+    struct spirv code;
+    TRY(spirv_read(image, &code));
+    gpu_status status = base->manifest.version == 0 ? reflect_kernels(&code, &base->manifest, &module->layouts)
+                                                    : module_data_load(context, &code, &module->data);
+    if (status == GPU_SUCCESS)
+        status = program_open(context, code, &base->manifest, &module->program);
+    else
+        free(code.words);
     if (status != GPU_SUCCESS) vulkan_unload_module(base);
     return status;
 }
 
 void vulkan_unload_module(gpu_module *base) {
     struct vulkan_module *module = vulkan_module(base);
-    module_data_release(vulkan_context(base->context), &module->data);
+    struct vulkan_context *context = vulkan_context(base->context);
+    module_data_release(context, &module->data);
+    if (module->program) program_retire(context, module->program);
     free(module->layouts);
-    free(module->code.words);
 }
 
 gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *address, size_t *size) {
@@ -52,20 +58,18 @@ gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *ad
 
 // Functions
 
-static gpu_status open_own_function(struct vulkan_context *context, struct vulkan_function *function) {
-    const struct manifest_kernel *kernel = function->base.kernel;
-    const struct spirv *whole = &vulkan_module(function->base.module)->code;
+static gpu_status create_own_shader(struct vulkan_context *context, const struct outline *whole,
+                                    const struct manifest_kernel *kernel, struct shader *shader) {
     struct cut cut = cut_for(context->adapter, kernel->name, kernel->features);
     uint32_t called = 0;
     TRY(cut_find_routines(whole, kernel->name, &called));
     TRY(probe_routines(context, called & ~cut.native_routines));
     cut.native_routines |= context->exact_routines;
 
-    function->base.properties.max_dynamic_shared_size &= ~(uint32_t)(SHARED_GRAIN - 1);
-    function->shader.layout = context->layout;
+    shader->layout = context->layout;
     struct text code = {0};
     gpu_status status = cut_module(whole, &cut, &code);
-    if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), &function->shader);
+    if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), shader);
     text_free(&code);
     return status;
 }
@@ -74,25 +78,20 @@ gpu_status vulkan_open_function(gpu_function *base) {
     struct vulkan_function *function = (struct vulkan_function *)base;
     struct vulkan_module *module = vulkan_module(base->module);
     struct vulkan_context *context = vulkan_context(base->module->context);
-    function->shader.entry_point = base->kernel->name;
-    if (module->layouts) function->foreign = &module->layouts[base->kernel - module->base.manifest.kernels];
-    gpu_status status =
-        function->foreign ? foreign_open(context, function, module->code) : open_own_function(context, function);
-    if (status == GPU_SUCCESS) return status;
-    vulkan_close_function(base);
-    return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
-}
+    struct program *program = module->program;
+    ptrdiff_t index = base->kernel - module->base.manifest.kernels;
+    function->foreign = module->layouts ? &module->layouts[index] : NULL;
+    function->compiled = &program->kernels[index];
+    base->properties.max_dynamic_shared_size &= function->foreign ? 0 : ~(uint32_t)(SHARED_GRAIN - 1);
 
-void vulkan_close_function(gpu_function *base) {
-    struct vulkan_function *function = (struct vulkan_function *)base;
-    struct vulkan_context *context = vulkan_context(base->module->context);
-    queue_settle(context);
-    for (size_t i = 0; i < function->variant_count; i++)
-        context->vk.DestroyPipeline(context->device, function->variants[i].pipeline, NULL);
-    free(function->variants);
-    context->vk.DestroyShaderModule(context->device, function->shader.handle, NULL);
-    if (function->foreign) context->vk.DestroyPipelineLayout(context->device, function->shader.layout, NULL);
-    context->vk.DestroyDescriptorSetLayout(context->device, function->set_layout, NULL);
+    struct shader *shader = &function->compiled->shader;
+    shader->entry_point = base->kernel->name; // A name from an earlier load has been freed.
+    if (shader->handle) return GPU_SUCCESS;
+    gpu_status status = function->foreign ? foreign_open(context, function, program->code)
+                                          : create_own_shader(context, &program->outline, base->kernel, shader);
+    if (status == GPU_SUCCESS) return status;
+    compiled_kernel_destroy(context, function->compiled);
+    return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
 }
 
 // Pipelines
@@ -123,22 +122,23 @@ static gpu_status specialize(const struct adapter *adapter, const struct manifes
 
 static gpu_status add_variant(struct vulkan_function *function, const struct variant_key *key) {
     struct vulkan_context *context = vulkan_context(function->base.module->context);
+    struct compiled_kernel *compiled = function->compiled;
     struct specialization specialization = {0};
     TRY(function->foreign ? foreign_specialize(context->adapter, function->foreign, key->block, &specialization)
                           : specialize(context->adapter, function->base.kernel, key, &specialization));
-    struct variant *variants = realloc(function->variants, (function->variant_count + 1) * sizeof *variants);
+    struct variant *variants = realloc(compiled->variants, (compiled->variant_count + 1) * sizeof *variants);
     if (!variants) return fail_out_of_host_memory();
-    function->variants = variants;
-    struct variant *added = &variants[function->variant_count];
+    compiled->variants = variants;
+    struct variant *added = &variants[compiled->variant_count];
     *added = (struct variant){.key = *key, .drain_count = UINT64_MAX};
-    gpu_status status = pipeline_create(context, &function->shader, &specialization, &added->pipeline);
+    gpu_status status = pipeline_create(context, &compiled->shader, &specialization, &added->pipeline);
     uint32_t private_size = function->foreign ? 0 : function->base.kernel->private_size;
     if (status == GPU_ERROR_DRIVER && private_size + key->stack_size > SAFE_PRIVATE_SIZE)
         return fail(GPU_ERROR_UNSUPPORTED,
                     "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE seem too much for this driver: %s",
                     private_size, key->stack_size, gpu_error_message());
     TRY(status);
-    function->variant_count++;
+    compiled->variant_count++;
     return GPU_SUCCESS;
 }
 
@@ -148,9 +148,10 @@ gpu_status vulkan_find_variant(struct vulkan_function *function, const struct la
     uint64_t room = round_up(launch->dynamic_shared_size, SHARED_ROOM_STEP);
     struct variant_key key = {launch->block, (uint32_t)smaller(room, base->properties.max_dynamic_shared_size),
                               base->kernel->services & SERVICE_STACK ? (uint32_t)base->module->context->stack_size : 0};
+    const struct compiled_kernel *compiled = function->compiled;
     size_t index = 0;
-    while (index < function->variant_count && memcmp(&function->variants[index].key, &key, sizeof key) != 0) index++;
-    if (index == function->variant_count) TRY(add_variant(function, &key));
-    *variant = &function->variants[index];
+    while (index < compiled->variant_count && memcmp(&compiled->variants[index].key, &key, sizeof key) != 0) index++;
+    if (index == compiled->variant_count) TRY(add_variant(function, &key));
+    *variant = &compiled->variants[index];
     return GPU_SUCCESS;
 }

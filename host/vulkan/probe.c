@@ -20,7 +20,10 @@ struct probe {
 static gpu_status prepare(const struct adapter *adapter, struct text *written, uint64_t features, struct probe *probe) {
     struct spirv module = spirv_of(written);
     struct cut cut = cut_for(adapter, PROBE_KERNEL, features);
-    gpu_status status = written->failed ? fail_out_of_host_memory() : cut_module(&module, &cut, &probe->code);
+    struct outline outline = {0};
+    gpu_status status = written->failed ? fail_out_of_host_memory() : outline_read(&module, &outline);
+    if (status == GPU_SUCCESS) status = cut_module(&outline, &cut, &probe->code);
+    outline_free(&outline);
     text_free(written);
     const char *version = gpu_version();
     probe->key = cache_mix(cache_key(adapter, probe->code.data, probe->code.length), version, strlen(version));

@@ -61,7 +61,7 @@ endif()
 
 if(CGPU_SANITIZED_TESTS)
     set(rig rig.c sample.c ../mocks/driver.c)
-    set(wraps malloc calloc realloc posix_memalign os_open_library os_find_function)
+    set(wraps malloc calloc realloc posix_memalign __asan_memmove os_open_library os_find_function)
     list(TRANSFORM wraps PREPEND -Wl,--wrap=)
 
     # cgpu_add_sanitized_test(<name> address|thread SOURCES ... [HEADERS ...] [LINK ...])
@@ -69,6 +69,7 @@ if(CGPU_SANITIZED_TESTS)
         cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;HEADERS;LINK")
         cgpu_add_sanitized_program(test-${name} ${sanitizer} SOURCES ${arg_SOURCES} DEPENDS ${arg_HEADERS}
             FLAGS -O0 ${CHECK_CFLAGS} -I${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels
+                  -DBUNDLES="${CMAKE_CURRENT_BINARY_DIR}"
             LINK $<TARGET_FILE:test-devices> $<TARGET_FILE:test-support> ${CHECK_LDFLAGS} ${arg_LINK})
         add_dependencies(test-${name} test-devices)
         if(arg_HEADERS)
@@ -81,8 +82,11 @@ if(CGPU_SANITIZED_TESTS)
     endfunction()
 
     cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c
-                            images.c interop.c launches.c output.c printer.c ptx.c scaling.c)
+                            images.c interop.c launches.c ordering.c output.c printer.c ptx.c scaling.c)
     cgpu_add_sanitized_test(host-api-sanitized address HEADERS ${headers} LINK ${wraps}
-                            SOURCES ${rig} api.c api_sanitized.c crowd.c)
+                            SOURCES ${rig} api.c api_sanitized.c api_scaling.c crowd.c)
+    cgpu_add_bundle(host-many-20 OUTPUT many-20.gpu SOURCES kernels/many.c TARGETS vulkan)
+    cgpu_add_bundle(host-many-200 OUTPUT many-200.gpu SOURCES kernels/many.c TARGETS vulkan OPTIONS -DTENFOLD)
+    add_dependencies(test-host-api-sanitized host-many-20 host-many-200)
     cgpu_add_sanitized_test(host-threads thread HEADERS ${headers} LINK ${wraps} -rdynamic SOURCES ${rig} threads.c crowd.c)
 endif()

@@ -3,16 +3,14 @@
 #include "test/host/api.h"
 #include "tiny.gpu.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-static gpu_backend backend_of(const gpu_context *context) {
-    return gpu_device_get_properties(gpu_context_device(context))->backend;
-}
-
 static long resident_bytes(void) {
+    malloc_trim(0); // Pages that are free do not count. glibc 2.36 piles them up under lavapipe's aligned buffers.
     struct text numbers = {0};
     ck_assert(text_append_file(&numbers, "/proc/self/statm", 4096) == 0);
     long pages = strtol(strchr(numbers.data, ' '), NULL, 10);
@@ -38,15 +36,14 @@ static long growth_over(gpu_context *context, int cycles) {
 START_TEST(cycles_do_not_grow_memory) {
     enum { FIRST_RUN = 80, LONGEST_RUN = 64 * FIRST_RUN, NOISE = 256 << 10 };
     gpu_context *context = open_device(_i, NULL);
-    // A GPU's driver compiles at each load, so it may stop after a shorter run.
-    int least = backend_of(context) == GPU_BACKEND_CPU || getenv("CGPU_TEST_LONG") ? LONGEST_RUN : 2 * FIRST_RUN;
     struct text history = {0};
-    for (int cycles = FIRST_RUN;; cycles *= 2) {
-        long growth = growth_over(context, cycles);
+    long growth = 0;
+    for (int cycles = FIRST_RUN; cycles <= LONGEST_RUN; cycles *= 2) {
+        growth = growth_over(context, cycles);
         text_printf(&history, " %ld bytes in %d cycles;", growth, cycles);
-        if (growth < NOISE && cycles >= least) break;
-        ck_assert_msg(cycles < LONGEST_RUN, "memory keeps growing:%s", history.data);
     }
+    printf("resident memory grew by%s\n", history.data);
+    ck_assert_int_lt(growth, NOISE);
     text_free(&history);
     gpu_context_close(context);
 }

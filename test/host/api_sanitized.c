@@ -64,5 +64,6 @@ START_TEST(each_allocation_fails_in_turn) {
 
 void add_tests(TCase *tests) {
     add_api_tests(tests);
+    add_api_scaling_tests(tests);
     add_device_test(tests, each_allocation_fails_in_turn);
 }

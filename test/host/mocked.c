@@ -7,6 +7,7 @@ void add_tests(TCase *tests) {
     add_image_tests(tests);
     add_interop_tests(tests);
     add_launch_tests(tests);
+    add_ordering_tests(tests);
     add_output_tests(tests);
     add_printer_tests(tests);
     add_ptx_tests(tests);

@@ -1,4 +1,5 @@
 // The drain: text, failures, and the memory behind them.
+#include "host/context.h"
 #include "test/host/rig.h"
 
 #define SPEAK(module, tag, count) REQUIRE_OK(gpu_module_launch(module, "speak", ONE_THREAD, GPU_ARGS(tag, count)))
@@ -127,6 +128,15 @@ START_TEST(an_exit_gives_way_to_a_failed_check) {
     gpu_context_close(s.context);
 }
 
+/// Or compute-sanitizer would report realloc's copies.
+START_TEST(no_byte_of_a_heap_on_cuda_is_unwritten) {
+    static const char zeros[1 << 16];
+    struct session s = open_sample(ON_CUDA, use_vendor(ON_CUDA));
+    const struct allocation *heap = &s.context->state->services.heap;
+    ck_assert(heap->size == sizeof zeros && memcmp((void *)heap->address, zeros, sizeof zeros) == 0);
+    gpu_context_close(s.context);
+}
+
 START_TEST(the_heap_changes_size_only_while_empty) {
     struct session s = open_sample(_i, use_vendor(_i));
     gpu_context_usage usage;
@@ -200,6 +210,7 @@ void add_output_tests(TCase *tests) {
     add_vendor_test(tests, each_module_keeps_its_own_formats_and_names);
     add_vendor_test(tests, a_failure_is_reported_once);
     tcase_add_test(tests, an_exit_gives_way_to_a_failed_check);
+    tcase_add_test(tests, no_byte_of_a_heap_on_cuda_is_unwritten);
     add_vendor_test(tests, the_heap_changes_size_only_while_empty);
     tcase_add_test(tests, a_scribbling_kernel_cannot_harm_the_host);
     tcase_add_test(tests, a_callback_that_calls_back_is_refused_and_does_not_hang);

@@ -48,11 +48,11 @@ os_function *__wrap_os_find_function(void *library, const char *name) {
 size_t bytes_allocated(void) { return __sanitizer_get_current_allocated_bytes(); }
 
 // The library is instrumented for libFuzzer, so it calls these at each comparison.
-static _Thread_local uint64_t comparisons;
+static _Thread_local uint64_t work;
 #define COUNT_COMPARISONS(name, T)                \
     void __sanitizer_cov_trace_##name(T a, T b) { \
         (void)a, (void)b;                         \
-        comparisons++;                            \
+        work++;                                   \
     }
 COUNT_COMPARISONS(cmp4, uint32_t)
 COUNT_COMPARISONS(cmp8, uint64_t)
@@ -60,7 +60,16 @@ COUNT_COMPARISONS(const_cmp1, uint8_t)
 COUNT_COMPARISONS(const_cmp4, uint32_t)
 COUNT_COMPARISONS(const_cmp8, uint64_t)
 
-uint64_t work_done(void) { return comparisons; }
+#if __has_feature(address_sanitizer)
+void *__real___asan_memmove(void *to, const void *from, size_t size);
+
+void *__wrap___asan_memmove(void *to, const void *from, size_t size) {
+    work += size / sizeof(uint64_t);
+    return __real___asan_memmove(to, from, size);
+}
+#endif
+
+uint64_t work_done(void) { return work; }
 
 gpu_context_desc use_vendor(int vendor) {
     static const char *const variables[] = {"CGPU_BACKEND", "CGPU_DEVICE", "CGPU_DISABLE", "CGPU_CPU_WARP_SIZE"};

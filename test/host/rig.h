@@ -29,7 +29,8 @@ gpu_context_desc use_vendor(int vendor);
 
 /// What the sanitizer's allocator has handed out.
 size_t bytes_allocated(void);
-/// How many comparisons the library has made so far: a measure of its work that no other load disturbs.
+/// How many comparisons the library has made so far, and words it has shifted with memmove: a measure of its work that
+/// no other load disturbs.
 uint64_t work_done(void);
 
 /// An image for `target`, such as "sm_80" or "gfx942", with these lines in its manifest. It is never freed.
@@ -56,11 +57,13 @@ struct session {
 /// Opens a context with `desc`, and loads the sample.
 struct session open_sample(int vendor, gpu_context_desc desc);
 
+void add_api_scaling_tests(TCase *tests);
 void add_driver_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
 void add_image_tests(TCase *tests);
 void add_interop_tests(TCase *tests);
 void add_launch_tests(TCase *tests);
+void add_ordering_tests(TCase *tests);
 void add_output_tests(TCase *tests);
 void add_printer_tests(TCase *tests);
 void add_ptx_tests(TCase *tests);

@@ -22,7 +22,7 @@ cgpu_add_kernels(vulkan-harness NAME vulkan_kernels SOURCES kernels.c TARGETS vu
 target_include_directories(vulkan-harness INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/vulkan-harness.kernels
                            ${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(name devices faults foreign launches memory queue)
+foreach(name devices faults foreign launches memory queue reloads)
     cgpu_add_unit_test(vulkan-${name} SOURCES ${name}.c LIBRARIES vulkan-harness)
 endforeach()
 

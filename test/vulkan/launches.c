@@ -271,7 +271,7 @@ START_TEST(stack_size_chooses_the_pipeline) {
     gpu_context_close(context);
 }
 
-START_TEST(unloading_a_module_destroys_its_objects) {
+START_TEST(reloading_a_module_leaves_no_more_objects) {
     load_kernels();
     // Each staging segment, and each batch's command pool, is made on first use.
     free(read_back(make_words(context, STAGING_SEGMENTS * (STAGING_SEGMENT_SIZE / sizeof(uint32_t)))));
@@ -299,5 +299,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, kernel_needs_only_its_own_features, 0, 2);
     tcase_add_test(tests, each_module_has_its_own_relocated_data);
     tcase_add_test(tests, stack_size_chooses_the_pipeline);
-    tcase_add_test(tests, unloading_a_module_destroys_its_objects);
+    tcase_add_test(tests, reloading_a_module_leaves_no_more_objects);
 }

@@ -188,6 +188,8 @@ START_TEST(only_allocated_memory_can_be_adopted) {
     REQUIRE_OK(gpu_buffer_adopt(context, start, GPU_BYTES, 256, &adopted));
     REQUIRE_ERROR(gpu_buffer_adopt(context, start, GPU_BYTES, 257, &adopted), GPU_ERROR_INVALID_VALUE,
                   "not all allocated");
+    ck_assert_uint_eq(gpu_buffer_ptr(make_words(context, 64)).address, start.address + 256);
+    REQUIRE_ERROR(gpu_buffer_adopt(context, start, GPU_BYTES, 257, &adopted), GPU_ERROR_INVALID_VALUE, "one buffer");
     REQUIRE_ERROR(gpu_buffer_adopt(context, (gpu_ptr){256}, GPU_BYTES, 1, &adopted), GPU_ERROR_INVALID_VALUE,
                   "not in a buffer of this context");
     gpu_context_close(context);

@@ -34,12 +34,14 @@ gpu_status print_foreign_spirv(gpu_image code) {
     return status;
 }
 
-/// A kernel from cgpu-cc is shown as a device with exact arithmetic would get it, which is the shortest.
-static gpu_status print_kernel_glsl(const struct spirv *module, const struct manifest_kernel *kernel, bool foreign) {
+/// A kernel from cgpu-cc is shown as a device with exact arithmetic would get it, which is the shortest. Another
+/// compiler's has no outline.
+static gpu_status print_kernel_glsl(const struct spirv *module, const struct outline *outline,
+                                    const struct manifest_kernel *kernel) {
     struct cut cut = {.kernel = kernel->name, .features = kernel->features, .native_routines = UINT32_MAX};
     struct text part = {0}, glsl = {0};
-    gpu_status status = foreign ? GPU_SUCCESS : cut_module(module, &cut, &part);
-    struct spirv shown = foreign ? *module : spirv_of(&part);
+    gpu_status status = outline ? cut_module(outline, &cut, &part) : GPU_SUCCESS;
+    struct spirv shown = outline ? spirv_of(&part) : *module;
     if (status == GPU_SUCCESS) status = cross_write_glsl(&shown, kernel->name, &glsl);
     if (status == GPU_SUCCESS) {
         fputs("// kernel ", stdout);
@@ -55,12 +57,16 @@ static gpu_status print_image_glsl(gpu_image image) {
     struct manifest manifest;
     struct spirv module = {0};
     struct foreign_layout *layouts = NULL;
+    struct outline outline = {0};
     gpu_image code;
     TRY(image_open(image, &manifest, &code));
     gpu_status status = spirv_read(code, &module);
-    if (status == GPU_SUCCESS && manifest.version == 0) status = reflect_kernels(&module, &manifest, &layouts);
+    bool foreign = manifest.version == 0;
+    if (status == GPU_SUCCESS)
+        status = foreign ? reflect_kernels(&module, &manifest, &layouts) : outline_read(&module, &outline);
     for (size_t i = 0; status == GPU_SUCCESS && i < manifest.kernel_count; i++)
-        status = print_kernel_glsl(&module, &manifest.kernels[i], layouts != NULL);
+        status = print_kernel_glsl(&module, foreign ? NULL : &outline, &manifest.kernels[i]);
+    outline_free(&outline);
     manifest_free(&manifest);
     free(layouts);
     free(module.words);
