@@ -103,10 +103,13 @@ static void plan(struct side *side, double first_seconds) {
         return;
     }
     bool noisy = side->job->is_paced_by_host;
-    double each = run(side, side->repeats = 1);
-    while (each * (double)side->repeats < (noisy ? SHORT_SAMPLE_SECONDS : SAMPLE_SECONDS) &&
-           side->repeats < MAX_REPEATS)
-        each = run(side, side->repeats *= 2);
+    double least = noisy ? SHORT_SAMPLE_SECONDS : SAMPLE_SECONDS, each;
+    for (side->repeats = 1;; side->repeats *= 2) {
+        each = run(side, side->repeats);
+        // A single stall, as when the GPU turns from the peer's context to ours, must not pass for a long run.
+        if (each * (double)side->repeats >= least) each = fmin(each, run(side, side->repeats));
+        if (each * (double)side->repeats >= least || side->repeats >= MAX_REPEATS) break;
+    }
     double affordable = side->job->trial->small ? 0 : SECONDS_FOR_EACH_SIDE / (each * (double)side->repeats);
     side->wanted = (size_t)fmin(fmax(affordable, MIN_SAMPLES), noisy ? MAX_SAMPLES : USUAL_SAMPLES);
 }
