@@ -72,7 +72,8 @@ static void take_or_release(struct spans *spans, int owner, uint64_t size) {
         REQUIRE_OK(spans_take(spans, size, &offset));
         if (offset != gap) ck_abort_msg("took %d, and the first fit is %d", (int)offset, (int)gap);
     }
-    for (uint64_t place = offset; place < offset + size; place++) owner_of[place] = owner;
+    for (uint64_t place = FIRST_PLACE; place < PLACES; place++)
+        if (place >= offset && place < offset + size) owner_of[place] = owner;
 }
 
 START_TEST(spans_take_the_first_fit_and_join_their_gaps) {
