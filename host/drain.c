@@ -35,14 +35,14 @@ static struct connection *find_connection(const struct services *services, uint3
 
 static struct print_format *find_format(void *data, uint32_t number) {
     struct connection *connection = find_connection(data, number);
-    if (!connection || number - connection->first >= connection->manifest->format_count) return NULL;
-    return &connection->formats[number - connection->first];
+    if (!connection || number - connection->node.key >= connection->manifest->format_count) return NULL;
+    return &connection->formats[number - connection->node.key];
 }
 
 static const char *kernel_name(const struct services *services, uint32_t number) {
     const struct connection *connection = find_connection(services, number);
-    if (!connection || number - connection->first >= connection->manifest->kernel_count) return "?";
-    return connection->manifest->kernels[number - connection->first].name;
+    if (!connection || number - connection->node.key >= connection->manifest->kernel_count) return "?";
+    return connection->manifest->kernels[number - connection->node.key].name;
 }
 
 /// Prints the records in the next `*count` words. Sets `*count` to how many the next window needs, or to zero at the

@@ -117,12 +117,12 @@ static gpu_status provide(gpu_context *context, uint32_t needed) {
 /// The first of `count` numbers that no connection has, or zero.
 static uint32_t find_free_numbers(const struct tree *connections, size_t count) {
     const struct connection *last = (struct connection *)tree_floor(connections, UINT64_MAX);
-    uint64_t first = last ? last->first + last->count : WIRE_FIRST_FORMAT;
+    uint64_t first = last ? last->node.key + last->count : WIRE_FIRST_FORMAT;
     if (first + count <= WIRE_RAW_STDOUT) return (uint32_t)first;
     first = WIRE_FIRST_FORMAT;
     for (const struct connection *next; (next = (struct connection *)tree_next(connections, first - 1));) {
-        if (first + count <= next->first) return (uint32_t)first;
-        first = next->first + next->count;
+        if (first + count <= next->node.key) return (uint32_t)first;
+        first = next->node.key + next->count;
     }
     return 0;
 }
@@ -135,7 +135,7 @@ static gpu_status add_connection(struct services *services, const struct manifes
     if (!first) return fail(GPU_ERROR_OUT_OF_MEMORY, "the context's modules have too many formats and kernels");
     struct connection *added = calloc(1, sizeof *added + manifest->format_count * sizeof *added->formats);
     if (!added) return fail_out_of_host_memory();
-    *added = (struct connection){{.key = first}, manifest, first, (uint32_t)count};
+    *added = (struct connection){{.key = first}, manifest, (uint32_t)count};
     tree_insert(&services->connections, &added->node);
     for (size_t i = 0; i < manifest->format_count; i++)
         added->formats[i] = (struct print_format){manifest->formats[i].text, manifest->formats[i].output, NULL};
@@ -157,13 +157,14 @@ gpu_status services_connect(gpu_module *module, struct connection **connection) 
     for (size_t i = 0; i < manifest->kernel_count; i++) needed |= manifest->kernels[i].services;
     TRY(provide(context, needed));
     TRY(add_connection(services, manifest, connection));
-    struct wire_link link = {services->control.address, (*connection)->first, (*connection)->first};
+    uint32_t first = (uint32_t)(*connection)->node.key;
+    struct wire_link link = {services->control.address, first, first};
     return write_device(context, address, &link, sizeof link);
 }
 
 void services_disconnect(gpu_context *context, struct connection *connection) {
     if (!connection) return;
-    tree_remove(&context->state->services.connections, connection->first);
+    tree_remove(&context->state->services.connections, connection->node.key);
     for (size_t i = 0; i < connection->manifest->format_count; i++) free(connection->formats[i].pieces);
     free(connection);
 }

@@ -12,9 +12,9 @@ enum { SERVICES_IN_CONTROL = SERVICE_PRINT | SERVICE_HEAP | SERVICE_FAILURE | SE
 
 /// A module's share of the numbers by which records name formats and kernels.
 struct connection {
-    struct tree_node node;
+    struct tree_node node; ///< Its key is the first number.
     const struct manifest *manifest;
-    uint32_t first, count;
+    uint32_t count;
     struct print_format formats[];
 };
 

@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/// The caller sets `key` and `weight`, and changes neither while the node is in a tree.
+/// The caller sets `key` and `weight`, and changes neither while the node is in a tree. An object that starts with its
+/// node is reached by a cast.
 struct tree_node {
     uint64_t key, weight;
     uint64_t heaviest; ///< The greatest weight here and below.

@@ -41,13 +41,13 @@ static uint32_t choose_callee(struct cutter *cutter, uint32_t callee) {
 static gpu_status start_cutter(struct cutter *cutter) {
     cutter->kernel = outline_find_kernel(cutter->outline, cutter->cut->kernel);
     const struct part *own = outline_owner(cutter->outline, cutter->kernel);
-    if (!cutter->kernel || own->first_id != cutter->kernel)
+    if (!cutter->kernel || own->node.key != cutter->kernel)
         return fail(GPU_ERROR_INVALID_IMAGE, "the SPIR-V module has no entry point for kernel '%s'",
                     cutter->cut->kernel);
     FOR_EACH_IN_RUNS(instruction, &own->runs) {
         if (spirv_opcode(instruction) != OP_FUNCTION_CALL) continue;
-        uint32_t callee = outline_owner(cutter->outline, choose_callee(cutter, spirv_word(instruction, 3)))->first_id;
-        text_append(&cutter->kept_ids, &callee, sizeof callee);
+        const struct part *callee = outline_owner(cutter->outline, choose_callee(cutter, spirv_word(instruction, 3)));
+        text_append(&cutter->kept_ids, &(uint32_t){(uint32_t)callee->node.key}, sizeof(uint32_t));
     }
     return cutter->kept_ids.failed ? fail_out_of_host_memory() : GPU_SUCCESS;
 }

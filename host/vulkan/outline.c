@@ -16,33 +16,27 @@ static void note_name(struct outline *outline, uint32_t id, const char *name) {
     }
 }
 
-static void find_parts(const struct spirv *module, struct outline *outline) {
-    text_append(&outline->parts, &(struct part){0}, sizeof(struct part));
+static gpu_status add_part(struct outline *outline, uint32_t first_id) {
+    struct part *part = calloc(1, sizeof *part);
+    if (!part) return fail_out_of_host_memory();
+    part->node.key = first_id;
+    tree_insert(&outline->parts, &part->node);
+    return GPU_SUCCESS;
+}
+
+static gpu_status find_parts(const struct spirv *module, struct outline *outline) {
+    TRY(add_part(outline, 0));
     uint32_t least_id = SPIRV_FIRST_OWNED_ID;
     FOR_EACH_INSTRUCTION(instruction, module) {
         uint32_t opcode = spirv_opcode(instruction), id = spirv_word(instruction, 2);
         if (opcode == OP_ENTRY_POINT) text_append(&outline->entries, &instruction, sizeof instruction);
         if (opcode == OP_NAME) note_name(outline, spirv_word(instruction, 1), spirv_string(instruction, 2));
         if (opcode != OP_FUNCTION || id < least_id || id >= module->words[SPIRV_BOUND_WORD]) continue;
-        text_append(&outline->parts, &(struct part){.first_id = id}, sizeof(struct part));
+        TRY(add_part(outline, id));
         least_id = id + 1;
     }
+    return GPU_SUCCESS;
 }
-
-static struct part *find_owner(const struct outline *outline, uint32_t id) {
-    struct part *parts = (struct part *)outline->parts.data;
-    size_t low = 0, high = outline->parts.length / sizeof *parts;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (parts[middle].first_id <= id)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &parts[low];
-}
-
-const struct part *outline_owner(const struct outline *outline, uint32_t id) { return find_owner(outline, id); }
 
 /// The id that an instruction outside functions is about, or zero.
 static uint32_t subject_of(const uint32_t *instruction) {
@@ -76,8 +70,8 @@ static gpu_status fill_parts(const struct spirv *module, struct outline *outline
     FOR_EACH_INSTRUCTION(instruction, module) {
         uint32_t opcode = spirv_opcode(instruction);
         if (opcode == OP_STRING || opcode == OP_SOURCE_EXTENSION) continue;
-        if (opcode == OP_FUNCTION) function = find_owner(outline, spirv_word(instruction, 2));
-        struct part *owner = function ? function : find_owner(outline, subject_of(instruction));
+        if (opcode == OP_FUNCTION) function = outline_owner(outline, spirv_word(instruction, 2));
+        struct part *owner = function ? function : outline_owner(outline, subject_of(instruction));
         TRY(add_instruction(&owner->runs, instruction));
     }
     return GPU_SUCCESS;
@@ -93,16 +87,18 @@ static size_t entry_count(const struct outline *outline) { return outline->entri
 
 gpu_status outline_read(const struct spirv *module, struct outline *outline) {
     *outline = (struct outline){.header = module->words};
-    find_parts(module, outline);
-    if (outline->parts.failed || !text_reserve(&outline->entries, 0)) return fail_out_of_host_memory();
+    TRY(find_parts(module, outline));
+    if (!text_reserve(&outline->entries, 0)) return fail_out_of_host_memory();
     qsort(outline->entries.data, entry_count(outline), sizeof(uint32_t *), compare_entries);
     return fill_parts(module, outline);
 }
 
 void outline_free(struct outline *outline) {
-    struct part *parts = (struct part *)outline->parts.data;
-    for (size_t i = 0; i < outline->parts.length / sizeof *parts; i++) text_free(&parts[i].runs);
-    text_free(&outline->parts);
+    while (outline->parts.root) {
+        struct part *part = (struct part *)tree_remove(&outline->parts, outline->parts.root->key);
+        text_free(&part->runs);
+        free(part);
+    }
     text_free(&outline->entries);
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "common/spirv_interface.h"
+#include "host/tree.h"
 #include "host/vulkan/spirv.h"
 
 /// A function and all that it owns, or what is common to the module.
 struct part {
-    uint32_t first_id;
-    struct text runs; ///< Its instructions, in order, as an array of `struct spirv`.
+    struct tree_node node; ///< Its key is the function's id, or zero for the common part.
+    struct text runs;      ///< Its instructions, in order, as an array of `struct spirv`.
 };
 
 struct outline {
@@ -15,7 +16,7 @@ struct outline {
     struct {
         uint32_t portable, native;
     } routines[SPIRV_ROUTINE_COUNT];
-    struct text parts;   ///< An array of `struct part` by id, of which the first is the common one.
+    struct tree parts;
     struct text entries; ///< An array of pointers to each OpEntryPoint, by name.
 };
 
@@ -25,7 +26,10 @@ void outline_free(struct outline *outline);
 
 /// The id of the kernel's function, or zero.
 uint32_t outline_find_kernel(const struct outline *outline, const char *name);
-const struct part *outline_owner(const struct outline *outline, uint32_t id);
+
+static inline struct part *outline_owner(const struct outline *outline, uint32_t id) {
+    return (struct part *)tree_floor(&outline->parts, id);
+}
 
 /// `runs` is a `struct text` that holds an array of `struct spirv`.
 #define FOR_EACH_IN_RUNS(instruction, runs)                                                   \

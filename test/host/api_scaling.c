@@ -1,5 +1,4 @@
 // On each device, ten times the input costs about ten times the work.
-#include "test/host/api.h"
 #include "test/host/rig.h"
 
 #include <stdio.h>
