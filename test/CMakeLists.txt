@@ -7,7 +7,7 @@ target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE PRIVATE LAVAPIPE_FOLDER="${PROJECT_BINARY_DIR}/lavapipe")
 target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads m)
 
-add_library(test-devices STATIC support/devices.c)
+add_library(test-devices STATIC support/backends.c support/devices.c)
 target_link_libraries(test-devices PUBLIC cgpu::host test-support)
 
 # cgpu_add_unit_test(<name> SOURCES ... [LIBRARIES ...])

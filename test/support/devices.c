@@ -1,5 +1,7 @@
 #include "test/support/devices.h"
 
+#include "test/support/backends.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -14,21 +16,6 @@ static struct {
     uint32_t warp_size;
 } entries[GPU_BACKEND_CPU + TWIN_WIDTH_COUNT];
 static int device_count, entry_count;
-
-/// Unlike a context's own choice, this takes a software device too. Where there is none, `*reason` says why.
-static gpu_device *find_device(gpu_backend backend, gpu_driver **driver, const char **reason) {
-    *reason = "the driver has no device";
-    if (gpu_driver_open(backend, driver) != GPU_SUCCESS) {
-        *reason = gpu_error_message();
-        return NULL;
-    }
-    gpu_device *device;
-    for (size_t i = 0; gpu_driver_device(*driver, i, &device) == GPU_SUCCESS; i++) {
-        *reason = gpu_device_get_properties(device)->defect;
-        if (!*reason) return device;
-    }
-    return NULL;
-}
 
 /// Asks in a child process, since Check forks for each test and a driver does not survive that.
 static bool is_present(gpu_backend backend) {
@@ -53,18 +40,16 @@ static bool is_present(gpu_backend backend) {
 
 static void find_devices(void) {
     if (entry_count > 0) return;
-    const char *only = getenv("CGPU_BACKEND"), *required = getenv("CGPU_REQUIRE");
     for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
-        const char *name = gpu_backend_name(backend);
-        if (only && *only && strcmp(only, "any") != 0 && strcmp(only, name) != 0) continue;
+        if (!backend_is_selected(backend)) continue;
         if (is_present(backend)) {
             for (int i = 0; i < (backend == GPU_BACKEND_CPU ? TWIN_WIDTH_COUNT : 1); i++, entry_count++) {
                 entries[entry_count].backend = backend;
                 entries[entry_count].warp_size = twin_widths[i];
             }
             device_count++;
-        } else if (required && strstr(required, name)) {
-            fprintf(stderr, "CGPU_REQUIRE names %s, which is missing\n", name);
+        } else if (backend_is_required(backend)) {
+            fprintf(stderr, "CGPU_REQUIRE names %s, which is missing\n", gpu_backend_name(backend));
             exit(EXIT_FAILURE);
         }
     }
