@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+find_program(CGPU_PTXAS ptxas PATHS /usr/local/cuda/bin)
 
 add_library(test-support STATIC support/main.c support/process.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -19,6 +20,13 @@ function(cgpu_add_unit_test name)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# cgpu_add_skipped_test(<name> <reason>)
+# Stands for a test that cannot be built here.
+function(cgpu_add_skipped_test name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo \"skipped: $0\"; exit 77" "${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # cgpu_add_native_library(<target> <source>...)

@@ -71,19 +71,6 @@ START_TEST(assembly_is_allowed_for_cuda_alone) {
                     "pmevent 3;");
 }
 
-#ifdef PTXAS
-START_TEST(nvidia_s_assembler_takes_it) {
-    const char *const levels[] = {"-O0", "-O2"};
-    COMPILE(levels[_i], "-g", "--checked", "--cuda-arch=sm_80", (KERNELS "/lowering.c"), (KERNELS "/second_file.c"),
-            "-o", "k.ptx");
-    const char *ptx = read_whole_file("k.ptx", NULL);
-    assert_contains(ptx, "\t.loc\t");
-    assert_contains(ptx, ".target sm_80\n");
-    struct outcome outcome = RUN(PTXAS, "-arch=sm_80", "-O1", "k.ptx", "-o", "k.cubin");
-    ck_assert_msg(outcome.status == 0, "%s", outcome.errors);
-}
-#endif
-
 void add_ptx_tests(TCase *tests) {
     tcase_add_test(tests, the_version_is_pinned);
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
@@ -92,9 +79,4 @@ void add_ptx_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);
     tcase_add_test(tests, printing_a_float_needs_no_double);
     tcase_add_test(tests, assembly_is_allowed_for_cuda_alone);
-#ifdef PTXAS
-    tcase_add_loop_test(tests, nvidia_s_assembler_takes_it, 0, 2);
-#else
-    puts("skipped: assembling the PTX, since ptxas is not installed");
-#endif
 }

@@ -51,7 +51,7 @@ START_TEST(each_block_of_a_long_grid_runs_once) {
 START_TEST(the_global_index_passes_32_bits) {
     rig_start(_i, blocks_image());
     if (rig.device->kind == GPU_DEVICE_SOFTWARE) {
-        printf("skipped: 2^32 threads take too long on %s\n", rig.device->name);
+        report_skip("2^32 threads take too long on %s", rig.device->name);
         return;
     }
     enum { THREADS = 1024 };
@@ -74,7 +74,7 @@ START_TEST(a_5_gib_buffer_is_right_or_refused) {
         return;
     }
     if (status == GPU_ERROR_OUT_OF_MEMORY) {
-        printf("skipped: %s\n", gpu_error_message());
+        report_skip("%s", gpu_error_message());
         return;
     }
     REQUIRE_OK(status);

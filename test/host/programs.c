@@ -72,23 +72,6 @@ START_TEST(info_outlives_a_driver_that_aborts) {
     require_output(outcome, "\ncpu ");
 }
 
-#ifdef FOREIGN_PTX
-START_TEST(the_kernels_of_nvccs_ptx_are_found) {
-    setenv("LD_LIBRARY_PATH", MOCK, 1);
-    require_errors(RUN(cgpu, "run", "--backend=cuda", FOREIGN_PTX), 1, "it has _Z4bareIiEvv, scale");
-    require_errors(RUN(cgpu, "run", "--backend=cuda", "--kernel=scale", FOREIGN_PTX), 1, "it takes 3 arguments");
-}
-#endif
-
-#ifdef CUDA_STUB
-START_TEST(the_toolkits_stub_is_named) {
-    ck_assert(symlink(CUDA_STUB, "libcuda.so.1") == 0);
-    setenv("LD_LIBRARY_PATH", ".", 1);
-    setenv("CGPU_DISABLE", "hip,vulkan", 1);
-    require_output(RUN(cgpu, "info"), "cuda: skipped: cuInit failed with error 34: the library is the toolkit's stub");
-}
-#endif
-
 START_TEST(inspect_lists_signatures_and_needs) {
     struct outcome outcome = RUN(cgpu, "inspect", bundle);
     require_output(outcome, "cuda sm_80: format 1");
@@ -164,16 +147,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_the_library_that_is_needed_is_loaded);
     tcase_add_test(tests, info_gives_devices_and_reasons);
     tcase_add_test(tests, info_outlives_a_driver_that_aborts);
-#ifdef FOREIGN_PTX
-    tcase_add_test(tests, the_kernels_of_nvccs_ptx_are_found);
-#else
-    puts("skipped: PTX from nvcc: there is no nvcc");
-#endif
-#ifdef CUDA_STUB
-    tcase_add_test(tests, the_toolkits_stub_is_named);
-#else
-    puts("skipped: the toolkit's stub: there is no CUDA toolkit");
-#endif
     tcase_add_test(tests, inspect_lists_signatures_and_needs);
     tcase_add_test(tests, each_command_has_help_and_a_version);
     tcase_add_test(tests, a_wrong_command_line_is_named);

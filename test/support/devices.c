@@ -65,10 +65,15 @@ void add_backend_test(TCase *tests, const TTest *test, gpu_backend backend) {
     find_devices();
     int index = 0;
     while (index < device_count && entries[index].backend != backend) index++;
-    if (index < device_count)
+    if (index < device_count) {
         tcase_add_loop_test(tests, test, index, index + 1);
-    else
-        printf("skipped: %s on %s\n", test->name, gpu_backend_name(backend));
+    } else if (backend_is_selected(backend)) {
+        char reason[32];
+        snprintf(reason, sizeof reason, "no %s device", gpu_backend_name(backend));
+        add_skipped_test(test, reason);
+    } else {
+        note_deselected_test();
+    }
 }
 
 void add_warp_test(TCase *tests, const TTest *test) {

@@ -244,7 +244,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, long_queue_runs_in_order_in_bounded_submits);
     tcase_add_test(tests, slow_kernels_go_in_short_submits);
     tcase_add_test(tests, work_starts_with_no_wait);
-    if (is_validating()) tcase_add_test(tests, layers_would_see_a_missing_barrier);
+    if (is_validating())
+        tcase_add_test(tests, layers_would_see_a_missing_barrier);
+    else
+        add_skipped_test(layers_would_see_a_missing_barrier, "no validation layers");
     tcase_add_test(tests, events_measure_the_work_between_them);
     tcase_add_test(tests, events_still_order_without_timestamps);
     tcase_add_test(tests, waiting_leaves_the_core_free);
