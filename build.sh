@@ -7,10 +7,11 @@ usage() {
     cat <<'END'
 usage: ./build.sh [COMMAND [ARGUMENT]...]
 
-  (none)   build everything into build/
-  run      build the tools and the path tracer, and run it on the best device
-  test     build everything, and run every test; arguments go to ctest
-  bench    build the benchmark and its peers, and run it; arguments go to cgpu-bench
+  (none)        build everything into build/
+  run           build the tools and the path tracer, and run it on the best device
+  test          build everything, and run every test; arguments go to ctest
+  device-tests  build build/device-tests/, a folder of tests for any machine with a GPU driver
+  bench         build the benchmark and its peers, and run it; arguments go to cgpu-bench
 
 On Debian, missing packages are installed first. CMAKE_OPTIONS is passed to cmake.
 END
@@ -58,6 +59,10 @@ run)
 test)
     build all
     exec ctest --test-dir build --output-on-failure --parallel "$(nproc)" "$@"
+    ;;
+device-tests)
+    build device-tests
+    echo "Copy build/device-tests/ to a machine with a GPU, and start its 'run'."
     ;;
 bench)
     build cgpu cgpu-bench cgpu-bench-peers >&2

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 git ls-files -z '*.c' '*.h' '*.cu' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+git ls-files -z '*.sh' '*/run' | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
 ruff check --quiet .
 ruff format --check --quiet .
 git ls-files -z '*.py' ':!test' | xargs -0 mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=/dev/null

@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 find_program(CGPU_PTXAS ptxas PATHS /usr/local/cuda/bin)
+set(CGPU_TEST_AMDGPU_ARCH gfx942,gfx1100 CACHE STRING "AMD architectures for the tests that are built for only a few")
 
 add_library(test-support STATIC support/main.c support/process.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -10,6 +11,8 @@ target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads m)
 
 add_library(test-devices STATIC support/backends.c support/devices.c)
 target_link_libraries(test-devices PUBLIC cgpu::host test-support)
+
+include(support/device-tests/DeviceTests.cmake)
 
 # cgpu_add_unit_test(<name> SOURCES ... [LIBRARIES ...])
 # A Check program, test-<name>, whose sources define add_tests() from support/test.h.
@@ -20,6 +23,7 @@ function(cgpu_add_unit_test name)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    offer_unit_test_to_devices(${name})
 endfunction()
 
 # cgpu_add_skipped_test(<name> <reason>)

@@ -1,3 +1,7 @@
+# These check their own results.
+cgpu_add_device_test(example-vector-add vector-add)
+cgpu_add_device_test(example-sgemm sgemm 300 200 100)
+
 find_package(Python3 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     return()

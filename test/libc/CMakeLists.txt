@@ -16,7 +16,7 @@ endforeach()
 cgpu_add_unit_test(libc-on-device SOURCES on_device.c program.c LIBRARIES test-devices)
 set_source_files_properties(program.c PROPERTIES COMPILE_DEFINITIONS main=host_main)
 cgpu_add_kernels(test-libc-on-device SOURCES program.c
-                 OPTIONS -I${PROJECT_SOURCE_DIR} --cuda-arch=sm_75 --amdgpu-arch=gfx942)
+                 OPTIONS -I${PROJECT_SOURCE_DIR} --cuda-arch=sm_75 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
 
 # The fuzzer is built on request. Its sources are renamed by macro, since a prefix would also reach the sanitizers.
 set(renames snprintf vsnprintf sprintf vsprintf strtof strtod strtold atof strtol strtoll strtoul strtoull strtoimax

@@ -12,13 +12,14 @@ target_compile_definitions(test-programs-runner PRIVATE RUN_PROGRAMS="$<TARGET_F
 add_dependencies(test-programs-runner run-programs runner-kernels)
 
 add_custom_target(program-cases)
+add_dependencies(device-tests program-cases)
 file(GLOB cases CONFIGURE_DEPENDS cases/*.c)
 foreach(source IN LISTS cases)
     get_filename_component(name ${source} NAME_WE)
     configure_file(cases/${name}.expected cases/${name}.expected COPYONLY)
     foreach(level O0 O2)
         cgpu_add_bundle(case-${name}-${level} OUTPUT cases/${name}.${level}.gpu SOURCES ${source}
-                        OPTIONS -${level} --cuda-arch=sm_75,sm_90 --amdgpu-arch=gfx942,gfx1100)
+                        OPTIONS -${level} --cuda-arch=sm_75,sm_90 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
         add_dependencies(program-cases case-${name}-${level})
     endforeach()
 endforeach()

@@ -12,17 +12,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, MAX_WORKERS = 256, DEFAULT_SECONDS = 120 };
+enum { EXIT_USAGE = 2, MAX_WORKERS = 256, JOBS_WORTH_A_WORKER = 8, DEFAULT_SECONDS = 120 };
 
 static const char usage[] =
     "usage: run-programs [OPTION]... FOLDER...\n"
     "Runs each NAME.VARIANT.gpu in the folders, and compares what it prints with NAME.expected.\n\n"
     "  --backend NAME      only cuda, hip, vulkan or cpu; by default each that has a device\n"
-    "  --jobs N            worker processes; by default one for each core\n"
+    "  --jobs N            worker processes; by default up to one for each core\n"
     "  --seconds N         the time limit for each load and each launch; by default 120\n"
     "  --stack-size BYTES  for each thread's recursion, as in 65536 or 64K\n"
     "  --help              show this text\n\n"
@@ -55,10 +56,7 @@ static struct options read_options(int argc, char **argv) {
         {"seconds", required_argument, NULL, 't'}, {"stack-size", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0) err(EXIT_FAILURE, "cannot count the cores");
-    struct options options = {.worker_count = (size_t)CPU_COUNT(&cores), .seconds = DEFAULT_SECONDS};
-    if (options.worker_count > MAX_WORKERS) options.worker_count = MAX_WORKERS;
+    struct options options = {.seconds = DEFAULT_SECONDS};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (letter) {
         case 'b':
@@ -116,6 +114,13 @@ static bool recover(struct queue *queue, struct progress *progress, int status) 
     return true;
 }
 
+/// A worker must have enough jobs to be worth opening the GPU for.
+static size_t choose_worker_count(size_t job_count) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0) err(EXIT_FAILURE, "cannot count the cores");
+    return MIN(MIN((size_t)CPU_COUNT(&cores), MAX_WORKERS), howmany(job_count, JOBS_WORTH_A_WORKER));
+}
+
 static void run_workers(struct pool *pool, size_t count) {
     for (size_t i = 0; i < count; i++) start_worker(pool, i);
     int status;
@@ -152,7 +157,8 @@ static int run_backend(gpu_backend backend, const struct options *options, const
     struct queue *queue = &pool->queue;
     *queue = (struct queue){backend, options->stack_size, .time_limit = (unsigned)options->seconds};
     for (size_t i = 0; i < bundles->count; i++) add_jobs(queue, &bundles->items[i]);
-    run_workers(pool, options->worker_count < queue->job_count ? options->worker_count : queue->job_count);
+    run_workers(pool, options->worker_count ? MIN(options->worker_count, queue->job_count)
+                                            : choose_worker_count(queue->job_count));
     int status = summarize(queue, pool->progress[0].device);
     free(queue->jobs);
     munmap(pool, sizeof *pool);

@@ -23,7 +23,7 @@ file(CONFIGURE OUTPUT group_list.h CONTENT
      "#define GROUPS(X) ${group_list}\n#define BUNDLE_FOLDER \"${CMAKE_CURRENT_BINARY_DIR}\"\n")
 
 target_include_directories(standalone-gpu PRIVATE . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
-target_sources(standalone-gpu PRIVATE ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
+target_sources(standalone-gpu PRIVATE ../support/backends.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
 target_compile_definitions(standalone-gpu PRIVATE _GNU_SOURCE LAVAPIPE_FOLDER="${PROJECT_BINARY_DIR}/lavapipe")
 # The references must round as C says, as the kernels do.
 target_compile_options(standalone-gpu PRIVATE -O1 -ffp-contract=off -fsigned-char)
@@ -33,4 +33,7 @@ set_target_properties(standalone-gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 foreach(backend cuda hip vulkan cpu)
     add_test(NAME standalone-gpu-${backend} COMMAND standalone-gpu --backend ${backend})
     set_tests_properties(standalone-gpu-${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endforeach()
+foreach(variant debug fast)
+    cgpu_add_device_test(standalone-gpu-${variant} standalone-gpu --variant ${variant})
 endforeach()

@@ -1,5 +1,6 @@
 // The end-to-end suite: every group, in both variants, on every device that is present.
 #include "run.h"
+#include "test/support/backends.h"
 #include "tools/cgpu/lavapipe.h"
 
 #include <time.h>
@@ -9,7 +10,7 @@ enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77, HEAP_SIZE = 8 << 20 };
 static const char usage[] =
     "usage: standalone-gpu [OPTION]...\n"
     "Runs each group of tests on each device, and compares the results with the host's.\n\n"
-    "  --backend LIST  only these of cuda, hip, vulkan and cpu\n"
+    "  --backend LIST  only these of cuda, hip, vulkan and cpu; by default CGPU_BACKEND's, or all\n"
     "  --group LIST    only these groups\n"
     "  --variant LIST  only debug (-O0 -g) or fast (-O3) kernels\n"
     "  --small         small inputs, for a slow device or an emulator\n"
@@ -58,6 +59,13 @@ static _Noreturn void show_help(void) {
     exit(EXIT_SUCCESS);
 }
 
+static uint64_t selected_backends(void) {
+    uint64_t set = 0;
+    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
+        set |= (uint64_t)backend_is_selected(backend) << backend;
+    return set;
+}
+
 static struct options read_options(char **arguments) {
     struct options options = {0};
     const struct {
@@ -80,7 +88,7 @@ static struct options read_options(char **arguments) {
         if (!*arguments) refuse("no list after", flag, strlen(flag));
         *lists[i].set |= read_set(*arguments++, lists[i].name_of);
     }
-    options.backends = options.backends ? options.backends | options.required : UINT64_MAX;
+    options.backends = (options.backends ? options.backends : selected_backends()) | options.required;
     if (!options.groups) options.groups = UINT64_MAX;
     if (!options.variants) options.variants = UINT64_MAX;
     const char *required = getenv("CGPU_REQUIRE");

@@ -1,6 +1,7 @@
 if(NOT TARGET test-rig)
     return()
 endif()
+set(device_test_backends cpu)
 
 cgpu_add_unit_test(twin-running SOURCES running.c LIBRARIES cgpu-host-internal test-rig)
 cgpu_add_kernels(test-twin-running NAME running SOURCES kernels/running.c TARGETS cpu)

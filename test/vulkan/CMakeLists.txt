@@ -1,3 +1,4 @@
+set(device_test_backends vulkan)
 configure_file(CTestCustom.cmake.in ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY)
 cgpu_add_unit_test(vulkan-probes SOURCES probes.c declarations.c LIBRARIES cgpu-host-internal)
 
