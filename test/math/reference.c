@@ -20,11 +20,10 @@ static bool compute_truth(const math_function *function, arguments input, mpfr_p
     return function->unary.exact(truth, x, MPFR_RNDN) == 0;
 }
 
-double error_in_ulps(const math_function *function, real_width width, arguments input) {
+double error_of_result(const math_function *function, real_width width, arguments input, double result) {
     MPFR_DECL_INIT(truth, REFERENCE_BITS);
     bool is_exact = compute_truth(function, input, truth);
     double nearest = width == FLOAT ? mpfr_get_flt(truth, MPFR_RNDN) : mpfr_get_d(truth, MPFR_RNDN);
-    double result = evaluate(function, width, input);
     double floor = least_scale(function, input.x);
 
     if (isnan(nearest) || isnan(result)) return isnan(nearest) && isnan(result) ? 0 : INFINITY;
@@ -47,7 +46,7 @@ double error_in_ulps(const math_function *function, real_width width, arguments 
 }
 
 void measure(const math_function *function, real_width width, arguments input, worst_case *worst) {
-    double error = error_in_ulps(function, width, input);
+    double error = error_of_result(function, width, input, evaluate(function, width, input));
     if (error > worst->error) *worst = (worst_case){error, input};
 }
 

@@ -3,9 +3,9 @@
 
 #include "functions.h"
 
-/// The error of one call in ulps of the true result. It is infinite for a wrong sign, a NaN out of place, or any miss
+/// The error of `result` in ulps of the true one. It is infinite for a wrong sign, a NaN out of place, or any miss
 /// of a result that the type holds exactly. An overflowed result counts as the power of two that follows the range.
-double error_in_ulps(const math_function *function, real_width width, arguments input);
+double error_of_result(const math_function *function, real_width width, arguments input, double result);
 
 /// Errors are measured as if the true result were at least this large. It is 0, except for lgamma below -2, whose
 /// zeros there allow only an absolute bound.
