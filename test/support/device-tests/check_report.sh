@@ -35,7 +35,7 @@ add_test good-elsewhere vulkan 'exit 1'
 add_test skipped cpu 'echo "skipped: too big"; exit 77'
 add_test wrong cpu 'echo noise; echo "a.c:7:F:tests:sum:0: 2 is not 3"; echo "1 passed, 2 failed, 0 skipped"; exit 1'
 add_test crashed cpu 'echo "5 passed, 0 failed, 0 skipped"; kill -SEGV $$'
-add_test endless cpu 'exec sleep 100'
+add_test endless cpu 'trap "trap - TERM; kill 0" TERM; sleep 100 & wait' # As Check does.
 
 expect 0 'cpu 0.|4 passed, 0 failed, 1 skipped|skipped in good-counted: one: no room|PASSED' --backend cpu 'good-*'
 expect 1 '10 passed, 3 failed, 2 skipped|FAILED wrong|2 is not 3|FAILED crashed' --backend cpu 'good-*' '*ed' wrong
