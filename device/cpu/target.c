@@ -112,6 +112,10 @@ void __cgpu_watch_access(const void *address, uint64_t size, uint32_t writes, co
     if (size || !address) worker->services->access(worker, address, size, writes, site);
 }
 
+void __cgpu_check_call_path(uint64_t path, const char *report, const char *site) {
+    if (!__cgpu_uniform(&path, sizeof path, site)) __cgpu_fail(GPU_FAILURE_DIVERGENCE, site, report, 0, 0);
+}
+
 INLINE void __cgpu_check_division(bool by_zero, bool overflows, const char *site) {
     if (by_zero || overflows)
         __cgpu_fail(by_zero ? GPU_FAILURE_DIVISION_BY_ZERO : GPU_FAILURE_OVERFLOW, site, "", 0, 0);

@@ -31,7 +31,7 @@ static const struct {
     {"GPU_KERNEL GPU_BLOCK_SIZE(64, 64) void k(void) {}", "4096 threads"},
     {"GPU_KERNEL GPU_BLOCK_SIZE(0) void k(void) {}", "from 1 to 1024"},
     {"GPU_KERNEL GPU_BLOCK_SIZE(1, 2, 3, 4) void k(void) {}", "1 to 3 numbers"},
-    {"GPU_BLOCK_SIZE(4) void helper(void) {}\nint main(void) {}", "'helper' has GPU_BLOCK_SIZE"},
+    {"GPU_BLOCK_SIZE(4) void helper(void) {}\nint main(void) {}", "k.c:1: error: 'helper' has GPU_BLOCK_SIZE"},
     {"GPU_KERNEL void k(void) {\n printf(\"%d %s\", 1); }", "k.c:2: error: the format's %s has no argument"},
     {"GPU_KERNEL void k(void) { printf(\"%f\", 1); }", "argument 2 does not have the type"},
     {"GPU_KERNEL void k(void) { printf(\"%1$d\", 1); }", "numbered arguments"},
@@ -39,12 +39,17 @@ static const struct {
     {"GPU_KERNEL void k(int n) { void *to[] = {&&a, &&b};\n goto *to[n]; a: puts(\"a\"); b:; }", "computed goto"},
     {"GPU_KERNEL void k(void) {\n __asm__ volatile(\"trap;\"); }", "k.c:2: error: inline assembly"},
     {"GPU_KERNEL void k(unsigned *p) { *p = __nvvm_read_ptx_sreg_clock(); }", "NVIDIA's alone"},
-    {"__attribute__((constructor)) void early(void) {}\nint main(void) {}", "no constructors"},
+    {"__attribute__((constructor)) void early(void) {}\nint main(void) {}",
+     "k.c:1: error: kernels have no constructors"},
     {"GPU_SHARED int tile[4]; int *first = tile;\nint main(void) { return *first; }",
-     "'first' cannot start as the address of the shared variable 'tile'"},
+     "k.c:1: error: 'first' cannot start as the address of the shared variable 'tile'"},
     {"_Atomic struct { char bytes[3]; } odd, other;\nint main(void) { odd = other; }",
      "k.c:2: error: an atomic object must have 1, 2, 4 or 8 bytes"},
-    {"void *malloc(size_t size) { return NULL; }\nGPU_KERNEL void k(void **p) { free(*p); }", "must define free too"},
+    {"void *malloc(size_t size) { return NULL; }\nGPU_KERNEL void k(void **p) { free(*p); }",
+     "k.c:1: error: the sources define malloc, so they must define free too"},
+    {"extern int missing;\nint *address = &missing;\nint main(void) {}", "k.c:2: error: undefined symbol 'missing'"},
+    {"GPU_KERNEL void k(int **p) {\n GPU_SHARED int tile; static int *first = &tile; *p = first++; }",
+     "k.c:2: error: 'first' cannot start as the address of the shared variable 'tile'"},
     {"#include <complex.h>\nGPU_KERNEL void k(double complex *z) { *z = cexp(*z); }", "undefined symbol 'cexp'"},
     {"#include <fenv.h>\nint main(void) { return fesetround(FE_TONEAREST); }", "always round to nearest"},
     {"#include <locale.h>\nint main(void) { return !setlocale(LC_ALL, \"\"); }", "no locale"},
@@ -61,7 +66,7 @@ START_TEST(the_cause_is_named) {
 START_TEST(a_second_definition_is_named) {
     write_text_file("a.c", SIMPLE_KERNEL);
     write_text_file("b.c", SIMPLE_KERNEL);
-    assert_refused(RUN(CGPU_CC, "a.c", "b.c"), "b.c: error: 'fill' is already defined");
+    assert_refused(RUN(CGPU_CC, "a.c", "b.c"), "b.c:2: error: 'fill' is already defined at a.c:2");
 }
 
 static const char *const targets[] = {"--target=cuda", "--target=hip", "--target=vulkan", "--target=cpu"};
@@ -75,12 +80,34 @@ START_TEST(a_wrong_declaration_is_named) {
 START_TEST(too_much_shared_memory_for_cuda_is_named) {
     write_text_file("k.c", PRELUDE "GPU_KERNEL void k(int *p) { GPU_SHARED char all[49153]; all[p[0]] = 1; "
                                    "gpu_sync_threads(); p[2] = all[p[1]]; }");
-    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "'k' has 49153 bytes");
+    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "k.c:1: error: the kernel 'k' has 49153 bytes");
 }
 
 START_TEST(a_name_that_ptx_reserves_is_named) {
     write_text_file("k.c", PRELUDE "int function_name;\nGPU_KERNEL void k(void) { function_name++; }");
-    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "PTX reserves the name 'function_name'");
+    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "k.c:1: error: PTX reserves the name 'function_name'");
+}
+
+static const char *const system_atomics[] = {
+    "__scoped_atomic_fetch_add(p, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM)",
+    "ADD(p, 0)",
+    "ADD(p, p[1])",
+    "__scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM)",
+    "__hip_atomic_fetch_add(p, 1, __ATOMIC_RELAXED, 5)",
+};
+
+START_TEST(the_system_s_scope_is_kept_or_refused) {
+    char source[512];
+    snprintf(source, sizeof source,
+             "#include <gpu.h>\n#define ADD(p, scope) __scoped_atomic_fetch_add(p, 1, __ATOMIC_RELAXED, scope)\n"
+             "GPU_KERNEL void k(int *p) {\n ADD(p + 2, __MEMORY_SCOPE_DEVICE);\n %s;\n}\n",
+             system_atomics[_i]);
+    write_text_file("k.c", source);
+    assert_refused(RUN(CGPU_CC, "--target=vulkan", "k.c"), "k.c:5: error: vulkan has no atomics of the system's scope");
+    COMPILE("--target=hip,cpu", "--amdgpu-arch=gfx942", "k.c");
+    const char *ptx = COMPILE("--emit=ptx", "k.c", "-o", "-");
+    assert_contains(ptx, "atom.global.add.u32");
+    assert_contains(ptx, ".sys");
 }
 
 START_TEST(what_no_kernel_reaches_may_be_undefined) {
@@ -95,5 +122,7 @@ void add_refusal_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_wrong_declaration_is_named, 0, sizeof targets / sizeof *targets);
     tcase_add_test(tests, too_much_shared_memory_for_cuda_is_named);
     tcase_add_test(tests, a_name_that_ptx_reserves_is_named);
+    tcase_add_loop_test(tests, the_system_s_scope_is_kept_or_refused, 0,
+                        sizeof system_atomics / sizeof *system_atomics);
     tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);
 }

@@ -82,6 +82,57 @@ START_TEST(a_failure_names_an_awkward_path) {
     assert_refused(RUN(CGPU, "run", "--backend", "cpu", "it's \"a\\b\".c"), "it's \"a\\b\".c:3: assertion failed");
 }
 
+START_TEST(an_awkward_path_stays_one_string_in_the_ptx) {
+    write_text_file("a\"b\\c\xc3\xa9.c", GREETING);
+    assert_contains(COMPILE("-g", "--emit=ptx", "a\"b\\c\xc3\xa9.c", "-o", "-"), "a?b?c??.c\"\n");
+}
+
+static const char *const pipelines[] = {
+    "cat k.c | \"$0\" --target=cpu /dev/stdin -o k.gpu",
+    "\"$0\" --target=cpu /dev/stdin -o k.gpu <k.c",
+    "mkfifo piped.c; cat k.c >piped.c & \"$0\" --target=cpu piped.c -o k.gpu",
+};
+
+START_TEST(a_piped_source_keeps_its_kernels) {
+    write_text_file("k.c", PRELUDE "GPU_KERNEL void k(void) { printf(\"%d\", __LINE__); }\nint main(void) {}\n");
+    quiet_output(RUN("/bin/sh", "-c", pipelines[_i], CGPU_CC));
+    ck_assert_str_eq(RUN_ON_TWIN("--kernel", "k", "k.gpu"), "1");
+}
+
+static const char *const interrupts[] = {"TERM", "HUP", "KILL"};
+
+/// The compiler has made its folder once it has read the first pipe, and then waits for the second.
+START_TEST(an_interrupt_leaves_no_temporary_folder) {
+    const char *script = "mkdir tmp; mkfifo a.c b.c; { TMPDIR=tmp \"$0\" a.c b.c & echo >a.c; exec 3>b.c; "
+                         "ls tmp; kill -$1 $!; wait; } 2>/dev/null | cut -c -7; ls tmp";
+    ck_assert_str_eq(RUN("/bin/sh", "-c", script, CGPU_CC, interrupts[_i]).output, "cgpu-cc\n");
+}
+
+static const struct {
+    const char *statement, *report;
+} warp_helpers[] = {
+    {"-DSTATEMENT=odd ? sum(1) : sum(2)",
+     "k.c:1: divergence: the lanes of a warp reach this warp call through different "
+     "calls, and this one through k.c:4"},
+    {"-DSTATEMENT=odd ? relay(1) : 1 + relay(2)", "and this one through k.c:2"},
+    {"-DSTATEMENT=odd ? pointer(1) : sum(2)", "k.c:1: divergence"},
+    {"-DSTATEMENT=sum(odd) + relay(1) + pointer(2)", NULL},
+    {"-DSTATEMENT=(odd && relay(0)) + relay(1)", NULL},
+    {"-DSTATEMENT=gpu_warp_id() ? sum(1) : relay(2)", NULL},
+};
+
+START_TEST(a_checked_build_finds_a_warp_call_reached_two_ways) {
+    write_text_file("k.c", PRELUDE "int sum(int x) { return gpu_warp_reduce_sum(x); }\n"
+                                   "int relay(int x) { return x ? sum(x) : 0; }\nint (*pointer)(int) = sum, out;\n"
+                                   "GPU_KERNEL void k(void) { int odd = gpu_lane_id() & 1; out = STATEMENT; }\n");
+    struct outcome outcome = RUN(CGPU, "run", "--backend", "cpu", "--checked", "--kernel", "k", "--block", "64",
+                                 warp_helpers[_i].statement, "k.c");
+    if (warp_helpers[_i].report)
+        assert_refused(outcome, warp_helpers[_i].report);
+    else
+        quiet_output(outcome);
+}
+
 START_TEST(main_gives_its_status) {
     write_text_file("k.c", "int main(void) { return 7; }\n");
     ck_assert_int_eq(RUN(CGPU, "run", "--backend", "cpu", "k.c").status, 7);
@@ -152,6 +203,11 @@ void add_source_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_checked_build_finds_each_use_of_null, 0, sizeof null_accesses / sizeof *null_accesses);
     tcase_add_loop_test(tests, a_checked_build_finds_a_misaligned_access, 0,
                         sizeof misaligned_accesses / sizeof *misaligned_accesses);
+    tcase_add_test(tests, an_awkward_path_stays_one_string_in_the_ptx);
+    tcase_add_loop_test(tests, a_piped_source_keeps_its_kernels, 0, sizeof pipelines / sizeof *pipelines);
+    tcase_add_loop_test(tests, an_interrupt_leaves_no_temporary_folder, 0, sizeof interrupts / sizeof *interrupts);
+    tcase_add_loop_test(tests, a_checked_build_finds_a_warp_call_reached_two_ways, 0,
+                        sizeof warp_helpers / sizeof *warp_helpers);
     tcase_add_test(tests, main_gives_its_status);
     tcase_add_loop_test(tests, what_would_be_a_signal_is_reported, 0, sizeof signals / sizeof *signals);
 }

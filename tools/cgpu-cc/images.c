@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,6 +55,7 @@ static pid_t start_job(struct program *program, size_t index) {
     pid_t child = fork();
     if (child < 0) fatal("cannot start a process: %s", strerror(errno));
     if (child > 0) return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (!freopen(job_file(index, "messages"), "w", stderr)) _exit(EXIT_FAILURE);
     make_image(program, index);
     fflush(stderr);

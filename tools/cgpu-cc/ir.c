@@ -94,7 +94,10 @@ const char *ir_site(LLVMValueRef instruction) {
 void ir_fatal(LLVMValueRef instruction, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vfatal_at(ir_site(instruction), format, arguments);
+    // What the optimizer has merged or made has no line of its own, so the nearest that follows it is named.
+    LLVMValueRef blamed = instruction;
+    while (blamed && !LLVMGetDebugLocLine(blamed)) blamed = ir_next_instruction(blamed);
+    vfatal_at(blamed ? ir_site(blamed) : definition_site(ir_name(ir_function_of(instruction))), format, arguments);
 }
 
 LLVMContextRef ir_context(void) {
@@ -140,13 +143,18 @@ LLVMBasicBlockRef ir_add_block(LLVMValueRef function) {
     return LLVMAppendBasicBlockInContext(ir_context(), function, "");
 }
 
-LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
-                     unsigned count) {
-    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+LLVMTypeRef ir_call_type(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
     LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
     for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     free((void *)types);
+    return type;
+}
+
+LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef type = ir_call_type(result, arguments, count);
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     if (!function) function = LLVMAddFunction(module, name, type);
     LLVMValueRef call = LLVMBuildCall2(builder, type, function, arguments, count, "");
@@ -211,10 +219,19 @@ LLVMTypeRef ir_void_type(void) { return LLVMVoidTypeInContext(ir_context()); }
 LLVMValueRef ir_i32(uint32_t value) { return LLVMConstInt(ir_integer_type(32), value, false); }
 LLVMValueRef ir_i64(uint64_t value) { return LLVMConstInt(ir_integer_type(64), value, false); }
 
+LLVMTypeRef ir_scalar_type(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+LLVMTypeRef ir_same_shape(LLVMTypeRef type, LLVMTypeRef scalar) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMVectorType(scalar, LLVMGetVectorSize(type)) : scalar;
+}
+
 LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes) {
     return LLVMBuildInBoundsGEP2(builder, ir_integer_type(8), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
 }
 
+unsigned ir_scope(const char *name) { return LLVMGetSyncScopeID(ir_context(), name, strlen(name)); }
 unsigned ir_metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(ir_context(), name, strlen(name)); }
 unsigned ir_attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
 
@@ -236,10 +253,14 @@ void ir_set_string_attribute(LLVMValueRef function, const char *name, const char
 }
 
 LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space) {
+    return ir_rebuild_global(global, LLVMGetInitializer(global), address_space);
+}
+
+LLVMValueRef ir_rebuild_global(LLVMValueRef global, LLVMValueRef contents, unsigned address_space) {
     char *name = format_text("%s", ir_name(global));
     LLVMValueRef moved =
-        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMGlobalGetValueType(global), "", address_space);
-    LLVMSetInitializer(moved, LLVMGetInitializer(global));
+        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMTypeOf(contents), "", address_space);
+    LLVMSetInitializer(moved, contents);
     LLVMSetLinkage(moved, LLVMGetLinkage(global));
     LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(global));
     LLVMSetExternallyInitialized(moved, LLVMIsExternallyInitialized(global));

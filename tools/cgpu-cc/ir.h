@@ -14,6 +14,9 @@
 #define FOR_EACH_BLOCK(block, function) FOR_EACH_(block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define FOR_EACH_INSTRUCTION(instruction, function) \
     FOR_EACH_(instruction, ir_first_instruction(function), ir_next_instruction)
+#define FOR_EACH_IN_MODULE(instruction, module)       \
+    FOR_EACH_FUNCTION(instruction##_function, module) \
+        FOR_EACH_INSTRUCTION(instruction, instruction##_function)
 #define FOR_EACH_USE(use, value) FOR_EACH_(use, LLVMGetFirstUse(value), LLVMGetNextUse)
 
 /// These two walk a whole function, from block to block.
@@ -46,6 +49,8 @@ LLVMBuilderRef ir_before(LLVMValueRef instruction);
 LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block);
 /// Placed after the allocas that start a function.
 LLVMBuilderRef ir_at_entry(LLVMValueRef function);
+/// The type of a function that takes these arguments.
+LLVMTypeRef ir_call_type(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 /// Calls `name`, declaring it from the arguments' types if the module lacks it.
 LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                      unsigned count);
@@ -55,6 +60,18 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 /// Replaces an operation with a call of `name` on its operands, once for each element of a vector. A half goes as a
 /// float, and an integer of over 64 bits as one of 128.
 void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed);
+
+/// Builds a call like `call` before it, with another type and arguments. The first `kept` keep their attributes.
+LLVMValueRef ir_copy_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef *arguments, unsigned count, unsigned kept);
+/// Calls assembly, which has side effects if it clobbers memory.
+LLVMValueRef ir_assemble(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
+                         LLVMValueRef *operands, unsigned count);
+/// Moves the blocks, the debug information and the function attributes.
+void ir_move_body(LLVMValueRef from, LLVMValueRef to);
+/// Copies the attributes at one index: the function's own, or those of a parameter counted from 1.
+void ir_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index);
+/// Replaces a function with one of the same parameters and another result.
+void ir_retype_function(LLVMValueRef function, LLVMTypeRef type);
 
 /// A new internal function with one empty block.
 LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type);
@@ -77,9 +94,15 @@ LLVMContextRef ir_context(void);
 LLVMTypeRef ir_void_type(void);
 LLVMTypeRef ir_integer_type(unsigned bits);
 LLVMTypeRef ir_pointer_type(unsigned address_space);
+/// The element of a vector, or else the type itself.
+LLVMTypeRef ir_scalar_type(LLVMTypeRef type);
+/// `scalar`, or if `type` is a vector then as many of them.
+LLVMTypeRef ir_same_shape(LLVMTypeRef type, LLVMTypeRef scalar);
 LLVMValueRef ir_i32(uint32_t value);
 LLVMValueRef ir_i64(uint64_t value);
 
+/// The number of an atomic's scope. LLVM's default is "".
+unsigned ir_scope(const char *name);
 unsigned ir_metadata_kind(const char *name);
 unsigned ir_attribute_kind(const char *name);
 // `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1.
@@ -90,6 +113,8 @@ void ir_set_string_attribute(LLVMValueRef function, const char *name, const char
 
 /// Replaces a global with one at the module's end. Its users reach another address space through a cast.
 LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space);
+/// The same, with other contents, of any type.
+LLVMValueRef ir_rebuild_global(LLVMValueRef global, LLVMValueRef contents, unsigned address_space);
 
 /// From now on, an error inside LLVM is printed as ours and ends the process.
 void ir_catch_errors(void);

@@ -35,12 +35,14 @@ static void make_main_a_kernel(struct program *program) {
     LLVMValueRef arguments[] = {ir_i32(1),
                                 ir_make_constant(program->module, LLVMConstArray2(ir_pointer_type(0), words, 2)),
                                 ir_make_constant(program->module, words[1])};
-    if (LLVMCountParams(body) > COUNT_OF(arguments)) fatal("main takes at most argc, argv and an environment");
+    if (LLVMCountParams(body) > COUNT_OF(arguments))
+        fatal_at(definition_site("main"), "main takes at most argc, argv and an environment");
     LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(entry));
     LLVMValueRef status = ir_call_function(builder, body, arguments);
     if (LLVMTypeOf(status) == ir_integer_type(32)) IR_CALL(builder, "__cgpu_leave_main", ir_void_type(), status);
     LLVMBuildRetVoid(builder);
-    APPEND(program->signatures, program->signature_count) = (struct signature){.kernel.name = "main", .site = "main"};
+    APPEND(program->signatures, program->signature_count) =
+        (struct signature){.kernel.name = "main", .site = definition_site("main")};
 }
 
 /// Reads up to `limit` arguments of an annotation. Those not given are left as they are.
@@ -62,9 +64,14 @@ static void read_annotation(const struct program *program, LLVMValueRef annotati
     enum { SUBJECT, TEXT, FILE_NAME, LINE, ARGUMENTS };
     LLVMValueRef subject = LLVMGetOperand(annotation, SUBJECT), arguments = LLVMGetOperand(annotation, ARGUMENTS);
     const char *text = ir_constant_string(LLVMGetOperand(annotation, TEXT));
-    if (!text || (strcmp(text, "cgpu.block") != 0 && strcmp(text, "cgpu.bounds") != 0)) return;
     struct signature *signature = find_signature(program, subject);
-    if (!signature) fatal("'%s' has GPU_BLOCK_SIZE or GPU_LAUNCH_BOUNDS, but is no kernel", ir_name(subject));
+    if (!text) return;
+    const char *site = format_text("%s:%llu", ir_constant_string(LLVMGetOperand(annotation, FILE_NAME)),
+                                   LLVMConstIntGetZExtValue(LLVMGetOperand(annotation, LINE)));
+    if (!signature && strcmp(text, KERNEL_ANNOTATION) == 0 && LLVMIsAFunction(subject) && !LLVMIsDeclaration(subject))
+        fatal_at(site, "the kernel '%s' was not there when its file was first read", ir_name(subject));
+    if (strcmp(text, "cgpu.block") != 0 && strcmp(text, "cgpu.bounds") != 0) return;
+    if (!signature) fatal_at(site, "'%s' has GPU_BLOCK_SIZE or GPU_LAUNCH_BOUNDS, but is no kernel", ir_name(subject));
     struct manifest_kernel *kernel = &signature->kernel;
     gpu_dim3 *block = &kernel->block;
     if (strcmp(text, "cgpu.block") == 0) {
@@ -85,10 +92,11 @@ static void read_annotation(const struct program *program, LLVMValueRef annotati
 static void consume_compiler_lists(struct program *program) {
     FOR_EACH_GLOBAL(global, program->module) {
         const char *name = ir_name(global);
-        if (strcmp(name, "llvm.global_ctors") == 0 || strcmp(name, "llvm.global_dtors") == 0)
-            fatal("kernels have no constructors or destructors: launch a kernel that does that work");
         if (!starts_with(name, "llvm.")) continue;
         LLVMValueRef list = LLVMGetInitializer(global);
+        if (strcmp(name, "llvm.global_ctors") == 0 || strcmp(name, "llvm.global_dtors") == 0)
+            fatal_at(definition_site(ir_name(ir_global_in(list, NULL))),
+                     "kernels have no constructors or destructors: launch a kernel that does that work");
         if (strcmp(name, "llvm.global.annotations") == 0)
             for (int i = 0; i < LLVMGetNumOperands(list); i++) read_annotation(program, LLVMGetOperand(list, i));
         LLVMDeleteGlobal(global);
@@ -128,12 +136,7 @@ static void wrap(LLVMValueRef body) {
     unsigned count = LLVMCountParams(entry);
     LLVMValueRef *parameters = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
     LLVMGetParams(entry, parameters);
-    for (unsigned index = 1; index <= count; index++) {
-        unsigned attribute_count = LLVMGetAttributeCountAtIndex(body, index);
-        LLVMAttributeRef *attributes = (LLVMAttributeRef *)allocate(attribute_count, sizeof(LLVMAttributeRef));
-        LLVMGetAttributesAtIndex(body, index, attributes);
-        for (unsigned i = 0; i < attribute_count; i++) LLVMAddAttributeAtIndex(entry, index, attributes[i]);
-    }
+    for (unsigned index = 1; index <= count; index++) ir_copy_attributes(body, entry, index);
     LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(entry));
     ir_call_function(builder, body, parameters);
     LLVMBuildRetVoid(builder);

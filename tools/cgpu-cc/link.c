@@ -1,12 +1,11 @@
 // Links a target's layer and the portable library into the user's code.
+#include "tools/cgpu-cc/lowering.h"
 #include "tools/cgpu-cc/stages.h"
 
 #include "common/wire.h"
 
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
-
-#define USER_PREFIX "user."
 
 static void for_each_definition(struct job *job, LLVMModuleRef module, void (*action)(struct job *, LLVMValueRef)) {
     FOR_EACH_FUNCTION(function, module)
@@ -35,7 +34,8 @@ static struct strings find_own_heap(const struct job *job) {
 static void refuse_two_heaps(LLVMModuleRef module, const struct strings *own) {
     for (size_t i = 0; own->count && i < COUNT_OF(heap_functions); i++)
         if (!strings_contain(own, heap_functions[i]) && LLVMGetNamedFunction(module, heap_functions[i]))
-            fatal("the sources define malloc, so they must define %s too: a kernel reaches it", heap_functions[i]);
+            fatal_at(definition_site("malloc"),
+                     "the sources define malloc, so they must define %s too: a kernel reaches it", heap_functions[i]);
 }
 
 /// The user may give a kernel or a variable a name that the library uses, so each stands aside while they are linked.
@@ -96,11 +96,11 @@ static void fold_calls(LLVMModuleRef module, const char *name, uint64_t value) {
     FOR_EACH_USE(use, function) ir_replace(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), value, false));
 }
 
-/// An instruction that uses the value, through any constants, or NULL.
-static LLVMValueRef find_using_instruction(LLVMValueRef value) {
+/// An instruction or a global that uses the value, through any constants, or NULL.
+static LLVMValueRef find_user(LLVMValueRef value) {
     FOR_EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsAInstruction(user)) user = LLVMIsAGlobalValue(user) ? NULL : find_using_instruction(user);
+        if (!LLVMIsAInstruction(user) && !LLVMIsAGlobalValue(user)) user = find_user(user);
         if (user) return user;
     }
     return NULL;
@@ -116,8 +116,8 @@ static void check_declaration(const struct job *job, LLVMValueRef global) {
     }
     bool is_foreign = starts_with(name, "llvm.nvvm.") && job->target->backend != GPU_BACKEND_CUDA;
     if (starts_with(name, "llvm.") && !is_foreign) return;
-    LLVMValueRef user = find_using_instruction(global);
-    const char *site = user ? ir_site(user) : "cgpu-cc";
+    LLVMValueRef user = find_user(global);
+    const char *site = !user ? "cgpu-cc" : LLVMIsAInstruction(user) ? ir_site(user) : definition_site(ir_name(user));
     if (is_foreign) fatal_at(site, "the builtin %s is NVIDIA's alone: build with --target=cuda", name);
     if (starts_with(name, "__atomic_"))
         fatal_at(site, "an atomic object must have 1, 2, 4 or 8 bytes, and be aligned to its size");
@@ -139,10 +139,8 @@ static void check_instruction(const struct job *job, LLVMValueRef instruction) {
     // Only the user's code has positions, and a layer's assembly is its own target's.
     if (!LLVMIsACallInst(instruction) || !LLVMGetDebugLocLine(instruction)) return;
     ir_check_call(instruction);
-    LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-    size_t length = 0;
-    if (assembly) LLVMGetInlineAsmAsmString(assembly, &length);
-    if (length && job->target->backend != GPU_BACKEND_CUDA)
+    if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) && !is_empty_assembly(instruction) &&
+        job->target->backend != GPU_BACKEND_CUDA)
         ir_fatal(instruction, "inline assembly is read as PTX, so it cannot be built for %s: use --target=cuda",
                  gpu_backend_name(job->target->backend));
 }
@@ -164,6 +162,10 @@ static void neutralize_attributes(LLVMValueRef function) {
 
 static void settle_variable(struct job *job, LLVMValueRef global) {
     if (LLVMIsDeclaration(global)) return;
+    if (LLVMGetAlignment(global) > job->target->max_alignment)
+        fatal_at(definition_site(ir_name(global)), "'%s' asks for an alignment of %u, and %s keeps at most %u",
+                 source_name(ir_name(global)), LLVMGetAlignment(global), gpu_backend_name(job->target->backend),
+                 job->target->max_alignment);
     if (strcmp(ir_name(global), WIRE_LINK_SYMBOL) == 0) LLVMSetLinkage(global, LLVMExternalLinkage);
     if (ir_is_shared(global))
         LLVMSetInitializer(global, LLVMGetUndef(LLVMGlobalGetValueType(global)));
@@ -203,6 +205,7 @@ void link_library(struct job *job) {
         FOR_EACH_INSTRUCTION(instruction, function) check_instruction(job, instruction);
     }
     for_each_definition(job, module, restore_name);
+    keep_padding(module);
     ir_set_llvm_option("-expand-variadics-override=lowering");
     ir_run_passes(module, "expand-variadics,function(sroa,simplifycfg),globaldce", NULL, false);
     FOR_EACH_FUNCTION(function, module) neutralize_attributes(function);

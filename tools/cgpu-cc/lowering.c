@@ -61,8 +61,8 @@ void measure_kernels(struct job *job, unsigned shared_address_space) {
                                      LLVMGetAlignment(value));
         }
         if (shared > INT32_MAX || private > INT32_MAX)
-            fatal("the kernel '%s' has more than 2 GiB of %s variables", kernel->name,
-                  shared > INT32_MAX ? "shared" : "local");
+            fatal_at(definition_site(kernel->name), "the kernel '%s' has more than 2 GiB of %s variables", kernel->name,
+                     shared > INT32_MAX ? "shared" : "local");
         kernel->shared_size = (uint32_t)shared;
         kernel->private_size = (uint32_t)private;
         value_set_free(&reached);
@@ -121,4 +121,6 @@ void hide_internal_symbols(struct job *job) {
 void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize) {
     ir_run_passes(job->module, format_text("default<O%d>", job->optimization ? job->optimization : 1), machine,
                   vectorize);
+    remove_empty_assembly(job->module, true);
+    lower_bfloat_conversions(job->module);
 }

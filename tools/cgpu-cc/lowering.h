@@ -21,6 +21,29 @@ LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space);
 /// none clashes with a word of the assembler or a function of the driver.
 void hide_internal_symbols(struct job *job);
 #define LOCAL_PREFIX "__cgpu_local_"
+/// What the user's exported symbols start with while the library is linked.
+#define USER_PREFIX "user."
 
-/// Runs the standard pipeline for the job's level. At -O0 that optimizes the library alone.
+/// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then the steps below.
 void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize);
+
+/// Whether this calls assembly that has no text.
+bool is_empty_assembly(LLVMValueRef instruction);
+/// After the optimizer. Leaves no such call with operands or a result; and none at all, unless it `keeps_barriers`.
+void remove_empty_assembly(LLVMModuleRef module, bool keeps_barriers);
+
+bool is_integer_to_bfloat(LLVMValueRef instruction);
+/// Changes the operand of such a conversion to one that a float holds exactly, and that has the same result.
+void round_operand_to_odd(LLVMValueRef conversion);
+/// After the optimizer, which makes them. Leaves no such conversion.
+void lower_bfloat_conversions(LLVMModuleRef module);
+
+/// Whether this is a negation or fabs of reals.
+bool changes_sign_only(LLVMValueRef instruction);
+/// Whether anything but arithmetic may read the value.
+bool exposes_bits(LLVMValueRef real);
+/// Replaces such an instruction with integer operations.
+void change_sign_by_bits(LLVMValueRef instruction);
+
+/// After the optimizer, for NVIDIA and AMD. Leaves none of the shapes that both of LLVM's code generators get wrong.
+void avoid_common_faults(LLVMModuleRef module);

@@ -38,6 +38,7 @@ int main(int count, char **arguments) {
     lower_shared_addresses(&program);
     lower_checks(&program);
     lower_printf(&program);
+    lower_variadics(&program);
     lower_runtime_calls(&program);
     write_output(&program, make_images(&program));
     return 0;

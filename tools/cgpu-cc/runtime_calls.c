@@ -1,4 +1,5 @@
 // Left to a back end, these would become calls that nobody supplies, or the hardware's rough approximations.
+#include "tools/cgpu-cc/lowering.h"
 #include "tools/cgpu-cc/stages.h"
 
 enum { MAX_OPERANDS = 3 };
@@ -8,18 +9,15 @@ static const char math_intrinsics[] =
     "sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,exp,exp2,exp10,log,log2,log10,pow,"
     "ldexp,round,lround,llround,lrint,llrint,nearbyint";
 
-static LLVMTypeRef scalar_of(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
-}
-
-static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(scalar_of(type)) == LLVMDoubleTypeKind; }
+static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(ir_scalar_type(type)) == LLVMDoubleTypeKind; }
 
 static bool is_half(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
 }
 
 static bool is_wide(LLVMTypeRef type) {
-    return LLVMGetTypeKind(scalar_of(type)) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(scalar_of(type)) > 64;
+    return LLVMGetTypeKind(ir_scalar_type(type)) == LLVMIntegerTypeKind &&
+           LLVMGetIntTypeWidth(ir_scalar_type(type)) > 64;
 }
 
 /// The library's functions take and give float in place of a half, and 128 bits in place of any wide integer.
@@ -35,7 +33,7 @@ static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMType
 
 void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed) {
     LLVMBuilderRef builder = ir_before(instruction);
-    LLVMTypeRef type = LLVMTypeOf(instruction), scalar = scalar_of(type);
+    LLVMTypeRef type = LLVMTypeOf(instruction), scalar = ir_scalar_type(type);
     unsigned count = (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
     LLVMValueRef result = LLVMGetPoison(type), operands[MAX_OPERANDS];
     for (unsigned lane = 0; lane < (type == scalar ? 1 : LLVMGetVectorSize(type)); lane++) {
@@ -55,7 +53,7 @@ void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_si
 /// frexp, modf and sincos give a pair as intrinsics. As functions they store its second half, or for sincos both.
 static void replace_pair_with_call(LLVMValueRef call, const char *name) {
     LLVMTypeRef pair = LLVMTypeOf(call), first_type = LLVMStructGetTypeAtIndex(pair, 0);
-    if (first_type != library_type(scalar_of(first_type))) ir_fatal(call, "%s takes a float or a double", name);
+    if (first_type != library_type(ir_scalar_type(first_type))) ir_fatal(call, "%s takes a float or a double", name);
     LLVMValueRef first = LLVMBuildAlloca(ir_before(ir_first_instruction(ir_function_of(call))), pair, "");
     LLVMBuilderRef builder = ir_before(call);
     LLVMValueRef argument = LLVMGetOperand(call, 0), second = LLVMBuildStructGEP2(builder, pair, first, 1, "");
@@ -77,10 +75,44 @@ static void lower_memory_call(LLVMValueRef call, const char *operation, bool opt
     LLVMInstructionEraseFromParent(call);
 }
 
+/// Folds a vector's elements with a function of two.
+static void expand_reduction(LLVMValueRef call, const char *function) {
+    LLVMValueRef vector = LLVMGetOperand(call, 0);
+    LLVMValueRef result = LLVMBuildExtractElement(ir_before(call), vector, ir_i32(0), "");
+    LLVMTypeRef type = LLVMTypeOf(result);
+    for (unsigned lane = 1; lane < LLVMGetVectorSize(LLVMTypeOf(vector)); lane++) {
+        LLVMBuilderRef builder = ir_before(call);
+        LLVMValueRef next = LLVMBuildExtractElement(builder, vector, ir_i32(lane), "");
+        result = IR_CALL(builder, function, library_type(type), convert(builder, result, library_type(type), true),
+                         convert(builder, next, library_type(type), true));
+        result = convert(builder, result, type, true);
+    }
+    ir_replace(call, result);
+}
+
+/// The library's function for an intrinsic that chooses the lesser or the greater of reals, or NULL.
+static const char *extreme_function(const char *operation) {
+    static const char *const functions[][2] = {{"minnum", "fmin"},
+                                               {"minimumnum", "fmin"},
+                                               {"fmin", "fmin"},
+                                               {"maxnum", "fmax"},
+                                               {"maximumnum", "fmax"},
+                                               {"fmax", "fmax"},
+                                               {"minimum", "__cgpu_minimum"},
+                                               {"fminimum", "__cgpu_minimum"},
+                                               {"maximum", "__cgpu_maximum"},
+                                               {"fmaximum", "__cgpu_maximum"}};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (strcmp(operation, functions[i][0]) == 0) return functions[i][1];
+    return NULL;
+}
+
 static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool optimizes) {
     LLVMValueRef callee = ir_callee(call);
     if (!callee || !starts_with(ir_name(callee), "llvm.") || LLVMGetNumArgOperands(call) == 0) return;
     const char *rest = ir_name(callee) + strlen("llvm.");
+    bool reduces = starts_with(rest, "vector.reduce.");
+    if (reduces) rest += strlen("vector.reduce.");
     const char *operation = format_text("%.*s", (int)strcspn(rest, "."), rest);
     bool on_doubles = is_double(LLVMTypeOf(LLVMGetOperand(call, 0)));
     if (LLVMIsAMemIntrinsic(call))
@@ -89,18 +121,41 @@ static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool 
         ir_replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
     else if (strcmp(operation, "frexp") == 0 || strcmp(operation, "modf") == 0 || strcmp(operation, "sincos") == 0)
         replace_pair_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"));
-    else if (strcmp(operation, "minnum") == 0 || strcmp(operation, "maxnum") == 0)
-        ir_replace_with_call(call, format_text("f%.3s%s", operation, on_doubles ? "" : "f"), true);
+    else if (extreme_function(operation) && reduces)
+        expand_reduction(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"));
+    else if (extreme_function(operation))
+        ir_replace_with_call(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"), true);
     else if (strcmp(operation, "powi") == 0)
         ir_replace_with_call(call, on_doubles ? "__powidf2" : "__powisf2", true);
     else if (strcmp(operation, "ptr") == 0 || strcmp(operation, "var") == 0) // Annotations, which only hinder.
         ir_replace(call, LLVMGetOperand(call, 0));
 }
 
+/// The library's loop is relaxed, so fences give it the operation's ordering.
+static void lower_atomic_extreme(LLVMValueRef atomic) {
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
+    if (operation != LLVMAtomicRMWBinOpFMin && operation != LLVMAtomicRMWBinOpFMax) return;
+    if (LLVMGetAtomicSyncScopeID(atomic) == ir_scope(SYSTEM_SCOPE))
+        ir_fatal(atomic, "an atomic minimum or maximum of reals cannot have the system's scope");
+    LLVMTypeRef type = LLVMTypeOf(atomic);
+    LLVMAtomicOrdering ordering = LLVMGetOrdering(atomic);
+    const char *name = format_text("__cgpu_atomic_%s_%s", operation == LLVMAtomicRMWBinOpFMin ? "min" : "max",
+                                   LLVMPrintTypeToString(type));
+    LLVMBuilderRef builder = ir_before(atomic);
+    if (ordering >= LLVMAtomicOrderingRelease) LLVMBuildFence(builder, ordering, false, "");
+    LLVMValueRef pointer = LLVMBuildPointerCast(builder, LLVMGetOperand(atomic, 0), ir_pointer_type(0), "");
+    LLVMValueRef old = IR_CALL(builder, name, type, pointer, LLVMGetOperand(atomic, 1));
+    if (ordering >= LLVMAtomicOrderingAcquire && ordering != LLVMAtomicOrderingRelease)
+        LLVMBuildFence(builder, ordering, false, "");
+    ir_replace(atomic, old);
+}
+
 static void lower_operation(LLVMValueRef instruction) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (opcode == LLVMFRem) {
+    if (opcode == LLVMAtomicRMW) {
+        lower_atomic_extreme(instruction);
+    } else if (opcode == LLVMFRem) {
         ir_replace_with_call(instruction, is_double(type) ? "fmod" : "fmodf", true);
     } else if ((opcode == LLVMSDiv || opcode == LLVMSRem) && is_wide(type)) {
         ir_replace_with_call(instruction, opcode == LLVMSDiv ? "__divti3" : "__modti3", true);
@@ -111,6 +166,7 @@ static void lower_operation(LLVMValueRef instruction) {
         ir_replace_with_call(instruction, format_text("__fix%s%cfti", opcode == LLVMFPToSI ? "" : "uns", from),
                              opcode == LLVMFPToSI);
     } else if ((opcode == LLVMSIToFP || opcode == LLVMUIToFP) && is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0)))) {
+        if (is_integer_to_bfloat(instruction)) round_operand_to_odd(instruction);
         char to = is_double(type) ? 'd' : 's';
         ir_replace_with_call(instruction, format_text("__float%sti%cf", opcode == LLVMSIToFP ? "" : "un", to),
                              opcode == LLVMSIToFP);

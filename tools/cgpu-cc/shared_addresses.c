@@ -83,8 +83,9 @@ void lower_shared_addresses(struct program *program) {
     FOR_EACH_GLOBAL(global, program->module) {
         LLVMValueRef shared = LLVMIsDeclaration(global) ? NULL : ir_global_in(LLVMGetInitializer(global), ir_is_shared);
         if (shared)
-            fatal("'%s' cannot start as the address of the shared variable '%s', which each block has its own of: "
-                  "make it a local variable",
-                  ir_name(global), ir_name(shared));
+            fatal_at(definition_site(ir_name(global)),
+                     "'%s' cannot start as the address of the shared variable '%s', which each block has its own of: "
+                     "make it a local variable",
+                     source_name(ir_name(global)), source_name(ir_name(shared)));
     }
 }

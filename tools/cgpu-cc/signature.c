@@ -1,34 +1,7 @@
 // Reads kernels' parameters from the source with libclang, since IR has neither their names nor their C types.
-#include "tools/cgpu-cc/stages.h"
+#include "tools/cgpu-cc/cursor.h"
 
-#include <clang-c/Index.h>
 #include <stdlib.h>
-
-static char *take_text(CXString string) {
-    const char *text = clang_getCString(string);
-    char *copy = format_text("%s", text ? text : "");
-    clang_disposeString(string);
-    return copy;
-}
-
-static char *name_of(CXCursor cursor) { return take_text(clang_getCursorSpelling(cursor)); }
-
-static char *site_of(CXCursor cursor) {
-    CXString file;
-    unsigned line, column;
-    clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &line, &column);
-    return format_text("%s:%u", take_text(file), line);
-}
-
-static enum CXChildVisitResult find_annotation(CXCursor child, CXCursor parent, CXClientData wanted) {
-    (void)parent;
-    bool found = child.kind == CXCursor_AnnotateAttr && strcmp(name_of(child), wanted) == 0;
-    return found ? CXChildVisit_Break : CXChildVisit_Continue;
-}
-
-static bool is_annotated(CXCursor declaration, char *annotation) {
-    return clang_Cursor_hasAttrs(declaration) && clang_visitChildren(declaration, find_annotation, annotation);
-}
 
 struct fields {
     CXCursor *items;
@@ -153,7 +126,7 @@ static struct manifest_parameter read_parameter(CXCursor cursor, size_t index) {
     return parameter;
 }
 
-static void read_kernel(struct program *program, CXCursor function) {
+void read_kernel(struct program *program, CXCursor function) {
     struct signature signature = {.kernel.name = name_of(function), .site = site_of(function)};
     struct manifest_kernel *kernel = &signature.kernel;
     if (strspn(kernel->name, IDENTIFIER_CHARACTERS) != strlen(kernel->name))
@@ -170,43 +143,4 @@ static void read_kernel(struct program *program, CXCursor function) {
         signature.host_types[i] = find_host_type(parameter);
     }
     APPEND(program->signatures, program->signature_count) = signature;
-}
-
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData program) {
-    (void)parent;
-    if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) && is_annotated(cursor, "cgpu.kernel"))
-        read_kernel(program, cursor);
-    if (cursor.kind == CXCursor_VarDecl && is_annotated(cursor, SHARED_SECTION) &&
-        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)))
-        fatal_at(site_of(cursor),
-                 "the shared variable '%s' cannot have an initializer: assign to it, then call "
-                 "gpu_sync_threads()",
-                 name_of(cursor));
-    return CXChildVisit_Recurse;
-}
-
-static void protect_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData program) {
-    (void)stack, (void)depth;
-    protect_input(((const struct program *)program)->options, take_text(clang_getFileName(file)));
-}
-
-void read_signatures(struct program *program, const char *source) {
-    struct strings command = {0};
-    strings_add(&command, llvm_program("clang"));
-    strings_add_all(&command, language_flags(program->options).items);
-    STRINGS_ADD(&command, "-w", "-resource-dir", llvm_program("../lib/clang/22"));
-    CXIndex index = clang_createIndex(false, false);
-    CXTranslationUnit unit;
-    if (clang_parseTranslationUnit2FullArgv(index, source, command.items, (int)command.count, NULL, 0, 0, &unit))
-        fatal("libclang cannot read %s", source);
-    for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            fatal("libclang cannot read %s: %s", source, take_text(clang_getDiagnosticSpelling(diagnostic)));
-    }
-    clang_getInclusions(unit, protect_header, program);
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, program);
-    clang_disposeTranslationUnit(unit);
-    clang_disposeIndex(index);
-    ir_catch_errors(); // libclang has put in a handler of its own, which aborts.
 }

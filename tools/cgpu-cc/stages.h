@@ -18,13 +18,29 @@ struct signature {
     uint32_t min_blocks;
 };
 
+struct line_range {
+    const char *function;
+    unsigned first, last;
+};
+
+struct source {
+    const char *path;
+    const char *copy; ///< For a pipe, which can be read only once; else NULL.
+    struct strings kernels;
+    struct line_range *system_scopes; ///< Of the atomics that ask for the system's scope.
+    size_t system_scope_count;
+};
+
+#define KERNEL_ANNOTATION "cgpu.kernel"
+
 struct program {
     const struct options *options;
     LLVMModuleRef module;
     struct signature *signatures;
     size_t signature_count;
-    struct manifest manifest; ///< The part that is the same in every image.
-    struct text dependencies; ///< The depfile's rules.
+    struct strings own_functions; ///< Those that the sources define, and that may have the name of a builtin.
+    struct manifest manifest;     ///< The part that is the same in every image.
+    struct text dependencies;     ///< The depfile's rules.
 };
 
 // Once for the program
@@ -35,9 +51,15 @@ struct strings language_flags(const struct options *options);
 /// Compiles the sources into one unoptimized nvptx64 module with a line table, and reads their signatures.
 void compile_sources(struct program *program);
 
-/// Adds a signature, without its offsets, for each kernel of a source that clang has accepted. Refuses the types that
-/// the host would lay out otherwise, initializers on shared variables, and an output that is one of the headers.
-void read_signatures(struct program *program, const char *source);
+/// clang, with the flags that read this source.
+struct strings clang_command(const struct program *program, const struct source *source);
+
+/// Adds a signature for each kernel of a source, and notes its definitions. Refuses initializers on shared variables,
+/// and an output that is one of the headers. Returns the first error in the source, or NULL.
+const char *read_declarations(struct program *program, struct source *source);
+
+/// Gives SYSTEM_SCOPE to the atomics of a source's own module that ask for it.
+void mark_system_scopes(const struct source *source, LLVMModuleRef module);
 
 /// Leaves the signatures sorted and complete, and the manifest with its kernels. `main` becomes a kernel. No code calls
 /// a kernel, and no alias, annotation or list of used symbols is left.
@@ -57,6 +79,9 @@ void lower_checks(struct program *program);
 /// family widens a float with double arithmetic.
 void lower_printf(struct program *program);
 
+/// Leaves each argument that goes through an ellipsis whole, and aligned as va_arg expects it.
+void lower_variadics(struct program *program);
+
 /// Turns what a back end would leave to a runtime library, or would get wrong, into calls of ours.
 void lower_runtime_calls(struct program *program);
 
@@ -65,6 +90,9 @@ void lower_runtime_calls(struct program *program);
 /// Links in the layer and what is used of the library, and drops all that no kernel or global reaches. Refuses what is
 /// still undefined, a call of the wrong type, and another target's assembly. The manifest gets its globals.
 void link_library(struct job *job);
+
+/// Leaves no padding in a struct that is passed or returned. link_library calls this, before anything is optimized.
+void keep_padding(LLVMModuleRef module);
 
 /// Makes each function that can recurse check its stack first. link_library calls this, before it drops anything.
 void guard_recursion(struct job *job);

@@ -1,7 +1,6 @@
 #include "tools/cgpu-cc/support.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -112,11 +111,13 @@ void write_file(const char *path, const void *bytes, size_t size) {
         return;
     }
     char *temporary = format_text("%s.%ld~", path, (long)getpid());
+    sigset_t usual = hold_signals();
     if (!write_stream(fopen(temporary, "wb"), bytes, size) || rename(temporary, path) != 0) {
         int error = errno;
         remove(temporary);
         fatal("cannot write %s: %s", path, strerror(error));
     }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
     free(temporary);
 }
 
@@ -131,28 +132,11 @@ char *installed_path(const char *relative) {
 
 char *llvm_program(const char *name) { return format_text("%s/%s", CGPU_LLVM_BINDIR, name); }
 
-static char *folder;
-static pid_t folder_owner;
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_folder(void) {
-    enum { OPEN_FOLDERS = 4 };
-    if (getpid() == folder_owner) nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
-const char *temporary_folder(void) {
-    if (folder) return folder;
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent) parent = "/tmp";
-    folder = format_text("%s/cgpu-cc-XXXXXX", parent);
-    if (!mkdtemp(folder)) fatal("cannot make a temporary folder in %s: %s", parent, strerror(errno));
-    folder_owner = getpid();
-    atexit(remove_folder);
-    return folder;
+sigset_t hold_signals(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
 }
 
 void run_program(const struct strings *arguments) {

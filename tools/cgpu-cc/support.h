@@ -3,6 +3,8 @@
 
 #include "common/text.h"
 
+#include <signal.h>
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -13,6 +15,14 @@ __attribute__((format(printf, 1, 2))) _Noreturn void fatal(const char *format, .
 /// Prints "site: error: ..." and exits with status 1.
 __attribute__((format(printf, 2, 3))) _Noreturn void fatal_at(const char *site, const char *format, ...);
 __attribute__((format(printf, 2, 0))) _Noreturn void vfatal_at(const char *site, const char *format, va_list arguments);
+
+/// Remembers the "file:line" of a function or a variable. A static local variable is named "function.variable".
+void note_definition(const char *name, const char *site);
+/// For a symbol of the module, its definition's "file:line" or else "cgpu-cc"; and its name in the source.
+const char *definition_site(const char *symbol);
+const char *source_name(const char *symbol);
+/// Ends the process, naming the symbol's first and last definitions.
+_Noreturn void refuse_redefinition(const char *symbol);
 
 /// Zeroed, and never NULL.
 void *allocate(size_t count, size_t size);
@@ -46,8 +56,10 @@ void write_file(const char *path, const void *bytes, size_t size);
 char *installed_path(const char *relative);
 /// The path of clang or ld.lld, in the installation of LLVM that this program runs with.
 char *llvm_program(const char *name);
-/// A new folder, which is removed when this process, and not a child of it, exits.
+/// A new folder, which is removed once this process and its children have ended, however they do.
 const char *temporary_folder(void);
+/// Blocks every signal, and returns the mask to go back to.
+sigset_t hold_signals(void);
 
 /// Runs a program, with no shell. If it fails, so does this process, trusting the program to have said why.
 void run_program(const struct strings *arguments);

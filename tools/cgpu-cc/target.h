@@ -16,7 +16,8 @@
 ///    for a processor. The target makes the support functions internal once it has added its calls of them;
 ///  - shared variables are undefined globals in the section SHARED_SECTION, still in address space 0;
 ///  - no function is variadic, and there is no 128-bit division or conversion, no `frem` and no `llvm.powi`;
-///  - atomics and fences have the default scope, which stands for the device;
+///  - atomics and fences have SYSTEM_SCOPE, or the default scope, which stands for the device;
+///  - no struct that is passed or returned has padding;
 ///  - a function that can recurse starts with a call of `__cgpu_check_stack`;
 ///  - the user's functions are `optnone` at -O0. The library's never are.
 struct job {
@@ -39,6 +40,7 @@ struct target {
     const char *extension;             ///< What --emit calls a bare image.
     const char *architecture_option;   ///< As in "--cuda-arch", or NULL.
     const char *default_architectures; ///< Separated by commas.
+    uint32_t max_alignment;            ///< Of a variable: what the driver or the loader keeps.
     /// Ends in fatal() for an unknown architecture. Returns the value of __cgpu_architecture().
     uint32_t (*check_architecture)(const char *architecture);
     /// Optional. Library functions to link in as support functions, whether or not they are called. Ends with NULL.
@@ -50,6 +52,7 @@ struct target {
 };
 
 #define SHARED_SECTION "cgpu.shared"
+#define SYSTEM_SCOPE "cgpu.system"
 /// A layer may declare functions and variables with this prefix for its target to lower.
 #define BUILTIN_PREFIX "__cgpu_builtin_"
 /// A layer's functions with this prefix are support functions, for its target to call.

@@ -7,8 +7,8 @@ typedef struct {
     intmax_t quot, rem;
 } imaxdiv_t;
 
-intmax_t imaxabs(intmax_t) __attribute__((__const__));
-imaxdiv_t imaxdiv(intmax_t, intmax_t) __attribute__((__const__));
+intmax_t imaxabs(intmax_t);
+imaxdiv_t imaxdiv(intmax_t, intmax_t);
 intmax_t strtoimax(const char *__restrict, char **__restrict, int);
 uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 

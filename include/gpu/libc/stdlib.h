@@ -50,12 +50,12 @@ double atof(const char *);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 
-int abs(int) __attribute__((__const__));
-long labs(long) __attribute__((__const__));
-long long llabs(long long) __attribute__((__const__));
-div_t div(int, int) __attribute__((__const__));
-ldiv_t ldiv(long, long) __attribute__((__const__));
-lldiv_t lldiv(long long, long long) __attribute__((__const__));
+int abs(int);
+long labs(long);
+long long llabs(long long);
+div_t div(int, int);
+ldiv_t ldiv(long, long);
+lldiv_t lldiv(long long, long long);
 
 int rand(void) __CGPU_ABSENT("every thread would share rand's hidden state: use <gpu/random.h>");
 void srand(unsigned) __CGPU_ABSENT("every thread would share rand's hidden state: use <gpu/random.h>");

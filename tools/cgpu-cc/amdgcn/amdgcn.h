@@ -35,6 +35,11 @@ void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *p
 /// Leaves none of the layer's builtins but the stack's headroom.
 void amdgcn_lower_builtins(const struct job *job);
 
+/// The processor's features without those that the back end misuses. It also sets LLVM's options to that end.
+const char *amdgcn_safe_features(const char *features);
+/// After the optimizer. Leaves none of the arithmetic that the back end gets wrong.
+void amdgcn_avoid_faults(LLVMModuleRef module);
+
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
 void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
                      struct text *object);

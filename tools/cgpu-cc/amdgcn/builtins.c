@@ -31,11 +31,8 @@ static void define_fence(LLVMModuleRef module, const struct fence *fence) {
 }
 
 void amdgcn_assemble(LLVMBuilderRef builder, const char *code) {
-    const char *constraints = "~{memory}";
-    LLVMTypeRef type = LLVMFunctionType(ir_void_type(), NULL, 0, false);
-    LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
-                                             LLVMInlineAsmDialectATT, false);
-    LLVMAddCallSiteAttribute(LLVMBuildCall2(builder, type, assembly, NULL, 0, ""), LLVMAttributeFunctionIndex,
+    LLVMAddCallSiteAttribute(ir_assemble(builder, ir_void_type(), code, "~{memory}", NULL, 0),
+                             LLVMAttributeFunctionIndex,
                              LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind("convergent"), 0));
 }
 

@@ -26,7 +26,7 @@ static void pin_incoming_values(LLVMValueRef phi) {
 }
 
 static bool has_scope(LLVMValueRef atomic, const char *scope) {
-    return LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(ir_context(), scope, strlen(scope));
+    return LLVMGetAtomicSyncScopeID(atomic) == ir_scope(scope);
 }
 
 /// A fence waits for earlier accesses. LLVM drops the wait where it sees none, before it has looked at a loop's back
@@ -37,7 +37,7 @@ static void spell_out_wait(LLVMValueRef atomic, const struct amdgcn_processor *p
     bool releases = ordering >= LLVMAtomicOrderingRelease;
     if (releases && has_scope(atomic, "workgroup"))
         amdgcn_assemble(ir_before(atomic), processor->block_wait);
-    else if ((releases || LLVMIsAFenceInst(atomic)) && has_scope(atomic, "agent"))
+    else if ((releases || LLVMIsAFenceInst(atomic)) && (has_scope(atomic, "agent") || has_scope(atomic, "")))
         amdgcn_assemble(ir_before(atomic), processor->device_wait);
 }
 

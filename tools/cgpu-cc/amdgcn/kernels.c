@@ -42,19 +42,6 @@ static LLVMValueRef declare_entry(LLVMModuleRef module, const struct manifest_ke
     return entry;
 }
 
-static void move_body(LLVMValueRef from, LLVMValueRef to) {
-    unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
-    LLVMAttributeRef *attributes = (LLVMAttributeRef *)allocate(count, sizeof(LLVMAttributeRef));
-    LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
-    for (unsigned i = 0; i < count; i++) LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
-    free((void *)attributes);
-    LLVMSetSubprogram(to, LLVMGetSubprogram(from));
-    FOR_EACH_BLOCK(block, from) {
-        LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(to, block);
-    }
-}
-
 /// What the body knows as its parameter: a flat pointer, to an aggregate too, or else the value itself.
 static LLVMValueRef receive(LLVMValueRef entry, unsigned index, LLVMTypeRef type) {
     LLVMBuilderRef builder = ir_at_entry(entry);
@@ -67,7 +54,7 @@ static LLVMValueRef receive(LLVMValueRef entry, unsigned index, LLVMTypeRef type
 
 static LLVMValueRef make_entry(LLVMModuleRef module, const struct manifest_kernel *kernel) {
     LLVMValueRef body = LLVMGetNamedFunction(module, kernel->name), entry = declare_entry(module, kernel);
-    move_body(body, entry);
+    ir_move_body(body, entry);
     for (unsigned i = 0; i < kernel->parameter_count; i++) {
         LLVMValueRef parameter = LLVMGetParam(body, i);
         LLVMReplaceAllUsesWith(parameter, receive(entry, i, LLVMTypeOf(parameter)));

@@ -69,8 +69,9 @@ static void set_flag(LLVMValueRef instruction, const char *name) {
 
 /// By default an atomic reaches the host too, and most of them become compare-and-swap loops that can cross PCIe.
 static void confine_to_device(LLVMValueRef atomic) {
-    LLVMSetAtomicSyncScopeID(atomic, LLVMGetSyncScopeID(ir_context(), "agent", strlen("agent")));
-    if (!LLVMIsAAtomicRMWInst(atomic)) return;
+    bool is_system_wide = LLVMGetAtomicSyncScopeID(atomic) == ir_scope(SYSTEM_SCOPE);
+    LLVMSetAtomicSyncScopeID(atomic, ir_scope(is_system_wide ? "" : "agent"));
+    if (is_system_wide || !LLVMIsAAtomicRMWInst(atomic)) return;
     set_flag(atomic, "amdgpu.no.fine.grained.memory");
     set_flag(atomic, "amdgpu.no.remote.memory");
 }

@@ -42,8 +42,9 @@ static void refuse_large_shared(struct job *job, const struct amdgcn_processor *
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
         const struct manifest_kernel *kernel = &job->manifest->kernels[i];
         if (kernel->shared_size > limit)
-            fatal("the kernel '%s' has %u bytes of GPU_SHARED variables, and AMD allows %u", kernel->name,
-                  kernel->shared_size, limit);
+            fatal_at(definition_site(kernel->name),
+                     "the kernel '%s' has %u bytes of GPU_SHARED variables, and AMD allows %u", kernel->name,
+                     kernel->shared_size, limit);
     }
 }
 
@@ -72,9 +73,11 @@ static void link_object(const struct job *job, const struct text *object, struct
 static void compile(struct job *job, struct text *code) {
     struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
     int level = job->optimization ? job->optimization : 1;
-    LLVMTargetMachineRef machine = ir_target_machine("amdgcn-amd-amdhsa", processor.name, processor.features, level);
+    LLVMTargetMachineRef machine =
+        ir_target_machine("amdgcn-amd-amdhsa", processor.name, amdgcn_safe_features(processor.features), level);
     retarget(job, &processor, machine);
     optimize(job, machine, level > 1);
+    amdgcn_avoid_faults(job->module);
     // The code generator would do this itself, and get some values wrong.
     make_reducible(job->module);
     refuse_large_shared(job, &processor);
@@ -90,6 +93,7 @@ const struct target amdgcn_target = {
     .extension = "hsaco",
     .architecture_option = "--amdgpu-arch",
     .default_architectures = "gfx90a,gfx942,gfx1030,gfx1100,gfx1201",
+    .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
     .compile = compile,
 };

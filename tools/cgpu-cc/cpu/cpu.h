@@ -10,6 +10,9 @@ void cpu_guard_divisions(struct job *job);
 /// Before linking. Tells the twin of each access that may be to shared memory, so that it can find races.
 void cpu_watch_accesses(struct job *job);
 
+/// Before linking. Reports a warp call that lanes reach through different calls of its function.
+void cpu_check_call_paths(struct job *job);
+
 /// Adds the functions of common/twin.h for each kernel, which becomes internal.
 void cpu_add_entry_points(struct job *job);
 

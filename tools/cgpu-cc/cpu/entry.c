@@ -66,13 +66,6 @@ static void add_run_function(struct job *job, size_t index) {
     if (description) describe_caller(run, call, description);
 }
 
-/// clang calls a function's static variable "function.variable".
-static char *source_name(LLVMValueRef variable) {
-    const char *name = ir_name(variable), *dot = strchr(name, '.');
-    if (dot && (dot[1] < '0' || dot[1] > '9')) name = dot + 1;
-    return format_text("%.*s", (int)strcspn(name, "."), name);
-}
-
 static void add_declare_function(struct job *job, size_t index) {
     LLVMValueRef declare = add_procedure(job, TWIN_DECLARE_PREFIX, job->manifest->kernels[index].name,
                                          (LLVMTypeRef[]){ir_pointer_type(0)}, 1);
@@ -84,7 +77,7 @@ static void add_declare_function(struct job *job, size_t index) {
         if (ir_is_shared(variable))
             IR_CALL(builder, SUPPORT_PREFIX "declare_shared", ir_void_type(), LLVMGetParam(declare, 0), variable,
                     ir_i64(ir_size_of(job->module, LLVMGlobalGetValueType(variable))),
-                    ir_make_string(job->module, source_name(variable)));
+                    ir_make_string(job->module, source_name(ir_name(variable))));
     }
     LLVMBuildRetVoid(builder);
     value_set_free(&reached);

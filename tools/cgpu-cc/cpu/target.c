@@ -30,7 +30,12 @@ static uint32_t check_architecture(const char *name) {
 
 static void prepare(struct job *job) {
     cpu_guard_divisions(job);
-    if (job->manifest->checked) cpu_watch_accesses(job);
+    FOR_EACH_IN_MODULE(instruction, job->module)
+        if (LLVMIsAtomic(instruction) && LLVMGetAtomicSyncScopeID(instruction) == ir_scope(SYSTEM_SCOPE))
+            LLVMSetAtomicSyncScopeID(instruction, ir_scope(""));
+    if (!job->manifest->checked) return;
+    cpu_watch_accesses(job);
+    cpu_check_call_paths(job);
 }
 
 static bool is_half(LLVMValueRef value) {
@@ -169,6 +174,7 @@ const struct target cpu_target = {
 #else
     .default_architectures = "x86_64-linux-gnu,x86_64-linux-gnu+avx2",
 #endif
+    .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
     .support_functions = half_conversions,
     .prepare = prepare,

@@ -1,3 +1,4 @@
+#include "tools/cgpu-cc/build.h"
 #include "tools/cgpu-cc/nvptx/nvptx.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -88,9 +89,30 @@ static void branch_on_private(LLVMValueRef atomic) {
     ir_replace(atomic, call_like(ir_before(atomic), choice, atomic));
 }
 
+/// The back end drops the scope of each operation that PTX has an instruction for. It keeps that of the loops that it
+/// makes for the rest.
+static void spell_out_system_scope(LLVMValueRef atomic) {
+    static const char *const forms[] = {
+        [LLVMAtomicRMWBinOpXchg] = "exch.b", [LLVMAtomicRMWBinOpAdd] = "add.u", [LLVMAtomicRMWBinOpSub] = "add.u",
+        [LLVMAtomicRMWBinOpAnd] = "and.b",   [LLVMAtomicRMWBinOpOr] = "or.b",   [LLVMAtomicRMWBinOpXor] = "xor.b",
+        [LLVMAtomicRMWBinOpMax] = "max.s",   [LLVMAtomicRMWBinOpMin] = "min.s", [LLVMAtomicRMWBinOpUMax] = "max.u",
+        [LLVMAtomicRMWBinOpUMin] = "min.u",  [LLVMAtomicRMWBinOpFAdd] = "add.f"};
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
+    unsigned bits = (unsigned)scalar_bits(atomic);
+    if (operation == LLVMAtomicRMWBinOpNand || operation == LLVMAtomicRMWBinOpFSub) return;
+    if (operation >= COUNT_OF(forms) || bits < WORD_BITS)
+        ir_fatal(atomic, "on cuda, an atomic of the system's scope needs a plain operation on 32 or 64 bits");
+    place_before(atomic);
+    LLVMValueRef value = build_bits(LLVMGetOperand(atomic, 1));
+    LLVMValueRef operands[] = {LLVMBuildPointerCast(here(), LLVMGetOperand(atomic, 0), ir_pointer_type(0), ""),
+                               operation == LLVMAtomicRMWBinOpSub ? LLVMBuildNeg(here(), value, "") : value};
+    const char *text = format_text("atom.relaxed.sys.%s%u $0, [$1], $2;", forms[operation], bits);
+    const char *constraints = bits == WORD_BITS ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}";
+    LLVMValueRef old = ir_assemble(here(), LLVMTypeOf(value), text, constraints, operands, COUNT_OF(operands));
+    ir_replace(atomic, build_from_bits(old, LLVMTypeOf(atomic)));
+}
+
 void nvptx_lower_atomics(LLVMModuleRef module) {
-    unsigned system = LLVMGetSyncScopeID(ir_context(), "", 0),
-             device = LLVMGetSyncScopeID(ir_context(), "device", strlen("device"));
     struct value_set atomics = {0};
     FOR_EACH_FUNCTION(function, module)
         FOR_EACH_INSTRUCTION(instruction, function)
@@ -102,7 +124,9 @@ void nvptx_lower_atomics(LLVMModuleRef module) {
             LLVMInstructionEraseFromParent(atomic);
             continue;
         }
-        if (LLVMGetAtomicSyncScopeID(atomic) == system) LLVMSetAtomicSyncScopeID(atomic, device);
+        unsigned scope = LLVMGetAtomicSyncScopeID(atomic);
+        if (scope == ir_scope("")) LLVMSetAtomicSyncScopeID(atomic, ir_scope("device"));
+        if (scope == ir_scope(SYSTEM_SCOPE)) LLVMSetAtomicSyncScopeID(atomic, ir_scope(""));
         if (LLVMIsAFenceInst(atomic)) continue;
         if (LLVMIsAAtomicRMWInst(atomic) || LLVMIsAAtomicCmpXchgInst(atomic)) replace_ordering_with_fences(atomic);
         struct value_set seen = {0};
@@ -112,4 +136,7 @@ void nvptx_lower_atomics(LLVMModuleRef module) {
     }
     if (atomics.count) ir_run_passes(module, "always-inline", NULL, false);
     value_set_free(&atomics);
+    FOR_EACH_IN_MODULE(atomic, module)
+        if (LLVMIsAAtomicRMWInst(atomic) && LLVMGetAtomicSyncScopeID(atomic) == ir_scope(""))
+            spell_out_system_scope(atomic);
 }

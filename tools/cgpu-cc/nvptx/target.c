@@ -64,33 +64,15 @@ static void fold_block_size(struct job *job, LLVMValueRef function, size_t kerne
     }
 }
 
-/// The back end would narrow a choice between null and a shared or private pointer to that memory's own addresses, and
-/// the null would come back as a valid address. It cannot see through assembly.
-static void disguise_merged_nulls(LLVMValueRef function) {
-    LLVMValueRef null = LLVMConstNull(ir_pointer_type(0)), disguised = NULL;
-    FOR_EACH_INSTRUCTION(merge, function) {
-        if (!LLVMIsAPHINode(merge) && !LLVMIsASelectInst(merge)) continue;
-        for (int i = 0; i < LLVMGetNumOperands(merge); i++) {
-            if (LLVMGetOperand(merge, i) != null) continue;
-            if (!disguised) {
-                const char *text = "mov.u64 $0, 0;", *constraints = "=l";
-                LLVMTypeRef type = LLVMFunctionType(ir_pointer_type(0), NULL, 0, false);
-                LLVMValueRef assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                                                         false, false, LLVMInlineAsmDialectATT, false);
-                disguised = LLVMBuildCall2(ir_at_entry(function), type, assembly, NULL, 0, "");
-            }
-            LLVMSetOperand(merge, i, disguised);
-        }
-    }
-}
-
 static void refuse_large_shared(const struct manifest *manifest) {
     for (const struct manifest_kernel *kernel = manifest->kernels; kernel < manifest->kernels + manifest->kernel_count;
          kernel++)
         if (kernel->shared_size > MAX_STATIC_SHARED)
-            fatal("the kernel '%s' has %u bytes of GPU_SHARED variables, and CUDA allows %d: use gpu_dynamic_shared() "
-                  "for more",
-                  kernel->name, kernel->shared_size, MAX_STATIC_SHARED);
+            fatal_at(
+                definition_site(kernel->name),
+                "the kernel '%s' has %u bytes of GPU_SHARED variables, and CUDA allows %d: use gpu_dynamic_shared() "
+                "for more",
+                kernel->name, kernel->shared_size, MAX_STATIC_SHARED);
 }
 
 /// The host finds kernels and globals by name, so these cannot be renamed, and the driver would reject them at load.
@@ -98,7 +80,8 @@ static void refuse_reserved_names(LLVMModuleRef module) {
     const char *const reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         if (LLVMGetNamedFunction(module, reserved[i]) || LLVMGetNamedGlobal(module, reserved[i]))
-            fatal("PTX reserves the name '%s': rename that kernel or global", reserved[i]);
+            fatal_at(definition_site(reserved[i]), "PTX reserves the name '%s': rename that kernel or global",
+                     reserved[i]);
 }
 
 static void compile(struct job *job, struct text *code) {
@@ -118,19 +101,22 @@ static void compile(struct job *job, struct text *code) {
     refuse_reserved_names(module);
     ir_run_passes(module, "always-inline,globaldce", machine, false);
     for_each_owned_function(job, fold_block_size);
+    nvptx_lower_pointer_masks(module);
     optimize(job, machine, false);
 
     lower_kernel_index(job, NVPTX_SHARED);
     nvptx_lower_atomics(module);
-    FOR_EACH_FUNCTION(function, module) disguise_merged_nulls(function);
+    nvptx_avoid_faults(module);
     measure_kernels(job, NVPTX_SHARED);
     refuse_large_shared(job->manifest);
+    struct strings clashing = nvptx_mark_clashing_names(module);
+    nvptx_simplify_initializers(module);
     nvptx_order_initializers(module);
 
     struct text ptx = {0};
     ir_emit(module, machine, LLVMAssemblyFile, &ptx);
     if (ptx.failed) fatal("out of memory");
-    nvptx_tidy_text(ptx.data, code);
+    nvptx_tidy_text(ptx.data, &clashing, code);
 }
 
 const struct target nvptx_target = {
@@ -139,6 +125,7 @@ const struct target nvptx_target = {
     .extension = "ptx",
     .architecture_option = "--cuda-arch",
     .default_architectures = "sm_75,sm_80,sm_90",
+    .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
     .compile = compile,
 };

@@ -37,7 +37,37 @@ static char *reverse_hop(char *line, const char **rest) {
     return format_text("\t@!%%%s bra \t%s;", predicate, far);
 }
 
-void nvptx_tidy_text(const char *ptx, struct text *code) {
+/// PTX has no escapes, so a quote would end the path early. One that is not plain text is shown with question marks.
+static void simplify_path(char *line) {
+    char *end = strrchr(line, '"'), *out = strchr(line, '"') + 1;
+    const char *in = out;
+    while (in < end) {
+        size_t escape = *in != '\\' ? 0 : in[1] >= '0' && in[1] <= '7' ? strlen("\\377") : strlen("\\n");
+        *out++ = (char)(escape ? '?' : *in);
+        in += escape ? escape : 1;
+    }
+    memmove(out, end, strlen(end) + 1);
+}
+
+/// In an initializer, the assembler takes an address with a negative offset only as a sum.
+static char *add_negative_offsets(const char *line) {
+    struct text text = {0};
+    for (const char *c = line; *c; c++) {
+        if (*c == '-' && (c[-1] == ')' || strchr(IDENTIFIER_CHARACTERS, c[-1]))) text_append(&text, "+", 1);
+        text_append(&text, c, 1);
+    }
+    if (text.failed) fatal("out of memory");
+    return text.data;
+}
+
+/// Frees the old line, unless there is no new one.
+static void replace_line(char **line, char *replacement) {
+    if (!replacement) return;
+    free(*line);
+    *line = replacement;
+}
+
+void nvptx_tidy_text(const char *ptx, const struct strings *clashing, struct text *code) {
     bool in_section = false;
     while (*ptx) {
         size_t length = strcspn(ptx, "\n");
@@ -45,10 +75,14 @@ void nvptx_tidy_text(const char *ptx, struct text *code) {
         ptx += length + (ptx[length] == '\n');
         if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX)) line = match_definition(line, ptx);
         line = reverse_hop(line, &ptx);
+        replace_line(&line, nvptx_avoid_assembler_faults(line));
+        if (*line == '.' && strchr(line, '=') && strchr(line, '-')) replace_line(&line, add_negative_offsets(line));
+        remove_all(line, NVPTX_FORWARD_SUFFIX);
+        if (clashing->count) replace_line(&line, nvptx_resolve_names(line, clashing));
         const char *start = line + strspn(line, " \t");
+        if (starts_with(start, ".file")) simplify_path(line);
         if (starts_with(start, ".extern .func")) fatal("internal error: the PTX has an undefined function: %s", start);
         if (starts_with(start, ".target")) remove_all(line, ", debug");
-        remove_all(line, NVPTX_FORWARD_SUFFIX);
         // A line table names inlined functions through .debug_str.
         in_section |= starts_with(start, ".section") && !strstr(start, ".debug_str");
         if (!in_section && *start && !starts_with(start, "//")) text_printf(code, "%s\n", line);

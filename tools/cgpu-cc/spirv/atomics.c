@@ -41,8 +41,6 @@ static LLVMValueRef updated(LLVMValueRef atomic, LLVMValueRef old) {
     case LLVMAtomicRMWBinOpUMin: return extreme(LLVMIntULT, old, value);
     case LLVMAtomicRMWBinOpFAdd: return build(LLVMFAdd, old, value);
     case LLVMAtomicRMWBinOpFSub: return build(LLVMFSub, old, value);
-    case LLVMAtomicRMWBinOpFMax: return build_intrinsic("llvm.maxnum", (LLVMValueRef[]){old, value}, 2);
-    case LLVMAtomicRMWBinOpFMin: return build_intrinsic("llvm.minnum", (LLVMValueRef[]){old, value}, 2);
     default: ir_fatal(atomic, "this atomic operation cannot be built for vulkan");
     }
 }

@@ -4,7 +4,7 @@
 // code. So they travel in numbered slots of one word, which all of a function's calls use in turn.
 #pragma once
 
-#include "tools/cgpu-cc/spirv/build.h"
+#include "tools/cgpu-cc/build.h"
 
 struct crossing {
     LLVMValueRef call;

@@ -24,6 +24,11 @@ uint64_t data_offset_of(LLVMValueRef global) {
     return strtoull(LLVMGetSection(global) + strlen(DATA_SECTION_PREFIX), NULL, 10);
 }
 
+static _Noreturn void refuse_initializer(LLVMValueRef owner) {
+    fatal_at(definition_site(ir_name(owner)), "the initializer of '%s' cannot be built for vulkan",
+             source_name(ir_name(owner)));
+}
+
 static struct symbolic evaluate(LLVMValueRef constant, LLVMValueRef owner) {
     if (LLVMIsAConstantInt(constant)) return (struct symbolic){(uint64_t)LLVMConstIntGetSExtValue(constant), 0};
     if (LLVMIsNull(constant)) return (struct symbolic){0, 0};
@@ -36,8 +41,7 @@ static struct symbolic evaluate(LLVMValueRef constant, LLVMValueRef owner) {
         struct symbolic base = evaluate(LLVMGetOperand(constant, 0), owner);
         return (struct symbolic){base.number + (uint64_t)offsets_of(constant).constant, base.bases};
     }
-    if (opcode != LLVMAdd && opcode != LLVMSub)
-        fatal("the initializer of '%s' cannot be built for vulkan", ir_name(owner));
+    if (opcode != LLVMAdd && opcode != LLVMSub) refuse_initializer(owner);
     struct symbolic a = evaluate(LLVMGetOperand(constant, 0), owner), b = evaluate(LLVMGetOperand(constant, 1), owner);
     return opcode == LLVMAdd ? (struct symbolic){a.number + b.number, a.bases + b.bases}
                              : (struct symbolic){a.number - b.number, a.bases - b.bases};
@@ -68,6 +72,8 @@ static void put_constant(struct data *data, uint64_t offset, LLVMValueRef consta
     if (LLVMIsAConstantDataSequential(constant)) {
         const char *bytes = LLVMGetRawDataValues(constant, &size);
         put_bytes(data, offset, bytes, size);
+    } else if (is_bit_vector(constant)) {
+        put_constant(data, offset, packed_bytes(constant), owner);
     } else if (is_aggregate(type)) {
         for (unsigned i = 0; i < member_count(type); i++)
             put_constant(data, offset + member_bit_offset(type, i) / 8, LLVMGetAggregateElement(constant, i), owner);
@@ -80,7 +86,7 @@ static void put_constant(struct data *data, uint64_t offset, LLVMValueRef consta
     } else {
         struct symbolic value = evaluate(constant, owner);
         if (size > sizeof value.number || (value.bases && (value.bases != 1 || size != sizeof value.number)))
-            fatal("the initializer of '%s' cannot be built for vulkan", ir_name(owner));
+            refuse_initializer(owner);
         put_bytes(data, offset, &value.number, size);
         if (value.bases) text_append(&data->relocations, &offset, sizeof offset);
     }

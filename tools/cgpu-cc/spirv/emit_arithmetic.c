@@ -117,6 +117,20 @@ static uint32_t resize(struct emitter *emitter, LLVMValueRef instruction, bool i
     return is_signed || bits_in(LLVMTypeOf(instruction)) < from.bits ? integer_result(emitter, instruction, id) : id;
 }
 
+// Without NoContraction, Mesa merges a conversion with the next, and the rounding between them is lost.
+
+static uint32_t convert_to_real(struct emitter *emitter, LLVMValueRef instruction, bool is_signed) {
+    uint32_t integer = integer_operand(emitter, instruction, 0, is_signed).id;
+    return exactly(emitter, COMPUTE(emitter, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF,
+                                    type_id(emitter, instruction), integer));
+}
+
+static uint32_t convert_to_integer(struct emitter *emitter, LLVMValueRef instruction, bool is_signed) {
+    uint32_t id = COMPUTE(emitter, is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, holder_of(emitter, instruction),
+                          operand_id(emitter, instruction, 0));
+    return integer_result(emitter, instruction, exactly(emitter, id));
+}
+
 static uint32_t emit_member(struct emitter *emitter, LLVMValueRef instruction, bool inserts) {
     uint32_t vector = operand_id(emitter, instruction, 0), type = type_id(emitter, instruction);
     uint32_t index = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1 + inserts));
@@ -144,15 +158,11 @@ uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction) {
     case LLVMPtrToAddr:
     case LLVMIntToPtr: return resize(emitter, instruction, opcode == LLVMSExt);
     case LLVMFPExt:
-    case LLVMFPTrunc: return emit_plainly(emitter, SpvOpFConvert, instruction);
+    case LLVMFPTrunc: return exactly(emitter, emit_plainly(emitter, SpvOpFConvert, instruction));
     case LLVMUIToFP:
-        return COMPUTE(emitter, SpvOpConvertUToF, type, integer_operand(emitter, instruction, 0, false).id);
-    case LLVMSIToFP: return COMPUTE(emitter, SpvOpConvertSToF, type, integer_operand(emitter, instruction, 0, true).id);
+    case LLVMSIToFP: return convert_to_real(emitter, instruction, opcode == LLVMSIToFP);
     case LLVMFPToUI:
-    case LLVMFPToSI:
-        return integer_result(emitter, instruction,
-                              COMPUTE(emitter, opcode == LLVMFPToSI ? SpvOpConvertFToS : SpvOpConvertFToU,
-                                      holder_of(emitter, instruction), operand_id(emitter, instruction, 0)));
+    case LLVMFPToSI: return convert_to_integer(emitter, instruction, opcode == LLVMFPToSI);
     case LLVMFreeze:
     case LLVMExtractValue:
     case LLVMBitCast:

@@ -150,8 +150,9 @@ void lay_out_frames(struct unit *unit) {
     // A function checks the stack after it has taken its frame, and may have written there by then.
     unsigned long long private_size = stack_start + largest_frame;
     if (private_size > SPIRV_MAX_PRIVATE_BYTES)
-        fatal("kernel '%s' needs %llu bytes for each thread's local variables, and vulkan allows %d",
-              unit->kernel->name, private_size, SPIRV_MAX_PRIVATE_BYTES);
+        fatal_at(definition_site(unit->kernel->name),
+                 "kernel '%s' needs %llu bytes for each thread's local variables, and vulkan allows %d",
+                 unit->kernel->name, private_size, SPIRV_MAX_PRIVATE_BYTES);
     unit->private_size = (uint32_t)private_size;
     connect_stack(unit);
     if (unit->has_stack) run_passes(unit->module, "mem2reg");

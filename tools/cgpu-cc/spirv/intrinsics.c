@@ -139,6 +139,21 @@ static LLVMValueRef copy_sign(struct operation o) {
         o.result);
 }
 
+enum { TOWARD_ZERO, TO_EVEN };
+
+/// lavapipe's Trunc and RoundEven leave a double beyond 2^24 as it is. Adding 2^52 rounds to even on any device.
+static LLVMValueRef round_double(struct operation o) {
+    if (kind_of(o.a) != LLVMDoubleTypeKind) return NULL;
+    LLVMValueRef size = build_from_bits(build_with(LLVMAnd, build_bits(o.a), INT64_MAX), o.result);
+    LLVMValueRef all_whole = LLVMConstReal(o.result, 0x1p52), whole;
+    if (o.variant == TOWARD_ZERO)
+        whole = IR_CALL(here(), "llvm.floor.f64", o.result, size);
+    else
+        whole = build_select(LLVMBuildFCmp(here(), LLVMRealOLT, size, all_whole, ""),
+                             build(LLVMFSub, build(LLVMFAdd, size, all_whole), all_whole), size);
+    return copy_sign((struct operation){.a = whole, .b = o.a, .result = o.result, .bits = o.bits});
+}
+
 static LLVMValueRef in_range(LLVMValueRef bits, uint64_t first, uint64_t end) {
     return build_compare_with(LLVMIntULT, build_with(LLVMSub, bits, (int64_t)first), (int64_t)(end - first));
 }
@@ -207,6 +222,10 @@ static const struct {
     {"fptoui.sat", convert_saturating, 0},
     {"fptosi.sat", convert_saturating, SIGNED},
     {"copysign", copy_sign, 0},
+    {"trunc", round_double, TOWARD_ZERO},
+    {"rint", round_double, TO_EVEN},
+    {"nearbyint", round_double, TO_EVEN},
+    {"roundeven", round_double, TO_EVEN},
     {"is.fpclass", classify, 0},
     {"ptrmask", mask_pointer, 0},
     {"expect", first_operand, 0},

@@ -1,4 +1,5 @@
 // Optimizes the whole module, and then makes every call direct.
+#include "tools/cgpu-cc/lowering.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
 #include <stdlib.h>
@@ -15,18 +16,11 @@ static void set_options(void) {
     // Drivers unroll what suits their hardware, and take their time over every copy.
     ir_set_llvm_option("-unroll-runtime=false");
     ir_set_llvm_option("-unroll-allow-partial=false");
+    // Vectors are taken apart later, and the vectorizer's own intrinsics could not be.
+    ir_set_llvm_option("-vectorize-loops=false");
+    ir_set_llvm_option("-enable-early-exit-vectorization=false");
     // The closed form of a loop's sum needs odd, wide integers.
     ir_set_llvm_option("-replexitval=never");
-}
-
-/// Only assembly with no text gets this far. It has kept the optimizer out, and passes its operands through.
-static void remove_assembly(LLVMValueRef call) {
-    LLVMTypeRef type = LLVMTypeOf(call);
-    unsigned count = LLVMGetNumArgOperands(call);
-    LLVMValueRef last = count ? LLVMGetOperand(call, count - 1) : NULL;
-    if (LLVMGetFirstUse(call) && (count != 1 || LLVMTypeOf(last) != type))
-        ir_fatal(call, "inline assembly cannot be built for vulkan");
-    ir_replace(call, last);
 }
 
 static LLVMValueRef address_of_function(size_t index) {
@@ -75,11 +69,8 @@ static void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call) {
     FOR_EACH_FUNCTION(function, module)
         if (ir_is_address_taken(function)) value_set_add(&targets, function);
     FOR_EACH_IN_MODULE(instruction, module) {
-        LLVMValueRef callee = ir_callee(instruction);
         if (ir_is_indirect_call(instruction))
             value_set_add(&calls, instruction);
-        else if (!callee && LLVMIsACallInst(instruction))
-            remove_assembly(instruction);
         else
             ir_check_call(instruction); // Optimizing may have found a pointer's one target.
     }
@@ -91,12 +82,20 @@ static void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call) {
 
 static bool calls_through_pointers(LLVMModuleRef module) {
     FOR_EACH_IN_MODULE(instruction, module)
-    if (ir_is_indirect_call(instruction)) return true;
+        if (ir_is_indirect_call(instruction)) return true;
     return false;
+}
+
+static void refuse_system_scope(LLVMModuleRef module) {
+    FOR_EACH_IN_MODULE(instruction, module)
+        if (LLVMIsAtomic(instruction) && LLVMGetAtomicSyncScopeID(instruction) == ir_scope(SYSTEM_SCOPE))
+            ir_fatal(instruction,
+                     "vulkan has no atomics of the system's scope: use the device's, or leave vulkan out of --target");
 }
 
 void optimize_module(struct job *job) {
     LLVMModuleRef module = job->module;
+    refuse_system_scope(module);
     set_options();
     describe_builtins(module);
     keep_support_functions(module);
@@ -106,6 +105,7 @@ void optimize_module(struct job *job) {
     // At -O0 this leaves the user's functions alone, and still spares the driver an unoptimized library.
     run_passes(module, job->optimization == 3 ? "globaldce,default<O3>" : "globaldce,default<O2>");
 
+    remove_empty_assembly(module, false);
     make_calls_direct(module, bad_call);
     if (bad_call) LLVMSetLinkage(bad_call, LLVMInternalLinkage);
     FOR_EACH_FUNCTION(function, module) {

@@ -1,4 +1,5 @@
 // Gives floating-point arithmetic C's results, where Vulkan's own would be looser or would need another feature.
+#include "tools/cgpu-cc/lowering.h"
 #include "tools/cgpu-cc/spirv/stages.h"
 
 enum { MAX_OPERANDS = 3 };
@@ -8,10 +9,6 @@ static bool is_short(LLVMTypeRef type) {
 }
 
 static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMDoubleTypeKind; }
-
-static bool changes_sign_only(LLVMValueRef instruction) {
-    return LLVMGetInstructionOpcode(instruction) == LLVMFNeg || is_intrinsic(instruction, "fabs");
-}
 
 /// Whether the instruction does arithmetic on, or gives, a type that `matches`.
 static bool computes_with(LLVMValueRef instruction, bool (*matches)(LLVMTypeRef)) {
@@ -94,15 +91,6 @@ static void lower_short(struct unit *unit, LLVMValueRef instruction) {
     ir_replace(instruction, is_short(type) ? narrow(result, type) : result);
 }
 
-static void change_sign_by_bits(LLVMValueRef instruction) {
-    place_before(instruction);
-    LLVMValueRef bits = build_bits(LLVMGetOperand(instruction, 0));
-    uint64_t sign = UINT64_C(1) << (bits_in(LLVMTypeOf(bits)) - 1);
-    bits = LLVMIsACallInst(instruction) ? build_with(LLVMAnd, bits, (int64_t)(sign - 1))
-                                        : build_with(LLVMXor, bits, (int64_t)sign);
-    ir_replace(instruction, build_from_bits(bits, LLVMTypeOf(instruction)));
-}
-
 /// `single` is followed by its form for doubles.
 static void call_routine(LLVMValueRef instruction, enum spirv_routine single, unsigned count,
                          LLVMFastMathFlags excuses) {
@@ -124,7 +112,8 @@ void lower_reals(struct unit *unit) {
     inline_support_functions(unit->module);
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
-        if (changes_sign_only(instruction) && (is_short(type) || (is_double(type) && !unit->has_doubles)))
+        if (changes_sign_only(instruction) &&
+            (is_short(type) || (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
             change_sign_by_bits(instruction);
         else if (LLVMGetInstructionOpcode(instruction) == LLVMFDiv)
             call_routine(instruction, SPIRV_DIVIDE32, 2, LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal);

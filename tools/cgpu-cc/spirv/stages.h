@@ -2,7 +2,7 @@
 // point of one file. docs/spirv.md explains the design.
 #pragma once
 
-#include "tools/cgpu-cc/spirv/build.h"
+#include "tools/cgpu-cc/build.h"
 #include "tools/cgpu-cc/spirv/builtins.h"
 #include "tools/cgpu-cc/target.h"
 

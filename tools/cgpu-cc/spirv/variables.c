@@ -83,7 +83,8 @@ static struct shared_layout lay_out_shared(LLVMModuleRef module) {
 
 void lower_variables(struct unit *unit) {
     struct shared_layout shared = lay_out_shared(unit->module);
-    if (shared.size > INT32_MAX) fatal("kernel '%s' has too much shared memory", unit->kernel->name);
+    if (shared.size > INT32_MAX)
+        fatal_at(definition_site(unit->kernel->name), "kernel '%s' has too much shared memory", unit->kernel->name);
     unit->shared_size = (uint32_t)round_up(shared.size, WORD_BYTES);
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         for (int i = 0, count = LLVMGetNumOperands(instruction); i < count; i++) {

@@ -1,7 +1,7 @@
 // Any value as a row of 32-bit words, laid out as it is in memory.
 #pragma once
 
-#include "tools/cgpu-cc/spirv/build.h"
+#include "tools/cgpu-cc/build.h"
 
 unsigned words_in(LLVMTypeRef type);
 /// A new array of words of zero, with one more at its end.

@@ -1,6 +1,7 @@
-#include "tools/cgpu-cc/spirv/build.h"
+#include "tools/cgpu-cc/build.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 #include <string.h>
 
 static LLVMBuilderRef builder;
@@ -17,6 +18,8 @@ bool is_aggregate(LLVMTypeRef type) {
 void set_layout(LLVMModuleRef module) { data_layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(module)); }
 LLVMTargetDataRef layout(void) { return data_layout; }
 uint64_t bits_in(LLVMTypeRef type) { return LLVMSizeOfTypeInBits(data_layout, type); }
+
+uint64_t scalar_bits(LLVMValueRef value) { return bits_in(ir_scalar_type(LLVMTypeOf(value))); }
 
 unsigned member_count(LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
@@ -37,6 +40,21 @@ uint64_t member_bit_offset(LLVMTypeRef type, unsigned index) {
     case LLVMArrayTypeKind: return 8 * LLVMABISizeOfType(data_layout, LLVMGetElementType(type)) * index;
     default: return bits_in(LLVMGetElementType(type)) * index;
     }
+}
+
+bool is_bit_vector(LLVMValueRef value) { return kind_of(value) == LLVMVectorTypeKind && scalar_bits(value) % 8; }
+
+LLVMValueRef packed_bytes(LLVMValueRef vector) {
+    uint64_t width = scalar_bits(vector), total = bits_in(LLVMTypeOf(vector)), size = (total + 7) / 8;
+    unsigned char *bytes = allocate(size, 1);
+    for (uint64_t bit = 0; bit < total; bit++) {
+        LLVMValueRef element = LLVMGetAggregateElement(vector, (unsigned)(bit / width));
+        if (LLVMIsAConstantInt(element))
+            bytes[bit / 8] |= (LLVMConstIntGetZExtValue(element) >> bit % width & 1) << bit % 8;
+    }
+    LLVMValueRef array = LLVMConstStringInContext2(ir_context(), (const char *)bytes, size, true);
+    free(bytes);
+    return array;
 }
 
 uint64_t alignment_of_variable(LLVMValueRef global) {
@@ -124,8 +142,13 @@ void replace_first_use(LLVMValueRef value, LLVMValueRef replacement) {
 }
 
 LLVMValueRef constant_like(LLVMValueRef value, int64_t constant) {
-    uint64_t bits = (uint64_t)constant, width = bits_in(LLVMTypeOf(value));
-    return LLVMConstInt(LLVMTypeOf(value), width < 64 ? bits & ((UINT64_C(1) << width) - 1) : bits, width >= 64);
+    uint64_t bits = (uint64_t)constant, width = scalar_bits(value);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMValueRef scalar =
+        LLVMConstInt(ir_scalar_type(type), width < 64 ? bits & ((UINT64_C(1) << width) - 1) : bits, width >= 64);
+    if (LLVMTypeOf(scalar) == type) return scalar;
+    LLVMValueRef first = LLVMConstInsertElement(LLVMGetPoison(type), scalar, ir_i32(0));
+    return LLVMConstShuffleVector(first, first, LLVMConstNull(ir_same_shape(type, word_type())));
 }
 
 LLVMValueRef build(LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b) {
@@ -170,6 +193,11 @@ LLVMValueRef build_from_bits(LLVMValueRef bits, LLVMTypeRef type) {
     bits = build_resize(bits, bits_in(type));
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMBuildIntToPtr(builder, bits, type, "")
                                                         : LLVMBuildBitCast(builder, bits, type, "");
+}
+
+LLVMValueRef build_element_bits(LLVMValueRef value) {
+    return LLVMBuildBitCast(builder, value,
+                            ir_same_shape(LLVMTypeOf(value), ir_integer_type((unsigned)scalar_bits(value))), "");
 }
 
 LLVMValueRef build_pair(LLVMTypeRef type, LLVMValueRef first, LLVMValueRef second) {

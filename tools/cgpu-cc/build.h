@@ -3,10 +3,6 @@
 
 #include "tools/cgpu-cc/ir.h"
 
-#define FOR_EACH_IN_MODULE(instruction, module)       \
-    FOR_EACH_FUNCTION(instruction##_function, module) \
-        FOR_EACH_INSTRUCTION(instruction, instruction##_function)
-
 enum { WORD_BYTES = 4, WORD_BITS = 32 };
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
@@ -21,10 +17,17 @@ void set_layout(LLVMModuleRef module);
 LLVMTargetDataRef layout(void);
 /// The bits of a value of this type, without the padding after it.
 uint64_t bits_in(LLVMTypeRef type);
+/// The bits of a value, or of each element of a vector.
+uint64_t scalar_bits(LLVMValueRef value);
 /// The members of a struct, an array or a vector.
 unsigned member_count(LLVMTypeRef type);
 LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
 uint64_t member_bit_offset(LLVMTypeRef type, unsigned index);
+
+/// Whether this is a vector whose elements are not whole bytes.
+bool is_bit_vector(LLVMValueRef value);
+/// Such a constant, as the array of bytes that it is in memory.
+LLVMValueRef packed_bytes(LLVMValueRef vector);
 
 uint64_t alignment_of_variable(LLVMValueRef global);
 
@@ -65,6 +68,7 @@ void replace_first_use(LLVMValueRef value, LLVMValueRef replacement);
 
 // Values
 
+/// For a vector, each element has that value.
 LLVMValueRef constant_like(LLVMValueRef value, int64_t constant);
 LLVMValueRef build(LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b);
 /// Builds nothing where the constant leaves `a` as it is.
@@ -77,6 +81,8 @@ LLVMValueRef build_resize_signed(LLVMValueRef value, uint64_t bits);
 /// A scalar as an integer of its size, and back from an integer of any size.
 LLVMValueRef build_bits(LLVMValueRef value);
 LLVMValueRef build_from_bits(LLVMValueRef bits, LLVMTypeRef type);
+/// A real, or each element of a vector of them, as an integer.
+LLVMValueRef build_element_bits(LLVMValueRef value);
 LLVMValueRef build_pair(LLVMTypeRef type, LLVMValueRef first, LLVMValueRef second);
 /// Calls the intrinsic `name`, as in "llvm.fma", for the type of its first argument.
 LLVMValueRef build_intrinsic(const char *name, LLVMValueRef *arguments, unsigned count);
