@@ -16,14 +16,20 @@ static LLVMValueRef hide(LLVMValueRef value) {
 }
 
 /// least_by_minus_one (203436), divide24 (201186) and unsigned_divide_extended (196418): operands that are known to be
-/// narrow get a shorter division, which is wrong at the ends of its range. Up to 16 bits it is right.
+/// narrow get a shorter division, which is wrong at the ends of its range.
+/// Up to 16 bits it is exact, but still cuts the quotient of -128 / -1 to the operands' known width.
 static void divide_at_full_width(LLVMValueRef division, bool is_signed) {
     uint64_t bits = scalar_bits(division);
-    if (bits <= 16 || bits > 64 || LLVMIsAConstant(LLVMGetOperand(division, 1))) return;
+    bool is_short = bits <= 16;
+    if ((is_short && !is_signed) || bits > 64 || LLVMIsAConstant(LLVMGetOperand(division, 1))) return;
     LLVMTypeRef type = LLVMTypeOf(division),
                 full = ir_same_shape(type, ir_integer_type(bits > WORD_BITS ? 64 : WORD_BITS));
     place_before(division);
     LLVMValueRef dividend = hide(LLVMBuildIntCast2(here(), LLVMGetOperand(division, 0), full, is_signed, ""));
+    if (is_short) {
+        LLVMSetOperand(division, 0, LLVMBuildTrunc(here(), dividend, type, ""));
+        return;
+    }
     LLVMValueRef divisor = LLVMBuildIntCast2(here(), LLVMGetOperand(division, 1), full, is_signed, "");
     LLVMValueRef result = build(LLVMGetInstructionOpcode(division), dividend, divisor);
     ir_replace(division, LLVMBuildIntCast2(here(), result, type, is_signed, ""));
@@ -59,7 +65,8 @@ const char *amdgcn_safe_features(const char *features) {
     // multiply_add24 (198729): a 64-bit product of 24-bit factors loses their masks.
     ir_set_llvm_option("-amdgpu-codegenprepare-mul24=false");
     // byte_products (198412, 216015): other operations on products of bytes are taken for the sums of a dot product.
-    return format_text("%s%s-dot7-insts", features, *features ? "," : "");
+    // wide_byte_swap: where gfx11 uses the halves of registers, unoptimized code copies 16 bits of a 32-bit value.
+    return format_text("%s%s-dot7-insts,-real-true16", features, *features ? "," : "");
 }
 
 void amdgcn_avoid_faults(LLVMModuleRef module) {
