@@ -1,5 +1,7 @@
 find_package(Threads REQUIRED)
 file(GLOB host_sources CONFIGURE_DEPENDS *.c print/*.c vendor/*.c)
+# printf is formatted on the host, by the code that a kernel's snprintf uses.
+list(APPEND host_sources ${PROJECT_SOURCE_DIR}/device/numbers/digits.c ${PROJECT_SOURCE_DIR}/device/numbers/format.c)
 
 # A backend is a folder whose backend.c defines its table.
 set(host_definitions CGPU_EXPORTS _GNU_SOURCE)

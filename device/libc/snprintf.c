@@ -54,43 +54,37 @@ static void put_number(struct output *output, struct conversion *conversion, str
     __cgpu_output_repeat(output, ' ', padding);
 }
 
-static uint32_t character_at(const void *text, size_t index, bool is_wide) {
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): callers stop at the terminator.
-    return is_wide ? (uint32_t)((const wchar_t *)text)[index] : ((const unsigned char *)text)[index];
-}
-
-/// The C locale has no character for a wide one outside ASCII.
-static void put_character(struct output *output, uint32_t character, bool is_wide) {
-    enum { LAST_ASCII = 127 };
-    if (is_wide && character > LAST_ASCII) output->failed = true;
-    output_put(output, (char)character);
-}
-
 static int32_t start_text(struct output *output, struct conversion *conversion, size_t length) {
     conversion->flags &= ~FLAG_ZERO;
     return __cgpu_output_field(output, conversion, (struct prefix){0}, (int64_t)length);
 }
 
-static void put_string(struct output *output, struct conversion *conversion, const void *text, bool is_wide) {
+static void put_string(struct output *output, struct conversion *conversion, const char *text) {
     size_t limit = conversion->precision < 0 ? SIZE_MAX : (size_t)conversion->precision, length = 0;
-    if (!text) {
-        text = limit < sizeof "(null)" - 1 ? "" : "(null)";
-        is_wide = false;
-    }
-    while (length < limit && character_at(text, length, is_wide)) length++;
+    if (!text) text = limit < sizeof "(null)" - 1 ? "" : "(null)";
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it stops at the terminator.
+    while (length < limit && text[length]) length++;
     int32_t padding = start_text(output, conversion, length);
-    for (size_t i = 0; i < length; i++) put_character(output, character_at(text, i, is_wide), is_wide);
+    for (size_t i = 0; i < length; i++) output_put(output, text[i]);
+    __cgpu_output_repeat(output, ' ', padding);
+}
+
+static void put_character(struct output *output, struct conversion *conversion, uint32_t character) {
+    if (conversion->bytes == sizeof(uint64_t)) {
+        __cgpu_output_wide(output, conversion, &character, 1);
+        return;
+    }
+    int32_t padding = start_text(output, conversion, 1);
+    output_put(output, (char)character);
     __cgpu_output_repeat(output, ' ', padding);
 }
 
 static void put_integer(struct output *output, struct conversion *conversion, va_list *arguments) {
-    bool is_long = conversion->bytes == sizeof(uint64_t);
     if (conversion->letter == 'c') {
-        int32_t padding = start_text(output, conversion, 1);
-        put_character(output, va_arg(*arguments, uint32_t), is_long);
-        __cgpu_output_repeat(output, ' ', padding);
+        put_character(output, conversion, va_arg(*arguments, uint32_t));
         return;
     }
+    bool is_long = conversion->bytes == sizeof(uint64_t);
     uint32_t unused_bits = 64 - 8 * conversion->bytes;
     uint64_t top = (is_long ? va_arg(*arguments, uint64_t) : va_arg(*arguments, uint32_t)) << unused_bits;
     struct prefix prefix = {0};
@@ -104,7 +98,7 @@ static void put_integer(struct output *output, struct conversion *conversion, va
 static void put_pointer(struct output *output, struct conversion *conversion, const void *pointer) {
     if (!pointer) {
         conversion->precision = CONVERSION_ABSENT;
-        put_string(output, conversion, "(nil)", false);
+        put_string(output, conversion, "(nil)");
         return;
     }
     conversion->letter = 'x';
@@ -140,9 +134,14 @@ static const char *put_conversion(struct output *output, const char *start, va_l
     case ARGUMENT_REAL:
         __cgpu_output_real(output, &conversion, wide_of(next_real_bits(arguments)), BINARY64, workspace);
         break;
-    case ARGUMENT_STRING:
-        put_string(output, &conversion, va_arg(*arguments, const void *), conversion.bytes == sizeof(uint64_t));
+    case ARGUMENT_STRING: {
+        const void *text = va_arg(*arguments, const void *);
+        if (text && conversion.bytes == sizeof(uint64_t))
+            __cgpu_output_wide(output, &conversion, text, SIZE_MAX);
+        else
+            put_string(output, &conversion, text);
         break;
+    }
     case ARGUMENT_POINTER: {
         const void *pointer = va_arg(*arguments, const void *);
         if (conversion.letter == 'p') put_pointer(output, &conversion, pointer);

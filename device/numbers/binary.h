@@ -21,10 +21,13 @@ typedef struct {
     bool negative;
 } binary_parts;
 
+// The host library shares this header, and gcc has no __builtin_bit_cast in C.
+#ifdef __clang__
 static inline wide bits_of_float(float value) { return wide_of(__builtin_bit_cast(uint32_t, value)); }
 static inline wide bits_of_double(double value) { return wide_of(__builtin_bit_cast(uint64_t, value)); }
 static inline float float_of_bits(wide bits) { return __builtin_bit_cast(float, (uint32_t)bits.low); }
 static inline double double_of_bits(wide bits) { return __builtin_bit_cast(double, bits.low); }
+#endif
 
 /// The exponent of the smallest subnormal.
 static inline int32_t binary_least_exponent(binary_format format) {

@@ -173,3 +173,37 @@ OUTLINE void __cgpu_output_real(struct output *output, const struct conversion *
         padding = put_decimal(output, conversion, prefix, parts, workspace);
     __cgpu_output_repeat(output, ' ', padding);
 }
+
+/// The bytes of a character's UTF-8 form, the first in the lowest place.
+struct utf8 {
+    uint32_t bytes, size;
+};
+
+/// A surrogate, or a number beyond Unicode, becomes U+FFFD.
+static struct utf8 utf8_encode(uint32_t code) {
+    enum { REPLACEMENT_CHARACTER = 0xfffd };
+    if (code < 0x80) return (struct utf8){code, 1};
+    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) code = REPLACEMENT_CHARACTER;
+    uint32_t size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4, bytes = 0;
+    for (uint32_t i = 1; i < size; i++, code >>= 6) bytes = (bytes | 0x80 | (code & 0x3f)) << 8;
+    return (struct utf8){bytes | (uint8_t)(0xff00u >> size) | code, size};
+}
+
+OUTLINE void __cgpu_output_wide(struct output *output, const struct conversion *conversion, const uint32_t *codes,
+                                size_t count) {
+    bool is_string = conversion->letter == 's';
+    size_t limit = is_string && conversion->precision >= 0 ? (size_t)conversion->precision : SIZE_MAX;
+    size_t kept = 0, length = 0;
+    for (; kept < count && length < limit && (codes[kept] || !is_string); kept++) {
+        uint32_t size = utf8_encode(codes[kept]).size;
+        if (size > limit - length) break;
+        length += size;
+    }
+    struct conversion spaced = *conversion;
+    spaced.flags &= ~FLAG_ZERO;
+    int32_t padding = __cgpu_output_field(output, &spaced, (struct prefix){0}, (int64_t)length);
+    for (size_t i = 0; i < kept; i++)
+        for (struct utf8 rest = utf8_encode(codes[i]); rest.size; rest.size--, rest.bytes >>= 8)
+            output_put(output, (char)rest.bytes);
+    __cgpu_output_repeat(output, ' ', padding);
+}

@@ -1,4 +1,5 @@
-// Bounded text output, and binary floating point to text for every width.
+// Bounded text output: binary floating point of every width, and wide characters. The host library is built with this
+// too, so that printf, which the host formats, agrees with snprintf.
 #pragma once
 
 #include "common/conversion.h"
@@ -48,3 +49,8 @@ int32_t __cgpu_output_field(struct output *output, const struct conversion *conv
 /// `workspace` has the format's DIGITS_WORDS.
 void __cgpu_output_real(struct output *output, const struct conversion *conversion, wide bits, binary_format format,
                         uint32_t *workspace);
+
+/// Writes %lc or %ls in UTF-8, from at most `count` characters. A string also ends at a zero, and before a character
+/// that would pass the precision.
+void __cgpu_output_wide(struct output *output, const struct conversion *conversion, const uint32_t *codes,
+                        size_t count);

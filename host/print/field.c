@@ -1,13 +1,16 @@
 #include "host/print/field.h"
 
-#include <stdio.h>
+#include "device/numbers/format.h"
+#include "device/numbers/powers_of_ten.h"
+
 #include <stdlib.h>
 
 enum {
     MAX_EXACT_PLACES = 19,  // The greatest power of ten in 64 bits.
     MAX_POWER_OF_FIVE = 27, // Likewise.
     SHORT_BODY_SIZE = 32,
-    MAX_WHOLE_DIGITS = 309,
+    MAX_REAL_OVERHEAD = 320, // Beyond the precision: 309 whole digits, a sign and a point.
+    MAX_UTF8_SIZE = 4,
     USUAL_PRECISION = 6,
     FRACTION_BITS = 52,
     EXPONENT_MASK = 0x7ff,
@@ -75,30 +78,19 @@ static void add_radix(struct field *field, char letter) {
     field->prefix[field->prefix_size++] = letter;
 }
 
-// Text
-
-enum { MAX_UTF8_SIZE = 4, REPLACEMENT_CHARACTER = 0xfffd };
-
-static size_t encode_utf8(uint32_t code, char bytes[MAX_UTF8_SIZE]) {
-    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) code = REPLACEMENT_CHARACTER;
-    size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t i = size - 1; i > 0; i--, code >>= 6) bytes[i] = (char)(0x80 | (code & 0x3f));
-    bytes[0] = (char)(size == 1 ? code : 0xff00u >> size | code);
-    return size;
+/// Room at the end of `text` for the exact formatter to write a field whose body has at most `size` bytes.
+static struct output open_output(struct text *text, const struct conversion *conversion, size_t size) {
+    size += (size_t)conversion->width;
+    char *room = field_room(text, size);
+    return (struct output){.buffer = room, .size = room ? size : 0};
 }
 
-static void put_wide_string(struct text *text, const struct conversion *conversion, const char *bytes, size_t size) {
-    struct text narrow = {0};
-    for (uint32_t code; size >= sizeof code; bytes += sizeof code, size -= sizeof code) {
-        char encoded[MAX_UTF8_SIZE];
-        memcpy(&code, bytes, sizeof code);
-        size_t length = encode_utf8(code, encoded);
-        if (conversion->precision >= 0 && narrow.length + length > (size_t)conversion->precision) break;
-        text_append(&narrow, encoded, length);
-    }
-    put_plain(text, conversion, narrow.data ? narrow.data : "", narrow.length);
-    text->failed |= narrow.failed;
-    text_free(&narrow);
+// Text
+
+static void put_wide(struct text *text, const struct conversion *conversion, const uint32_t *codes, size_t count) {
+    struct output output = open_output(text, conversion, count * MAX_UTF8_SIZE);
+    __cgpu_output_wide(&output, conversion, codes, count);
+    if (output.buffer) text->length += output.length;
 }
 
 void field_string(struct text *text, const struct conversion *conversion, const void *bytes, size_t size) {
@@ -106,14 +98,16 @@ void field_string(struct text *text, const struct conversion *conversion, const 
     if (!bytes)
         put_plain(text, conversion, "(null)", most < strlen("(null)") ? 0 : strlen("(null)"));
     else if (conversion->bytes == 8)
-        put_wide_string(text, conversion, bytes, size);
+        put_wide(text, conversion, bytes, size / sizeof(uint32_t));
     else
         put_plain(text, conversion, bytes, size < most ? size : most);
 }
 
 static void put_character(struct text *text, const struct conversion *conversion, uint64_t bits) {
-    char bytes[MAX_UTF8_SIZE] = {(char)bits};
-    put_plain(text, conversion, bytes, conversion->bytes == 8 ? encode_utf8((uint32_t)bits, bytes) : 1);
+    if (conversion->bytes == 8)
+        put_wide(text, conversion, &(uint32_t){(uint32_t)bits}, 1);
+    else
+        put_plain(text, conversion, &(char){(char)bits}, 1);
 }
 
 // Integers. Their digits are counted first, and then written in place. Zero has none.
@@ -230,16 +224,34 @@ static bool scale(uint64_t significand, int twos, int tens, uint64_t *quotient, 
     return true;
 }
 
-/// Rounds zero or a normal number to `decimal->count` digits. False where it is too large or too small for that.
+/// The same for any size, from a 128-bit estimate. False where that is too close to a tie to tell.
+static bool scale_by_estimate(uint64_t significand, int twos, int tens, uint64_t *quotient, bool *rounds_up) {
+    enum { ESTIMATE_ERROR = 8, SPARE_BITS = WIDE_BITS - FRACTION_BITS - 1 }; // It is low by less than that error.
+    int place = tens + LARGEST_POWER_STEP * POWER_STEP + POWER_STEP / 2;
+    const struct power_of_ten *coarse = &coarse_powers[place / POWER_STEP], *fine = &fine_powers[place % POWER_STEP];
+    wide lower, power = wide_multiply_full(coarse->significand, fine->significand, &lower);
+    wide upper = wide_multiply_full(wide_shift_left(wide_of(significand), SPARE_BITS), power, &lower);
+    int shift = SPARE_BITS - twos - coarse->exponent - fine->exponent - 2 * WIDE_BITS;
+    uint128 product = (uint128)upper.high << 64 | upper.low, half = (uint128)1 << (shift - 1);
+    uint128 rest = product & (2 * half - 1);
+    *quotient = (uint64_t)(product >> shift);
+    *rounds_up = rest > half;
+    return *rounds_up || half - rest > ESTIMATE_ERROR;
+}
+
+/// Rounds to `decimal->count` digits. False for a subnormal, and for a large or small number that is close to a tie.
 static bool round_to_digits(uint64_t bits, struct decimal *decimal) {
-    if (bits == 0) return true;
+    if (bits <= FRACTION_MASK) return bits == 0;
     int twos = (int)(bits >> FRACTION_BITS) - EXPONENT_BIAS, count = (int)decimal->count;
     uint64_t significand = (bits & FRACTION_MASK) | (FRACTION_MASK + 1), limit = powers_of_ten[count];
     // The logarithm, rounded down, or one less. The offset keeps the division from rounding up.
     decimal->exponent = ((twos + FRACTION_BITS) * 78913 + (400 << 18)) / (1 << 18) - 400;
     bool rounds_up;
     for (;; decimal->exponent++) {
-        if (!scale(significand, twos, count - 1 - decimal->exponent, &decimal->digits, &rounds_up)) return false;
+        int tens = count - 1 - decimal->exponent;
+        if (!scale(significand, twos, tens, &decimal->digits, &rounds_up) &&
+            !scale_by_estimate(significand, twos, tens, &decimal->digits, &rounds_up))
+            return false;
         if (decimal->digits < limit) break;
     }
     decimal->digits += rounds_up;
@@ -265,7 +277,7 @@ static char *write_exponent(char *out, char letter, int exponent, size_t least_d
     return out + count;
 }
 
-/// For %e and %g. False, with nothing put, for the cases that are left to the C library.
+/// For %e and %g. False, with nothing put, for the cases that are left to the exact formatter.
 static bool put_significant(struct text *text, const struct conversion *conversion, struct field field, uint64_t bits,
                             size_t precision) {
     bool general = conversion->letter == 'g' || conversion->letter == 'G';
@@ -310,29 +322,11 @@ static void put_hexadecimal(struct text *text, const struct conversion *conversi
     memcpy(fill(out + count, '0', places - count), suffix, suffix_size);
 }
 
-/// The host's locale may spell the point otherwise, in several bytes.
-static size_t restore_point(char *digits, size_t size) {
-    size_t start = strspn(digits, "0123456789"), length = strcspn(digits + start, "0123456789eE");
-    if (length == 0) return size;
-    digits[start] = '.';
-    memmove(digits + start + 1, digits + start + length, size - start - length);
-    return size - length + 1;
-}
-
-static void put_by_libc(struct text *text, const struct conversion *conversion, struct field field, uint64_t bits) {
-    // With no width, the minus flag does nothing.
-    char letter = conversion->letter, flag = conversion->flags & FLAG_ALTERNATE ? '#' : '-';
-    char format[] = {'%', flag, '.', '*', letter, '\0'}, digits[FIELD_MAX_COUNT + 2 * MAX_WHOLE_DIGITS];
-    double magnitude;
-    memcpy(&magnitude, &bits, sizeof magnitude);
-    int size = snprintf(digits, sizeof digits, format, conversion->precision, magnitude);
-    if (size < 0) { // It allocates for long results.
-        text->failed = true;
-        return;
-    }
-    field.body = digits;
-    field.body_size = restore_point(digits, (size_t)size);
-    put(text, conversion, field);
+static void put_exactly(struct text *text, const struct conversion *conversion, uint64_t bits, size_t precision) {
+    struct output output = open_output(text, conversion, precision + MAX_REAL_OVERHEAD);
+    uint32_t workspace[DIGITS_WORDS_64];
+    __cgpu_output_real(&output, conversion, wide_of(bits), BINARY64, workspace);
+    if (output.buffer) text->length += output.length;
 }
 
 void field_real(struct text *text, const struct conversion *conversion, uint64_t bits) {
@@ -353,6 +347,6 @@ void field_real(struct text *text, const struct conversion *conversion, uint64_t
     } else if (conversion->letter == 'a' || conversion->letter == 'A') {
         put_hexadecimal(text, conversion, field, magnitude);
     } else if (fixed || !put_significant(text, conversion, field, magnitude, (size_t)places)) {
-        put_by_libc(text, conversion, field, magnitude);
+        put_exactly(text, conversion, bits, (size_t)places);
     }
 }

@@ -1,4 +1,5 @@
-// Formats one conversion as glibc does in the C locale. Wide characters become UTF-8.
+// Formats one conversion as the device's snprintf does. The common cases have fast paths here, and the rest go to
+// snprintf's own exact formatter, in device/numbers.
 #pragma once
 
 #include "common/conversion.h"
@@ -20,5 +21,5 @@ static inline char *field_room(struct text *text, size_t size) {
 /// For integers, characters and pointers.
 void field_integer(struct text *text, const struct conversion *conversion, uint64_t bits);
 void field_real(struct text *text, const struct conversion *conversion, uint64_t bits);
-/// `bytes` may be NULL.
+/// `bytes` may be NULL, and is aligned for wide characters.
 void field_string(struct text *text, const struct conversion *conversion, const void *bytes, size_t size);

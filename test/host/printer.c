@@ -130,22 +130,32 @@ static double random_real(uint64_t *seed) {
     uint64_t bits = random_next(seed);
     double any, sign = bits & 1 ? -1 : 1;
     memcpy(&any, &bits, sizeof any);
-    switch (random_below(seed, 7)) {
+    switch (random_below(seed, 8)) {
     case 0: return any;
     case 1: return sign * edges[random_below(seed, sizeof edges / sizeof *edges)];
     case 2: return sign * ldexp((double)random_below(seed, 4096), -(int)random_below(seed, 22)); // Ties.
     case 3: return sign * nextafter(pow(10, (int)random_below(seed, 40) - 20), bits & 2 ? 0 : INFINITY);
     case 4: return sign * (double)(random_below(seed, 2000) * 5) * pow(10, (int)random_below(seed, 20)); // More ties.
+    case 5: return sign * (double)(random_below(seed, 400) * 5) * pow(10, (int)random_below(seed, 610) - 307);
     default: return sign * ldexp(random_between(seed, 1, 2), (int)random_below(seed, 260) - 110);
     }
 }
 
+/// Where %#g rounds up into the exponent style, C keeps the zeros after the point, and glibc 2.36 does not.
+static bool glibc_drops_zeros(const char *format, double value) {
+    char text[256];
+    return strchr(format, '#') && strpbrk(format, "gG") && snprintf(text, sizeof text, format, value) > 0 &&
+           strcasestr(text, "1.e+");
+}
+
 START_TEST(reals) {
+    ck_assert_str_eq(print("%#g %#.2G %#.1g %#.0g", 999999.5, 99.5, 9.5, 1e20), "1.00000e+06 1.0E+02 1.e+01 1.e+20");
     uint64_t seed = 2;
     for (int left = getenv("CGPU_TEST_LONG") ? 5000000 : 60000; left > 0; left--) {
         char format[32], letter = "fffFeEgGaA"[random_below(&seed, 10)];
         random_format(&seed, format, random_below(&seed, 8) ? "" : "l", letter);
-        compare(format, random_real(&seed));
+        double value = random_real(&seed);
+        if (!glibc_drops_zeros(format, value)) compare(format, value);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "test/support/test.h"
 
 #include <limits.h>
+#include <locale.h>
 #include <wchar.h>
 
 // With no format attribute, since some of these formats are wrong on purpose.
@@ -75,7 +76,8 @@ END_TEST
 
 START_TEST(formats_text_and_pointers) {
     static const char *const strings[] = {NULL, "", "a", "several \xff words"};
-    static const wchar_t *const wide_strings[] = {NULL, L"", L"wide", L"caf\xe9"};
+    static const wchar_t *const wide_strings[] = {NULL, L"", L"wide", L"caf\xe9 \x20ac\x1f600"};
+    ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C.UTF-8"));
     uint64_t seed = 3;
     char format[FORMAT_SIZE];
     for (int i = 0; i < 10000; i++) {
