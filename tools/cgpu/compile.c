@@ -16,6 +16,7 @@ gpu_status compile_for(const gpu_device_properties *device, char *const *argumen
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,33 @@ gpu_status path_beside_program(const char *name, struct text *path) {
         return fail(GPU_ERROR_NOT_FOUND, "cannot find this program's own folder: %s", strerror(errno));
     text_printf(path, "%.*s/%s", (int)(strrchr(self, '/') - self), self, name);
     return path->failed ? fail_out_of_host_memory() : GPU_SUCCESS;
+}
+
+// A signal that would end this program goes to the compiler first, which is waited for while it removes its files.
+// A second one ends this program at once.
+
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+static volatile sig_atomic_t compiler_process, caught_signal;
+
+static void forward_signal(int number) {
+    int error = errno;
+    caught_signal = number;
+    if (compiler_process) kill(compiler_process, number);
+    errno = error;
+}
+
+/// A signal that is ignored, as under nohup, stays so.
+static void replace_handlers(void (*from)(int), void (*to)(int)) {
+    for (size_t i = 0; i < sizeof ending_signals / sizeof *ending_signals; i++) {
+        struct sigaction current;
+        if (sigaction(ending_signals[i], NULL, &current) == 0 && current.sa_handler == from)
+            sigaction(ending_signals[i], &(struct sigaction){.sa_handler = to, .sa_flags = SA_RESETHAND}, NULL);
+    }
+}
+
+static void forward_signals_to(pid_t child) {
+    compiler_process = child;
+    if (caught_signal) kill(child, caught_signal);
 }
 
 static int start_program(char *const *command, int output, pid_t *child) {
@@ -63,11 +91,13 @@ static gpu_status run_compiler(char *const *command, struct text *output) {
     if (pipe2(ends, O_CLOEXEC) != 0) return fail(GPU_ERROR_OUT_OF_MEMORY, "cannot make a pipe: %s", strerror(errno));
     pid_t child;
     int start_error = start_program(command, ends[1], &child);
+    if (!start_error) forward_signals_to(child);
     close(ends[1]);
     int read_error = start_error ? 0 : read_to_end(ends[0], output);
     close(ends[0]);
     if (start_error) return fail(GPU_ERROR_NOT_FOUND, "cannot run %s: %s", command[0], strerror(start_error));
     gpu_status status = wait_for_compiler(child);
+    compiler_process = 0;
     return read_error ? fail(GPU_ERROR_INVALID_IMAGE, "cannot read from cgpu-cc: %s", strerror(read_error)) : status;
 }
 
@@ -96,7 +126,10 @@ static gpu_status compile_with(char *compiler, const gpu_device_properties *devi
     *next++ = "-o";
     *next++ = "-";
     memcpy(next, arguments, count * sizeof *arguments);
+    replace_handlers(SIG_DFL, forward_signal);
     gpu_status status = run_compiler(command, bundle);
+    replace_handlers(forward_signal, SIG_DFL);
+    if (caught_signal) raise(caught_signal);
     free(command);
     return status;
 }
