@@ -5,9 +5,11 @@
 // with fail() and releases what it took; the matching release slot is then not called.
 //
 // Slots may be called from any thread. Unless the table says `thread_safe`, a context's slots are called one at a time.
+// They run in the default floating-point modes, which the threads that they start inherit.
 #pragma once
 
 #include "common/error.h"
+#include "common/float_modes.h"
 #include "common/manifest.h"
 
 struct gpu_device {
@@ -164,5 +166,12 @@ struct backend {
     /// Both have been reached.
     gpu_status (*elapsed)(gpu_event *start, gpu_event *end, double *seconds);
 };
+
+/// How the front end calls a slot.
+#define BACKEND_CALL(backend, slot, ...) \
+    __extension__({                      \
+        WITH_DEFAULT_FLOAT_MODES;        \
+        (backend)->slot(__VA_ARGS__);    \
+    })
 
 extern const struct backend cuda_backend, hip_backend, vulkan_backend, cpu_backend;

@@ -50,7 +50,8 @@ static gpu_status allocate(gpu_context *context, enum memory_kind kind, size_t s
     if (!made) return fail_out_of_host_memory();
     made->allocation = (struct allocation){.kind = kind, .size = size};
     gpu_status status = context_begin(context);
-    if (status == GPU_SUCCESS) status = context_end(context, context->backend->allocate(context, &made->allocation));
+    if (status == GPU_SUCCESS)
+        status = context_end(context, BACKEND_CALL(context->backend, allocate, context, &made->allocation));
     if (status != GPU_SUCCESS) {
         free(made);
         return status;
@@ -67,7 +68,7 @@ static void release(gpu_context *context, struct storage *storage) {
         storage->give_back(storage->owner);
     } else {
         if (!context->backend->thread_safe) os_lock(&context->state->lock);
-        context->backend->release(context, &storage->allocation);
+        BACKEND_CALL(context->backend, release, context, &storage->allocation);
         context_end(context, GPU_SUCCESS);
     }
     free(storage);
@@ -99,7 +100,7 @@ static gpu_status check_foreign(const gpu_buffer *pattern) {
         return fail(GPU_ERROR_INVALID_VALUE, "cannot adopt %zu bytes at address %#" PRIx64, size, pattern->address);
     if (size == 0 || !context->backend->check_adopted) return GPU_SUCCESS;
     TRY(context_begin(context));
-    return context_end(context, context->backend->check_adopted(context, pattern->address, size));
+    return context_end(context, BACKEND_CALL(context->backend, check_adopted, context, pattern->address, size));
 }
 
 gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element element, size_t length,
@@ -207,29 +208,34 @@ gpu_ptr gpu_buffer_ptr(const gpu_buffer *buffer) { return (gpu_ptr){buffer ? buf
 
 gpu_context *gpu_buffer_context(const gpu_buffer *buffer) { return buffer ? buffer->context : NULL; }
 
-static gpu_status add_pinned(gpu_context *context, struct storage *storage) {
-    TRY(context_lock(context));
-    storage->node.key = (uintptr_t)storage->allocation.host;
-    tree_insert(&context->state->pinned, &storage->node);
-    return context_unlock(context, GPU_SUCCESS);
-}
-
 gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host) {
     REQUIRE(context);
     REQUIRE(host);
     struct storage *storage;
     TRY(allocate(context, MEMORY_PINNED, bytes ? bytes : 1, &storage));
-    gpu_status status = add_pinned(context, storage);
-    if (status == GPU_SUCCESS)
-        *host = storage->allocation.host;
-    else
-        release(context, storage);
-    return status;
+    storage->node.key = (uintptr_t)storage->allocation.host;
+    os_lock(&context->state->pinned_lock);
+    tree_insert(&context->state->pinned, &storage->node);
+    os_unlock(&context->state->pinned_lock);
+    *host = storage->allocation.host;
+    return GPU_SUCCESS;
 }
 
 void gpu_pinned_free(gpu_context *context, void *host) {
-    if (!context || !host || !context_lock_to_free(context)) return;
+    if (!context || !host || context_check(context) != GPU_SUCCESS) return;
+    os_lock(&context->state->pinned_lock);
     struct storage *storage = (struct storage *)tree_remove(&context->state->pinned, (uintptr_t)host);
-    context_unlock(context, GPU_SUCCESS);
+    os_unlock(&context->state->pinned_lock);
     release(context, storage);
+}
+
+gpu_status pinned_check_range(gpu_context *context, const void *host, size_t size) {
+    TRY(context_check(context));
+    os_lock(&context->state->pinned_lock);
+    const struct storage *block = (struct storage *)tree_floor(&context->state->pinned, (uintptr_t)host);
+    size_t offset = block ? (uintptr_t)host - block->node.key : 0, block_size = block ? block->allocation.size : 0;
+    os_unlock(&context->state->pinned_lock);
+    if (offset >= block_size || size <= block_size - offset) return GPU_SUCCESS;
+    return fail(GPU_ERROR_INVALID_VALUE, "cannot copy %zu bytes at offset %zu of a pinned block of %zu bytes", size,
+                offset, block_size);
 }

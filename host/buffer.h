@@ -24,3 +24,6 @@ GPU_MUST_CHECK gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(vo
 /// A view that keeps its context from going away too, until it is unpinned.
 GPU_MUST_CHECK gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin);
 void buffer_unpin(gpu_buffer *pin);
+
+/// Fails if the range starts in one of the context's pinned blocks, and passes its end.
+GPU_MUST_CHECK gpu_status pinned_check_range(gpu_context *context, const void *host, size_t size);

@@ -62,13 +62,14 @@ gpu_status context_check_stream(const gpu_context *context, const gpu_stream *st
 
 gpu_status context_wait_stream(gpu_context *context, gpu_stream *stream) {
     const struct backend *backend = context->backend;
-    return backend->wait_stream ? backend->wait_stream(context, stream) : backend->wait_context(context);
+    return backend->wait_stream ? BACKEND_CALL(backend, wait_stream, context, stream)
+                                : BACKEND_CALL(backend, wait_context, context);
 }
 
 static gpu_status wait_for(gpu_context *context, gpu_stream *stream) {
     TRY(context_begin(context));
-    return context_end(context,
-                       stream ? context_wait_stream(context, stream) : context->backend->wait_context(context));
+    return context_end(context, stream ? context_wait_stream(context, stream)
+                                       : BACKEND_CALL(context->backend, wait_context, context));
 }
 
 void context_wait_quietly(gpu_context *context, gpu_stream *stream) { wait_for(context, stream); }
@@ -116,6 +117,7 @@ static gpu_status start_context(gpu_context *context, const gpu_context_desc *de
     if (!state) return fail_out_of_host_memory();
     *state = (struct context_state){
         .lock = OS_MUTEX_INITIALIZER,
+        .pinned_lock = OS_MUTEX_INITIALIZER,
         .recording_loss = ATOMIC_FLAG_INIT,
         .references = 1,
         .modules = {&state->modules, &state->modules},
@@ -128,7 +130,8 @@ static gpu_status start_context(gpu_context *context, const gpu_context_desc *de
     TRY(check_stack_size(context->stack_size));
     TRY(choose_warp_size(desc, context->device, &context->warp_size));
     TRY(services_start(&state->services, desc));
-    return context->backend->open_context(context);
+    os_reserve_standard_descriptors();
+    return BACKEND_CALL(context->backend, open_context, context);
 }
 
 static void free_context(gpu_context *context) {
@@ -173,7 +176,7 @@ void gpu_context_close(gpu_context *context) {
 
 void context_release(gpu_context *context) {
     if (--context->state->references > 0) return;
-    context->backend->close_context(context);
+    BACKEND_CALL(context->backend, close_context, context);
     free_context(context);
 }
 
@@ -190,12 +193,12 @@ static gpu_status fail_unknown_limit(gpu_limit limit) {
 }
 
 static gpu_status set_limit(gpu_context *context, gpu_limit limit, size_t bytes) {
-    TRY(context->backend->wait_context(context));
+    TRY(BACKEND_CALL(context->backend, wait_context, context));
     TRY(services_drain(context));
     switch (limit) {
     case GPU_LIMIT_STACK_SIZE:
         TRY(check_stack_size(bytes));
-        if (context->backend->set_stack_size) TRY(context->backend->set_stack_size(context, bytes));
+        if (context->backend->set_stack_size) TRY(BACKEND_CALL(context->backend, set_stack_size, context, bytes));
         context->stack_size = bytes;
         return services_publish(context);
     case GPU_LIMIT_PRINT_BUFFER_SIZE: return services_resize_print_buffer(context, bytes);
@@ -234,8 +237,9 @@ gpu_failure gpu_context_failure(gpu_context *context) {
 
 static gpu_status get_usage(gpu_context *context, gpu_context_usage *usage) {
     gpu_context_usage found = {.prints_dropped = context->state->services.prints_dropped};
-    TRY(context->backend->wait_context(context));
-    if (context->backend->free_memory_size) TRY(context->backend->free_memory_size(context, &found.memory_free));
+    TRY(BACKEND_CALL(context->backend, wait_context, context));
+    if (context->backend->free_memory_size)
+        TRY(BACKEND_CALL(context->backend, free_memory_size, context, &found.memory_free));
     TRY(services_read_heap(context, &found));
     *usage = found;
     return GPU_SUCCESS;

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 struct context_state {
-    /// Guards everything below but `lost`, and every slot of a backend that is not thread-safe.
+    /// Guards everything below but `lost` and `pinned`, and every slot of a backend that is not thread-safe.
     os_mutex lock;
     atomic_bool lost;
     char loss[512]; ///< What the first call to see the loss said. Written once, before `lost`.
@@ -16,7 +16,8 @@ struct context_state {
     atomic_flag recording_loss;
     atomic_size_t references; ///< One until the context is closed, and one for each pinned buffer.
     struct owned modules, buffers, streams, events;
-    struct tree pinned; ///< From a host address to its allocation.
+    os_mutex pinned_lock; ///< Apart from `lock`, so that a queued copy never waits for a drain. Nothing comes after it.
+    struct tree pinned;   ///< From a host address to its allocation.
     struct services services;
 };
 

@@ -17,11 +17,12 @@ static gpu_status queue(gpu_context *context, const struct transfer *transfer, g
     const struct backend *backend = context->backend;
     size_t size = transfer->size;
     uint64_t from = transfer->from ? transfer->from->address + transfer->offset : 0;
-    if (!transfer->to) return backend->copy_to_host(context, transfer->to_host, from, size, stream);
+    if (!transfer->to) return BACKEND_CALL(backend, copy_to_host, context, transfer->to_host, from, size, stream);
     uint64_t to = transfer->to->address + transfer->offset;
-    if (transfer->from) return backend->copy(context, to, from, size, stream);
-    if (transfer->from_host) return backend->copy_from_host(context, to, transfer->from_host, size, stream);
-    return backend->zero(context, to, size, stream);
+    if (transfer->from) return BACKEND_CALL(backend, copy, context, to, from, size, stream);
+    if (transfer->from_host)
+        return BACKEND_CALL(backend, copy_from_host, context, to, transfer->from_host, size, stream);
+    return BACKEND_CALL(backend, zero, context, to, size, stream);
 }
 
 static gpu_status run(gpu_context *context, struct transfer transfer, gpu_stream *stream, bool waits) {
@@ -45,6 +46,7 @@ static gpu_status copy_from_host(gpu_buffer *buffer, const void *host, size_t co
     if (count > 0) REQUIRE(host);
     TRY(check_count(buffer, count, "to"));
     struct transfer transfer = {.to = buffer, .from_host = host, .size = count * buffer->element.size};
+    TRY(pinned_check_range(buffer->context, host, transfer.size));
     return run(buffer->context, transfer, stream, waits);
 }
 
@@ -53,6 +55,7 @@ static gpu_status copy_to_host(const gpu_buffer *buffer, void *host, size_t coun
     if (count > 0) REQUIRE(host);
     TRY(check_count(buffer, count, "from"));
     struct transfer transfer = {.to_host = host, .from = buffer, .size = count * buffer->element.size};
+    TRY(pinned_check_range(buffer->context, host, transfer.size));
     return run(buffer->context, transfer, stream, waits);
 }
 

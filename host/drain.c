@@ -109,13 +109,13 @@ gpu_status services_drain(gpu_context *context) {
     // Another stream's kernel may be setting the word even now.
     _Atomic uint32_t *attention = services->attention.host;
     if (!attention || atomic_load_explicit(attention, memory_order_relaxed) == 0) return GPU_SUCCESS;
-    TRY(context->backend->wait_context(context));
+    TRY(BACKEND_CALL(context->backend, wait_context, context));
     struct wire_control control;
     TRY(services_read(context, &control, services->control.address, sizeof control));
     TRY(print_records(context, control.print_cursor));
 
     size_t start = offsetof(struct wire_control, print_cursor);
-    TRY(context->backend->zero(context, services->control.address + start, sizeof control - start, NULL));
+    TRY(BACKEND_CALL(context->backend, zero, context, services->control.address + start, sizeof control - start, NULL));
     atomic_store_explicit(attention, 0, memory_order_relaxed);
     services->printed_words = 0;
     count_dropped(services, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);

@@ -70,12 +70,13 @@ gpu_status gpu_driver_open(gpu_backend backend, gpu_driver **driver) {
     if (!table) return fail(GPU_ERROR_DRIVER_NOT_FOUND, "this build of cgpu has no %s backend", name);
     if (switched_off(name)) return fail(GPU_ERROR_DRIVER_NOT_FOUND, "%s is switched off by CGPU_DISABLE", name);
     TRY(check_not_exiting(backend));
+    os_reserve_standard_descriptors();
 
     gpu_driver *opened = calloc(1, table->driver_size);
     if (!opened) return fail_out_of_host_memory();
     opened->backend = table;
     opened->state = calloc(1, sizeof *opened->state);
-    gpu_status status = opened->state ? table->open_driver(opened) : fail_out_of_host_memory();
+    gpu_status status = opened->state ? BACKEND_CALL(table, open_driver, opened) : fail_out_of_host_memory();
     if (status != GPU_SUCCESS) {
         free_driver(opened);
         return status;
@@ -96,7 +97,7 @@ void driver_retain(gpu_driver *driver) { driver->state->references++; }
 
 void gpu_driver_close(gpu_driver *driver) {
     if (!driver || driver_check(driver) != GPU_SUCCESS || --driver->state->references > 0) return;
-    if (driver->backend->close_driver) driver->backend->close_driver(driver);
+    if (driver->backend->close_driver) BACKEND_CALL(driver->backend, close_driver, driver);
     free_driver(driver);
 }
 

@@ -93,11 +93,23 @@ static gpu_status put_buffer(const gpu_context *context, const struct manifest_p
     return put_address(parameter, buffer->address, slot);
 }
 
+/// Converts as C does: `true` is an int before C23, and a byte other than 0 and 1 would differ between devices.
+static gpu_status put_bool(const void *integer, size_t size, unsigned char *slot) {
+    static const unsigned char zero[sizeof(uint64_t)];
+    *slot = memcmp(integer, zero, size) != 0;
+    return GPU_SUCCESS;
+}
+
+static bool is_bool(const struct manifest_parameter *parameter) {
+    return parameter->kind == PARAMETER_VALUE && parameter->element.type == GPU_TYPE_BOOL;
+}
+
 static gpu_status put_bytes(const struct manifest_parameter *parameter, const void *bytes, size_t size,
                             unsigned char *slot) {
     if (size != parameter->size)
         return fail(GPU_ERROR_INVALID_VALUE, "has %u bytes, and got %zu", parameter->size, size);
     if (!bytes) return fail(GPU_ERROR_INVALID_VALUE, "got its bytes at NULL");
+    if (is_bool(parameter) && size == 1) return put_bool(bytes, size, slot);
     memcpy(slot, bytes, size);
     return GPU_SUCCESS;
 }
@@ -109,6 +121,7 @@ static gpu_status put_scalar(const struct manifest_parameter *parameter, const g
         return fail(GPU_ERROR_INVALID_VALUE, "needs a buffer, and got a scalar of type %s", given);
     if (wanted == GPU_TYPE_OTHER || arg->element.size > sizeof arg->as.scalar)
         return fail(GPU_ERROR_INVALID_VALUE, "is no scalar, and got %s: pass it with GPU_VALUE", given);
+    if (is_bool(parameter) && !is_real(arg->element.type)) return put_bool(arg->as.scalar, arg->element.size, slot);
     if (wanted != GPU_TYPE_BYTES &&
         (is_real(wanted) != is_real(arg->element.type) || arg->element.size != parameter->size))
         return fail(GPU_ERROR_INVALID_VALUE, "is %s (%u bytes), and got %s (%zu bytes)", gpu_type_name(wanted),
@@ -191,10 +204,10 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
     // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.
     if (function->kernel->services & SERVICES_IN_CONTROL || function->module->manifest.version == 0) {
         TRY(context_lock(context));
-        return context_unlock(context, context->backend->launch(function, &checked));
+        return context_unlock(context, BACKEND_CALL(context->backend, launch, function, &checked));
     }
     TRY(context_begin(context));
-    return context_end(context, context->backend->launch(function, &checked));
+    return context_end(context, BACKEND_CALL(context->backend, launch, function, &checked));
 }
 
 static gpu_status name_kernel(const gpu_function *function, gpu_status status) {
@@ -225,7 +238,8 @@ gpu_status gpu_function_suggest_block_size(gpu_function *function, size_t dynami
     uint32_t suggested = fixed.x ? fixed.x * fixed.y * fixed.z : USUAL_BLOCK_THREADS;
     if (!fixed.x && context->backend->suggest_block_size) {
         TRY(context_begin(context));
-        TRY(context_end(context, context->backend->suggest_block_size(function, dynamic_shared_size, &suggested)));
+        TRY(context_end(context,
+                        BACKEND_CALL(context->backend, suggest_block_size, function, dynamic_shared_size, &suggested)));
     }
     uint32_t most = function->properties.max_block_threads;
     *threads = suggested < most ? suggested : most;

@@ -47,7 +47,7 @@ static void free_handle(gpu_module *module) {
 static void unload(gpu_module *module) {
     for (size_t i = 0; module->state && i <= module->state->slot_mask; i++) free(module->state->slots[i].function);
     if (module->state) services_disconnect(module->context, module->state->connection);
-    module->context->backend->unload_module(module);
+    BACKEND_CALL(module->context->backend, unload_module, module);
 }
 
 static gpu_status connect(gpu_module *module) {
@@ -61,9 +61,10 @@ static gpu_status load(gpu_module *module, gpu_image image, struct text *log) {
     gpu_context *context = module->context;
     gpu_image code;
     TRY(select_image(context->device, image, &module->manifest, &code));
+    os_reserve_standard_descriptors();
     // A driver's compiler can take seconds, so other threads are held up only if the backend needs that.
     TRY(context_begin(context));
-    TRY(context_end(context, context->backend->load_module(module, code, log)));
+    TRY(context_end(context, BACKEND_CALL(context->backend, load_module, module, code, log)));
     os_lock(&context->state->lock);
     gpu_status status = connect(module);
     if (status != GPU_SUCCESS) unload(module);
@@ -132,7 +133,7 @@ static gpu_status view_global(gpu_module *module, const char *name, gpu_buffer *
         return fail(GPU_ERROR_NOT_FOUND, "the module has no global named '%s'; one that is static has no name here",
                     name);
     gpu_buffer pattern = {.context = module->context, .element = GPU_BYTES};
-    TRY(module->context->backend->find_global(module, name, &pattern.address, &pattern.length));
+    TRY(BACKEND_CALL(module->context->backend, find_global, module, name, &pattern.address, &pattern.length));
     return buffer_add(pattern, view);
 }
 
@@ -190,7 +191,7 @@ static gpu_status open_function(gpu_module *module, struct kernel_slot *slot) {
         .static_shared_size = kernel->shared_size,
         .max_dynamic_shared_size = device->max_shared_size - kernel->shared_size,
     };
-    gpu_status status = module->context->backend->open_function(function);
+    gpu_status status = BACKEND_CALL(module->context->backend, open_function, function);
     if (status == GPU_SUCCESS)
         slot->function = function;
     else

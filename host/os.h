@@ -26,6 +26,15 @@ void *os_open_library(const char *name, char *reason, size_t reason_size);
 typedef void os_function(void);
 os_function *os_find_function(void *library, const char *name);
 
+/// Fills each of the descriptors 0 to 2 that is closed with one that fails every use. Call it before anything that may
+/// open a file, which would otherwise take that number and receive what is printed.
+void os_reserve_standard_descriptors(void);
+
+/// Whether the process's limits leave room to map `size` more bytes.
+bool os_can_map(uint64_t size);
+/// The address space that a new thread takes: its stack, and the arena that malloc reserves for it.
+uint64_t os_thread_footprint(void);
+
 /// A monotonic clock.
 double os_seconds(void);
 void os_sleep(double seconds);

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -30,6 +32,39 @@ os_function *os_find_function(void *library, const char *name) {
     os_function *function;
     memcpy(&function, &address, sizeof function);
     return function;
+}
+
+void os_reserve_standard_descriptors(void) {
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        if (fcntl(number, F_GETFD) >= 0) continue;
+        int file = open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        if (file > STDERR_FILENO) close(file); // Another thread was first.
+    }
+}
+
+/// Writable, so that it counts against the limit on data too. No page is used until it is touched.
+static void *map_memory(size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+bool os_can_map(uint64_t size) {
+    void *memory = map_memory(size);
+    return memory && munmap(memory, size) == 0;
+}
+
+static size_t default_stack_size(void) {
+    pthread_attr_t attributes;
+    size_t size = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_destroy(&attributes);
+    return size;
+}
+
+uint64_t os_thread_footprint(void) {
+    enum { MALLOC_ARENA_SIZE = 64 << 20 };
+    return default_stack_size() + MALLOC_ARENA_SIZE;
 }
 
 double os_seconds(void) {
@@ -82,10 +117,22 @@ bool os_run_first_at_exit(void (*run)(void *unused)) {
 }
 #endif
 
+/// Gives the earlier mask. A fault must still reach a debugger or a sanitizer.
+static sigset_t block_signals(void) {
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    return before;
+}
+
 struct os_thread {
     pthread_t id;
     void (*run)(void *data);
     void *data;
+    void *stack; ///< NULL if the C library provides it.
+    size_t stack_size;
 };
 
 static void *run_thread(void *data) {
@@ -94,26 +141,42 @@ static void *run_thread(void *data) {
     return NULL;
 }
 
+/// In the child of a fork, glibc gives a new thread the stack, and so the pthread_t, of one that the parent had. Mesa
+/// joins the parent's threads at exit, and would wait for ours forever. A stack of our own avoids that.
+static bool create_thread(os_thread *thread) {
+    enum { GUARD_SIZE = 64 << 10 };
+    if (os_fork_generation() == 1) return pthread_create(&thread->id, NULL, run_thread, thread) == 0;
+    thread->stack_size = default_stack_size() + GUARD_SIZE;
+    thread->stack = map_memory(thread->stack_size);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    bool created = thread->stack && mprotect(thread->stack, GUARD_SIZE, PROT_NONE) == 0 &&
+                   pthread_attr_setstack(&attributes, thread->stack, thread->stack_size) == 0 &&
+                   pthread_create(&thread->id, &attributes, run_thread, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    return created;
+}
+
+static void free_thread(os_thread *thread) {
+    if (thread->stack) munmap(thread->stack, thread->stack_size);
+    free(thread);
+}
+
 os_thread *os_start_thread(void (*run)(void *data), void *data) {
     os_thread *thread = malloc(sizeof *thread);
     if (!thread) return NULL;
     *thread = (os_thread){.run = run, .data = data};
-    // The program's signals are for its own threads. A fault must still reach a debugger or a sanitizer.
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int error = pthread_create(&thread->id, NULL, run_thread, thread);
+    sigset_t before = block_signals(); // The program's signals are for its own threads.
+    bool created = create_thread(thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error) return thread;
-    free(thread);
+    if (created) return thread;
+    free_thread(thread);
     return NULL;
 }
 
 void os_join_thread(os_thread *thread) {
     pthread_join(thread->id, NULL);
-    free(thread);
+    free_thread(thread);
 }
 
 static bool fits(int length, size_t size) { return length >= 0 && (size_t)length < size; }
@@ -143,7 +206,7 @@ static bool write_all(int file, const char *bytes, size_t size) {
     return true;
 }
 
-bool os_replace_file(const char *path, const void *bytes, size_t size) {
+static bool replace_through_temporary(const char *path, const void *bytes, size_t size) {
     char temporary[PATH_MAX];
     if (!fits(snprintf(temporary, sizeof temporary, "%s.XXXXXX", path), sizeof temporary)) return false;
     int file = mkstemp(temporary);
@@ -152,5 +215,13 @@ bool os_replace_file(const char *path, const void *bytes, size_t size) {
     if (close(file) == 0 && written && rename(temporary, path) == 0) return true;
     unlink(temporary);
     return false;
+}
+
+bool os_replace_file(const char *path, const void *bytes, size_t size) {
+    // An interrupt waits until there is no temporary file to leave behind.
+    sigset_t before = block_signals();
+    bool replaced = replace_through_temporary(path, bytes, size);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return replaced;
 }
 #endif

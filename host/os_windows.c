@@ -22,6 +22,19 @@ void *os_open_library(const char *name, char *reason, size_t reason_size) {
 
 os_function *os_find_function(void *library, const char *name) { return (os_function *)GetProcAddress(library, name); }
 
+// Drivers hold handles, which have nothing to do with the C library's descriptors.
+void os_reserve_standard_descriptors(void) {}
+
+bool os_can_map(uint64_t size) {
+    void *memory = VirtualAlloc(NULL, size, MEM_RESERVE, PAGE_NOACCESS);
+    return memory && VirtualFree(memory, 0, MEM_RELEASE);
+}
+
+uint64_t os_thread_footprint(void) {
+    enum { USUAL_STACK_SIZE = 1 << 20 };
+    return USUAL_STACK_SIZE;
+}
+
 double os_seconds(void) {
     LARGE_INTEGER now, frequency;
     QueryPerformanceCounter(&now);

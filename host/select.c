@@ -72,7 +72,7 @@ gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manif
         gpu_status status = open_candidate(images[i], &next);
         present |= 1u << next.manifest.backend;
         bool ours = status == GPU_SUCCESS && next.manifest.backend == backend->id;
-        if (ours) status = backend->rank_image(device, &next.manifest, next.code, &next.rank);
+        if (ours) status = BACKEND_CALL(backend, rank_image, device, &next.manifest, next.code, &next.rank);
         if (ours && status == GPU_SUCCESS && (!best.code.data || next.rank > best.rank)) {
             manifest_free(&best.manifest);
             best = next;

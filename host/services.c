@@ -30,22 +30,22 @@ gpu_status services_start(struct services *services, const gpu_context_desc *des
 }
 
 gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t size) {
-    TRY(context->backend->copy_to_host(context, to, from, size, NULL));
+    TRY(BACKEND_CALL(context->backend, copy_to_host, context, to, from, size, NULL));
     return context_wait_stream(context, NULL);
 }
 
 gpu_status services_zero(gpu_context *context, uint64_t address, size_t size) {
-    TRY(context->backend->zero(context, address, size, NULL));
+    TRY(BACKEND_CALL(context->backend, zero, context, address, size, NULL));
     return context_wait_stream(context, NULL);
 }
 
 static gpu_status write_device(gpu_context *context, uint64_t to, const void *from, size_t size) {
-    TRY(context->backend->copy_from_host(context, to, from, size, NULL));
+    TRY(BACKEND_CALL(context->backend, copy_from_host, context, to, from, size, NULL));
     return context_wait_stream(context, NULL);
 }
 
 static void release(gpu_context *context, struct allocation *allocation) {
-    if (allocation->size) context->backend->release(context, allocation);
+    if (allocation->size) BACKEND_CALL(context->backend, release, context, allocation);
     *allocation = (struct allocation){0};
 }
 
@@ -61,7 +61,7 @@ void services_stop(gpu_context *context) {
 static gpu_status allocate(gpu_context *context, const char *what, size_t size, size_t zeroed_size,
                            struct allocation *allocation) {
     struct allocation made = {.kind = MEMORY_DEVICE, .size = size};
-    gpu_status status = context->backend->allocate(context, &made);
+    gpu_status status = BACKEND_CALL(context->backend, allocate, context, &made);
     if (status != GPU_SUCCESS)
         return fail_with_code(status, gpu_error_vendor_code(), "cannot allocate %zu bytes for %s: %s", size, what,
                               gpu_error_message());
@@ -100,7 +100,7 @@ static gpu_status provide(gpu_context *context, uint32_t needed) {
     struct services *services = &context->state->services;
     if (!services->attention.size) {
         struct allocation attention = {.kind = MEMORY_MAPPED, .size = sizeof(uint32_t)};
-        TRY(context->backend->allocate(context, &attention));
+        TRY(BACKEND_CALL(context->backend, allocate, context, &attention));
         memset(attention.host, 0, attention.size);
         services->attention = attention;
     }
@@ -150,7 +150,7 @@ gpu_status services_connect(gpu_module *module, struct connection **connection) 
     if (!manifest_find_global(manifest, WIRE_LINK_SYMBOL)) return GPU_SUCCESS;
     uint64_t address;
     size_t size;
-    TRY(context->backend->find_global(module, WIRE_LINK_SYMBOL, &address, &size));
+    TRY(BACKEND_CALL(context->backend, find_global, module, WIRE_LINK_SYMBOL, &address, &size));
     if (size < sizeof(struct wire_link))
         return fail(GPU_ERROR_INVALID_IMAGE, "the image is damaged: its " WIRE_LINK_SYMBOL " has %zu bytes", size);
     uint32_t needed = 0;

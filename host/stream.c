@@ -9,7 +9,8 @@ static gpu_status add_stream(gpu_context *context, bool adopted, void *native, g
     gpu_stream *added = calloc(1, backend->stream_size ? backend->stream_size : sizeof *added);
     if (!added) return fail_out_of_host_memory();
     *added = (gpu_stream){.context = context, .adopted = adopted, .native = native};
-    gpu_status status = !adopted && backend->create_stream ? backend->create_stream(added) : GPU_SUCCESS;
+    os_reserve_standard_descriptors();
+    gpu_status status = !adopted && backend->create_stream ? BACKEND_CALL(backend, create_stream, added) : GPU_SUCCESS;
     if (status != GPU_SUCCESS) {
         free(added);
         return status;
@@ -38,7 +39,7 @@ gpu_status gpu_stream_adopt(gpu_context *context, void *native, gpu_stream **str
 
 static void free_stream(gpu_stream *stream) {
     const struct backend *backend = stream->context->backend;
-    if (!stream->adopted && backend->destroy_stream) backend->destroy_stream(stream);
+    if (!stream->adopted && backend->destroy_stream) BACKEND_CALL(backend, destroy_stream, stream);
     free(stream);
 }
 
@@ -59,7 +60,7 @@ static gpu_status add_event(gpu_context *context, gpu_event **event) {
     gpu_event *added = calloc(1, backend->event_size);
     if (!added) return fail_out_of_host_memory();
     added->context = context;
-    gpu_status status = backend->create_event ? backend->create_event(added) : GPU_SUCCESS;
+    gpu_status status = backend->create_event ? BACKEND_CALL(backend, create_event, added) : GPU_SUCCESS;
     if (status != GPU_SUCCESS) {
         free(added);
         return status;
@@ -77,7 +78,7 @@ gpu_status gpu_event_create(gpu_context *context, gpu_event **event) {
 }
 
 static void free_event(gpu_event *event) {
-    if (event->context->backend->destroy_event) event->context->backend->destroy_event(event);
+    if (event->context->backend->destroy_event) BACKEND_CALL(event->context->backend, destroy_event, event);
     free(event);
 }
 
@@ -100,7 +101,7 @@ gpu_status gpu_event_record(gpu_event *event, gpu_stream *stream) {
     gpu_context *context = event->context;
     TRY(context_check_stream(context, stream));
     TRY(context_lock(context));
-    gpu_status status = context->backend->record_event(event, stream);
+    gpu_status status = BACKEND_CALL(context->backend, record_event, event, stream);
     if (status == GPU_SUCCESS) event->recorded = true;
     return context_unlock(context, status);
 }
@@ -118,7 +119,7 @@ gpu_status gpu_event_synchronize(gpu_event *event) {
     TRY(is_recorded(event, &recorded));
     if (!recorded) return GPU_SUCCESS;
     TRY(context_begin(event->context));
-    return context_end(event->context, event->context->backend->wait_event(event));
+    return context_end(event->context, BACKEND_CALL(event->context->backend, wait_event, event));
 }
 
 gpu_status gpu_stream_wait_event(gpu_stream *stream, gpu_event *event) {
@@ -127,7 +128,8 @@ gpu_status gpu_stream_wait_event(gpu_stream *stream, gpu_event *event) {
     TRY(context_check_stream(context, stream));
     TRY(context_lock(context));
     bool needed = event->recorded && context->backend->order_after_event;
-    return context_unlock(context, needed ? context->backend->order_after_event(event, stream) : GPU_SUCCESS);
+    return context_unlock(context,
+                          needed ? BACKEND_CALL(context->backend, order_after_event, event, stream) : GPU_SUCCESS);
 }
 
 gpu_status gpu_event_query(gpu_event *event, bool *reached) {
@@ -136,7 +138,8 @@ gpu_status gpu_event_query(gpu_event *event, bool *reached) {
     gpu_context *context = event->context;
     bool answer = true;
     TRY(context_lock(context));
-    TRY(context_unlock(context, event->recorded ? context->backend->query_event(event, &answer) : GPU_SUCCESS));
+    TRY(context_unlock(context,
+                       event->recorded ? BACKEND_CALL(context->backend, query_event, event, &answer) : GPU_SUCCESS));
     *reached = answer;
     return GPU_SUCCESS;
 }
@@ -156,7 +159,7 @@ gpu_status gpu_event_elapsed(gpu_event *start, gpu_event *end, double *seconds) 
     TRY(gpu_event_synchronize(end));
     double elapsed = 0;
     TRY(context_begin(context));
-    TRY(context_end(context, context->backend->elapsed(start, end, &elapsed)));
+    TRY(context_end(context, BACKEND_CALL(context->backend, elapsed, start, end, &elapsed)));
     *seconds = elapsed;
     return GPU_SUCCESS;
 }

@@ -43,15 +43,6 @@ ASSEMBLY_FUNCTION(fiber_trampoline, ".cfi_startproc\n"
                                     "call *%rbx\n"
                                     "ud2\n"
                                     ".cfi_endproc\n");
-
-const uint64_t default_float_modes = 0x1f80;
-
-uint64_t exchange_float_modes(uint64_t modes) {
-    uint32_t before, after = (uint32_t)modes;
-    __asm__ volatile("stmxcsr %0" : "=m"(before));
-    __asm__ volatile("ldmxcsr %0" : : "m"(after) : "memory");
-    return before;
-}
 #else
 struct saved_registers {
     uintptr_t function, argument, x21_to_x29[9], return_address, d8_to_d15[8];
@@ -76,15 +67,6 @@ ASSEMBLY_FUNCTION(fiber_trampoline, ".cfi_startproc\n"
                                     "blr x19\n"
                                     "brk 0\n"
                                     ".cfi_endproc\n");
-
-const uint64_t default_float_modes = 0;
-
-uint64_t exchange_float_modes(uint64_t modes) {
-    uint64_t before;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(before));
-    __asm__ volatile("msr fpcr, %0" : : "r"(modes) : "memory");
-    return before;
-}
 #endif
 
 void fiber_adopt_thread(struct fiber *fiber) {

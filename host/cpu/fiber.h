@@ -25,8 +25,3 @@ void fiber_start(struct fiber *fiber, void *stack, size_t stack_size, void (*run
 uint64_t fiber_switch(struct fiber *from, struct fiber *to, uint64_t answer);
 /// Gives up whatever `fiber` was in the middle of. It must not be running, and may be started again.
 void fiber_abandon(struct fiber *fiber);
-
-/// Sets this OS thread's floating-point modes, and returns the old ones.
-uint64_t exchange_float_modes(uint64_t modes);
-/// Rounding to nearest, with subnormals and no traps.
-extern const uint64_t default_float_modes;

@@ -51,6 +51,14 @@ static gpu_status find_unused_path(int *file, char path[PATH_SIZE]) {
     }
 }
 
+/// Roughly what loading the image maps. dlopen gives no code by which to tell a lack of memory from a bad file.
+static uint64_t mapped_size(const struct manifest *manifest, gpu_image code) {
+    enum { SEGMENT_GAPS_SIZE = 1 << 20 };
+    uint64_t size = code.size + SEGMENT_GAPS_SIZE;
+    for (size_t i = 0; i < manifest->global_count; i++) size += manifest->globals[i].size;
+    return size;
+}
+
 static gpu_status open_library(struct cpu_module *module, gpu_image code, struct text *log) {
     char path[PATH_SIZE];
     TRY(write_code(module->file, code));
@@ -62,6 +70,8 @@ static gpu_status open_library(struct cpu_module *module, gpu_image code, struct
         text_printf(log, "%s", reason);
         if (strstr(reason, "__asan_"))
             return fail(GPU_ERROR_UNSUPPORTED, "the image was built with -fsanitize=address, and the program was not");
+        if (!os_can_map(mapped_size(&module->base.manifest, code)))
+            return fail(GPU_ERROR_OUT_OF_MEMORY, "the process has no address space left for the image: %s", reason);
         return fail(GPU_ERROR_INVALID_IMAGE, "the system cannot load the image: %s", reason);
     }
     module->link = dlsym(module->library, WIRE_LINK_SYMBOL);

@@ -82,7 +82,7 @@ static void help(void *data) {
 /// A program may dlclose this library with a context still open, and must not take the helpers' code from under them.
 static void keep_library_loaded(void) {
     Dl_info library;
-    if (!dladdr(&default_float_modes, &library)) return;
+    if (!dladdr(&cpu_backend, &library)) return;
     void *handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     if (handle) dlclose(handle);
 }

@@ -95,14 +95,11 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
 }
 
 void worker_run(struct worker *worker) {
-    // The program may have changed its rounding or be flushing subnormals, which must not reach a kernel.
-    uint64_t modes = exchange_float_modes(default_float_modes);
     fiber_adopt_thread(&worker->home);
     if (worker->job->cooperative)
         run_cooperatively(worker);
     else
         run_rows(worker);
-    exchange_float_modes(modes);
 }
 
 static bool take_blocks(struct worker *worker) {

@@ -1,5 +1,6 @@
 #include "host/vulkan/context.h"
 
+#include "host/vulkan/headroom.h"
 #include "host/vulkan/program.h"
 
 static gpu_status create_device(struct vulkan_context *context) {
@@ -29,6 +30,7 @@ gpu_status vulkan_open_context(gpu_context *base) {
     struct vulkan_context *context = vulkan_context(base);
     context->mutex = (os_mutex)OS_MUTEX_INITIALIZER;
     context->adapter = adapter_of(base->device);
+    TRY(headroom_for_device(context->adapter));
     TRY(create_device(context));
     base->native = context->device;
     gpu_status status = queue_open(context);

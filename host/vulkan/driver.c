@@ -1,7 +1,9 @@
 #include "host/vulkan/driver.h"
 
+#include "host/vulkan/headroom.h"
 #include "host/vulkan/probe.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,11 +57,13 @@ static void list_devices(struct vulkan_driver *driver, size_t adapter_count) {
 }
 
 /// Only software drivers are known to cap loops, and waking a GPU to ask would slow every start.
-static void find_defects(struct adapter *adapter) {
+static gpu_status find_defects(struct adapter *adapter) {
     const char *insisted = getenv("CGPU_VULKAN_ALLOW_DEFECTIVE");
-    if (*adapter->defect || adapter->kind != GPU_DEVICE_SOFTWARE || (insisted && strcmp(insisted, "1") == 0)) return;
+    if (*adapter->defect || adapter->kind != GPU_DEVICE_SOFTWARE || (insisted && strcmp(insisted, "1") == 0))
+        return GPU_SUCCESS;
     uint32_t cap = 0;
-    if (probe_loop_cap(adapter, &cap) != GPU_SUCCESS)
+    gpu_status status = probe_loop_cap(adapter, &cap);
+    if (status != GPU_SUCCESS)
         snprintf(adapter->defect, sizeof adapter->defect, "it failed to run a test kernel: %.200s",
                  gpu_error_message());
     else if (cap)
@@ -67,6 +71,7 @@ static void find_defects(struct adapter *adapter) {
                  "its driver (%.60s) silently stops loops after %u iterations, which gives wrong results; use a newer "
                  "driver, or set CGPU_VULKAN_ALLOW_DEFECTIVE=1 to insist",
                  adapter->properties12.driverInfo, cap);
+    return status;
 }
 
 static gpu_status find_devices(struct vulkan_driver *driver) {
@@ -80,26 +85,47 @@ static gpu_status find_devices(struct vulkan_driver *driver) {
     driver->adapters = calloc(count + 1, sizeof *driver->adapters);
     driver->base.devices = calloc(count + 1, sizeof *driver->base.devices);
     if (!driver->adapters || !driver->base.devices) return fail_out_of_host_memory();
+    bool any_usable = false, ran_short = false;
     for (uint32_t i = 0; i < count; i++) {
         struct adapter *adapter = &driver->adapters[i];
         adapter->vk = &instance->vk;
         adapter->handle = handles[i];
         TRY(adapter_query(adapter, instance->known_version));
-        find_defects(adapter);
+        ran_short |= find_defects(adapter) == GPU_ERROR_OUT_OF_MEMORY;
+        any_usable |= !*adapter->defect;
     }
+    // A lack of memory is no defect, and must not pass for a lack of devices.
+    if (ran_short && !any_usable) return GPU_ERROR_OUT_OF_MEMORY;
     list_devices(driver, count);
     return GPU_SUCCESS;
+}
+
+// While an instance lives, its drivers have threads and locks, which a fork leaves dead in the child. Using them there
+// hangs, at the latest when Mesa joins those threads at exit.
+static atomic_size_t instance_count;
+static _Atomic uint32_t instance_generation;
+
+static gpu_status open_instance(struct instance *instance) {
+    if (instance_count > 0 && instance_generation != os_fork_generation())
+        return fail(GPU_ERROR_FORKED, "the driver was open at a fork, and cannot be used in the child");
+    TRY(headroom_for_instance());
+    instance_generation = os_fork_generation();
+    instance_count++;
+    gpu_status status = instance_open(instance);
+    if (status != GPU_SUCCESS) instance_count--;
+    return status;
 }
 
 void vulkan_close_driver(gpu_driver *base) {
     struct vulkan_driver *driver = (struct vulkan_driver *)base;
     instance_close(&driver->instance);
+    instance_count--;
     free(driver->adapters);
 }
 
 gpu_status vulkan_open_driver(gpu_driver *base) {
     struct vulkan_driver *driver = (struct vulkan_driver *)base;
-    TRY(instance_open(&driver->instance));
+    TRY(open_instance(&driver->instance));
     uint32_t version = driver->instance.version;
     snprintf(base->version, sizeof base->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
              VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));

@@ -1,4 +1,5 @@
 #include "host/vulkan/context.h"
+#include "host/vulkan/headroom.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,6 +54,8 @@ static gpu_status back_block(struct vulkan_context *context, struct block *block
     if (needs.size > memory->memoryHeaps[type->heapIndex].size)
         return fail(GPU_ERROR_OUT_OF_MEMORY, "the memory heap has only %" PRIu64 " bytes",
                     (uint64_t)memory->memoryHeaps[type->heapIndex].size);
+    bool is_mapped = block->kind != BLOCK_DEVICE || context->adapter->kind == GPU_DEVICE_SOFTWARE;
+    TRY(headroom_for_memory(is_mapped ? needs.size : 0));
     TRY(DEVICE_CALL(context, AllocateMemory, &info, NULL, &block->memory));
     TRY(DEVICE_CALL(context, BindBufferMemory, block->buffer, block->memory, 0));
 

@@ -1,6 +1,7 @@
 #include "host/vulkan/pipeline.h"
 
 #include "host/vulkan/cache.h"
+#include "host/vulkan/headroom.h"
 
 gpu_status pipeline_create_layout(struct vulkan_context *context, VkDescriptorSetLayout set, uint32_t push_size,
                                   VkPipelineLayout *layout) {
@@ -17,6 +18,7 @@ gpu_status pipeline_create_shader(struct vulkan_context *context, struct spirv c
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = code.count * sizeof *code.words,
                                      .pCode = code.words};
+    shader->code_size = info.codeSize;
     shader->key = cache_key(context->adapter, code.words, info.codeSize);
     shader->key = cache_mix(shader->key, shader->entry_point, strlen(shader->entry_point));
     return DEVICE_CALL(context, CreateShaderModule, &info, NULL, &shader->handle);
@@ -70,6 +72,7 @@ static void save(struct vulkan_context *context, VkPipelineCache cache, uint64_t
 
 gpu_status pipeline_create(struct vulkan_context *context, const struct shader *shader,
                            const struct specialization *specialization, VkPipeline *pipeline) {
+    TRY(headroom_for_pipeline(shader->code_size));
     uint64_t key = cache_mix(shader->key, specialization, sizeof *specialization);
     struct text entry = {0};
     cache_read("pipeline", key, &entry);

@@ -9,6 +9,7 @@ struct shader {
     VkShaderModule handle;
     const char *entry_point;
     VkPipelineLayout layout;
+    size_t code_size;
     uint64_t key; ///< Names the code and the entry point in the cache.
 };
 
@@ -22,7 +23,7 @@ struct specialization {
 /// With no descriptors if `set` is null.
 gpu_status pipeline_create_layout(struct vulkan_context *context, VkDescriptorSetLayout set, uint32_t push_size,
                                   VkPipelineLayout *layout);
-/// Fills in the handle and the key.
+/// Fills in the handle, the size and the key.
 gpu_status pipeline_create_shader(struct vulkan_context *context, struct spirv code, struct shader *shader);
 gpu_status pipeline_create(struct vulkan_context *context, const struct shader *shader,
                            const struct specialization *specialization, VkPipeline *pipeline);

@@ -137,6 +137,7 @@ static bool exit_handler_set, first_handler_set;
 
 static void settle_live_contexts(void) {
     if (live_generation != os_fork_generation()) return;
+    WITH_DEFAULT_FLOAT_MODES;
     os_lock(&live_mutex);
     for (struct vulkan_context *context = live_contexts; context; context = context->queue.next_live)
         (void)block_until(context, stop_flusher(context), EXIT_WAIT_NANOSECONDS);

@@ -300,7 +300,7 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_async(gpu_buffer *to, const gp
                                                         gpu_stream *stream);
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_zero_async(gpu_buffer *buffer, gpu_stream *stream);
 
-/// Host memory that the device copies to and from at full speed.
+/// Host memory that the device copies to and from at full speed. A copy that would pass its end is an invalid value.
 GPU_API GPU_MUST_CHECK gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host);
 GPU_API void gpu_pinned_free(gpu_context *context, void *host);
 
@@ -369,7 +369,8 @@ typedef struct gpu_arg {
 } gpu_arg;
 
 /// Checks the arguments against the kernel's signature, and queues the launch. A scalar must have its parameter's size,
-/// and be an integer or a real as it is. A typed buffer must hold what its parameter points to.
+/// and be an integer or a real as it is, but a bool takes any integer. A typed buffer must hold what its parameter
+/// points to.
 ///
 ///     gpu_function_launch(wave, gpu_launch_linear(n, 256), GPU_ARGS(data, 2.0f, n))
 GPU_API GPU_MUST_CHECK gpu_status gpu_function_launch(gpu_function *function, gpu_launch_config config,

@@ -22,6 +22,11 @@ foreach(name api heap tiny)
 endforeach()
 target_compile_options(test-host-api PRIVATE -Wno-psabi)
 
+foreach(name formats surroundings)
+    cgpu_add_unit_test(host-${name} SOURCES ${name}.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
+    cgpu_add_kernels(test-host-${name} SOURCES kernels/${name}.c)
+endforeach()
+
 set(fixtures ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
 cgpu_add_unit_test(host-version-1 SOURCES version_1.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
 set_source_files_properties(version_1.c PROPERTIES COMPILE_DEFINITIONS FIXTURES="${fixtures}"
@@ -51,6 +56,10 @@ if(CGPU_CUDA_STUB)
 else()
     cgpu_add_skipped_test(host-cuda-stub "there is no CUDA toolkit")
 endif()
+
+cgpu_add_unit_test(host-interrupts SOURCES interrupts.c)
+target_compile_definitions(test-host-interrupts PRIVATE CGPU="$<TARGET_FILE:cgpu>")
+add_dependencies(test-host-interrupts cgpu cgpu-cc cgpu-device)
 
 find_program(CGPU_NVCC nvcc HINTS ${CGPU_cuda_INCLUDE_DIR}/../bin)
 if(CGPU_NVCC)

@@ -224,6 +224,45 @@ START_TEST(memory_is_shared_by_address_and_by_dlpack) {
     gpu_context_close(context);
 }
 
+START_TEST(a_bool_takes_any_integer) {
+    open_plainly(_i);
+    gpu_buffer *buffer;
+    REQUIRE_OK(GPU_BUFFER_ALLOC(context, int32_t, 3, &buffer));
+    const unsigned char two = 2, zero = 0;
+    const gpu_arg truths[] = {GPU_ARG(true), GPU_ARG((bool)1), GPU_ARG(two), GPU_VALUE(two), GPU_ARG(INT64_MIN)};
+    const gpu_arg lies[] = {GPU_ARG(false), GPU_ARG((bool)0), GPU_ARG(zero), GPU_VALUE(zero), GPU_ARG(INT64_C(0))};
+    for (size_t i = 0; i < 2 * (sizeof truths / sizeof *truths); i++) {
+        int32_t results[3], holds = i % 2;
+        REQUIRE_OK(gpu_module_launch(module, "decide", ONE_THREAD, GPU_ARGS((holds ? truths : lies)[i / 2], buffer)));
+        REQUIRE_OK(gpu_buffer_copy_to_host(buffer, results, 3));
+        REQUIRE_BYTES(results, ((int32_t[]){holds, !holds, holds ? 10 : 20}), sizeof results);
+    }
+    REQUIRE_ERROR(gpu_module_launch(module, "decide", ONE_THREAD, GPU_ARGS(1.0f, buffer)), GPU_ERROR_INVALID_VALUE,
+                  "is bool");
+    gpu_context_close(context);
+}
+
+START_TEST(a_copy_stays_within_its_pinned_block) {
+    enum { COUNT = 250, SIZE = COUNT * sizeof(float) };
+    open_plainly(_i);
+    gpu_buffer *buffer;
+    void *blocks[3];
+    REQUIRE_OK(GPU_BUFFER_ALLOC(context, float, 4 * (size_t)COUNT, &buffer));
+    REQUIRE_OK(gpu_buffer_zero(buffer));
+    for (size_t i = 0; i < 3; i++) REQUIRE_OK(gpu_pinned_alloc(context, SIZE, &blocks[i]));
+    for (size_t i = 0; i < 3; i++) {
+        float *block = blocks[i];
+        const gpu_status refused = GPU_ERROR_INVALID_VALUE;
+        REQUIRE_ERROR(gpu_buffer_copy_to_host(buffer, block, COUNT + 1), refused, "pinned block of 1000 bytes");
+        REQUIRE_ERROR(gpu_buffer_copy_from_host(buffer, block, COUNT + 1), refused, "1004 bytes at offset 0");
+        REQUIRE_ERROR(gpu_buffer_copy_to_host_async(buffer, block + 1, COUNT, NULL), refused, "offset 4");
+        REQUIRE_ERROR(gpu_buffer_copy_from_host_async(buffer, block + COUNT - 1, 2, NULL), refused, "offset 996");
+        REQUIRE_OK(gpu_buffer_copy_to_host(buffer, block, COUNT));
+        REQUIRE_OK(gpu_buffer_copy_from_host(buffer, block + 1, COUNT - 1));
+    }
+    gpu_context_close(context);
+}
+
 START_TEST(eight_threads_share_a_context) {
     open_plainly(_i);
     run_crowd(context, api_image(), &printed[GPU_STDOUT]);
@@ -237,5 +276,7 @@ void add_api_tests(TCase *tests) {
     add_device_test(tests, the_heap_is_counted_and_can_grow);
     add_device_test(tests, a_copy_goes_between_contexts);
     add_device_test(tests, memory_is_shared_by_address_and_by_dlpack);
+    add_device_test(tests, a_bool_takes_any_integer);
+    add_device_test(tests, a_copy_stays_within_its_pinned_block);
     add_device_test(tests, eight_threads_share_a_context);
 }

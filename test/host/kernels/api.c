@@ -24,3 +24,9 @@ GPU_KERNEL void spin(uint32_t *state, uint32_t steps) {
     for (uint32_t i = 0; i < steps; i++) x = x * x + 12345;
     *state = x;
 }
+
+GPU_KERNEL void decide(bool flag, int32_t *results) {
+    results[0] = flag;
+    results[1] = !flag;
+    results[2] = flag ? 10 : 20;
+}
