@@ -110,7 +110,8 @@ static bool recover(struct queue *queue, struct progress *progress, int status) 
         report_failure(queue, progress, "the process ended with status %d", WEXITSTATUS(status));
     if (!progress->job) return false;
     const struct bundle *bundle = progress->job->bundle;
-    if (!progress->section || ++progress->section == bundle->sections + bundle->section_count) progress->job = NULL;
+    if (progress->section) progress->section++;
+    if (!progress->section || progress->section == bundle->sections + bundle->section_count) progress->job = NULL;
     return true;
 }
 

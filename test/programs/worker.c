@@ -22,7 +22,7 @@ static void print_line(const char *verdict, const struct progress *progress, con
     struct text line = {0};
     text_printf(&line, "%s: %s", verdict, progress->job ? progress->job->bundle->path : "a worker");
     if (progress->section) text_printf(&line, ": %s", progress->section->kernel);
-    if (progress->section && progress->job->twin_warp_size)
+    if (progress->job && progress->section && progress->job->twin_warp_size)
         text_printf(&line, " at warp width %u", progress->job->twin_warp_size);
     printf("%s: %.*s\n", line.data, (int)strcspn(detail, "\n"), detail);
     text_free(&line);
