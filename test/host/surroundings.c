@@ -164,6 +164,7 @@ static int calculate_on(int backend) {
 }
 
 START_TEST(a_forked_child_runs_or_is_refused_and_exits) {
+    unsetenv("CGPU_VULKAN_VALIDATE"); // The layers' own exit handler hangs in any child of a process that uses them.
     gpu_context *context = open_device(_i, &collecting);
     gpu_backend backend = gpu_device_get_properties(gpu_context_device(context))->backend;
     ck_assert_int_eq(calculate(context), GPU_SUCCESS);
