@@ -1,6 +1,5 @@
 find_program(CGPU_SPIRV_VAL spirv-val REQUIRED)
 find_program(CGPU_SPIRV_DIS spirv-dis REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 cgpu_add_unit_test(spirv-rounding SOURCES rounding.c ${PROJECT_SOURCE_DIR}/device/spirv/rounding.c)
 target_compile_options(test-spirv-rounding PRIVATE -Wno-unknown-pragmas)
@@ -15,13 +14,3 @@ cgpu_add_unit_test(spirv-meetings SOURCES meetings.c LIBRARIES test-rig)
 cgpu_add_kernels(test-spirv-meetings NAME meetings SOURCES kernels/meetings.c)
 cgpu_add_unit_test(spirv-operations SOURCES operations.c LIBRARIES test-rig)
 cgpu_add_kernels(test-spirv-operations NAME operations SOURCES kernels/operations.c TARGETS vulkan,cpu)
-
-# add_random_test(<generator> <first seed> <count>)
-function(add_random_test generator first count)
-    add_test(NAME spirv-random-${generator}
-             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py ${PROJECT_BINARY_DIR} ${generator}
-                     ${first} ${count} --cc ${CMAKE_C_COMPILER})
-    set_tests_properties(spirv-random-${generator} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
-endfunction()
-add_random_test(own 0 20)
-add_random_test(csmith 1 3)

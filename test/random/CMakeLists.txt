@@ -1,0 +1,47 @@
+# A small sample of each generator's programs. Their folders join those of test/programs, and so the device tests.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(CGPU_GCC gcc REQUIRED)
+find_program(CGPU_SPIRV_VAL spirv-val REQUIRED)
+find_program(CGPU_CSMITH csmith)
+find_path(CGPU_CSMITH_HEADERS csmith.h PATHS /usr/include/csmith NO_DEFAULT_PATH)
+
+# build.py compiles this for itself. Here it meets the project's warnings and linters.
+add_library(random-reference OBJECT reference/launch.c)
+
+file(GLOB_RECURSE generator_files CONFIGURE_DEPENDS *.py *.h *.c)
+get_property(device_files GLOBAL PROPERTY CGPU_DEVICE_FILES)
+set(backends cuda hip vulkan cpu)
+if(CGPU_KERNEL_TARGETS)
+    string(REPLACE "," ";" backends "${CGPU_KERNEL_TARGETS}")
+endif()
+list(JOIN backends "," targets)
+
+function(add_random_sample generator first_seed count)
+    set(name random-${generator})
+    set(folder ${PROJECT_BINARY_DIR}/test/programs/${name})
+    add_custom_command(OUTPUT ${name}.stamp
+                       COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/build.py --jobs 1 --cc ${CGPU_GCC}
+                               --cgpu-cc $<TARGET_FILE:cgpu-cc> --targets ${targets} --cuda-arch sm_75,sm_90
+                               --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} ${generator} ${first_seed} ${count} ${folder}
+                       COMMAND ${CMAKE_COMMAND} -E touch ${name}.stamp
+                       DEPENDS cgpu-cc ${device_files} ${generator_files}
+                       COMMENT "Building ${name}" VERBATIM)
+    add_custom_target(${name} ALL DEPENDS ${name}.stamp)
+    add_dependencies(device-tests ${name})
+    foreach(backend IN LISTS backends)
+        add_test(NAME ${name}-${backend} COMMAND run-programs --backend ${backend} ${folder})
+        set_tests_properties(${name}-${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    endforeach()
+    if("vulkan" IN_LIST backends)
+        add_test(NAME ${name}-spirv-val COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/validate.py
+                                                --spirv-val ${CGPU_SPIRV_VAL} ${folder})
+    endif()
+endfunction()
+
+add_random_sample(language 0 10)
+add_random_sample(cooperative 0 10)
+if(CGPU_CSMITH AND CGPU_CSMITH_HEADERS)
+    add_random_sample(csmith 1 3)
+else()
+    cgpu_add_skipped_test(random-csmith "Csmith is not installed")
+endif()
