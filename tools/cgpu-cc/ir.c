@@ -258,8 +258,8 @@ LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space) {
 
 LLVMValueRef ir_rebuild_global(LLVMValueRef global, LLVMValueRef contents, unsigned address_space) {
     char *name = format_text("%s", ir_name(global));
-    LLVMValueRef moved =
-        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMTypeOf(contents), "", address_space);
+    LLVMTypeRef type = contents ? LLVMTypeOf(contents) : LLVMGlobalGetValueType(global);
+    LLVMValueRef moved = LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), type, "", address_space);
     LLVMSetInitializer(moved, contents);
     LLVMSetLinkage(moved, LLVMGetLinkage(global));
     LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(global));
