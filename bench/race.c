@@ -1,6 +1,7 @@
 // Checks each side's result, and then times the two in turns, so that a change of clock or load falls on both.
 #include "bench.h"
 #include "bench_kernels.gpu.h"
+#include "common/backends.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -222,7 +223,7 @@ static double measure_bandwidth(struct trial *trial) {
 }
 
 static void note_bandwidth(struct trial *trial, double bytes) {
-    static double bandwidths[GPU_BACKEND_CPU + 1];
+    static double bandwidths[BACKEND_LIMIT];
     double *bandwidth = &bandwidths[trial->row->backend];
     if (*bandwidth == 0) {
         *bandwidth = measure_bandwidth(trial);

@@ -1,6 +1,7 @@
 // Every number in these formats is little-endian, as every supported host is.
 #include "common/image.h"
 
+#include "common/backends.h"
 #include "common/error.h"
 
 #include <errno.h>
@@ -181,23 +182,33 @@ static struct parts split_spirv(gpu_image image, struct text *joined) {
     return (struct parts){part_of(image, 0, start), {joined->data, joined->length}, part_of(image, end, image.size)};
 }
 
-static gpu_status read_sealed(struct parts parts, enum image_format format, struct manifest *manifest) {
-    // The manifest comes first, so that a newer format is named as such and not taken for damage.
-    TRY(manifest_read(parts.text.data, parts.text.size, manifest));
+static bool has_right_checksum(struct parts parts, enum image_format format) {
     gpu_image stated = part_of(parts.text, find_end_of(parts.text, END_LINE), parts.text.size);
+    if (format == IMAGE_PTX && begins_with(stated, CHECKSUM_LABEL "none")) return true; // Edited on purpose.
     parts.text.size -= stated.size;
     char line[CHECKSUM_LINE_SIZE + 1];
     write_checksum_line(parts, line);
-    bool edited_on_purpose = format == IMAGE_PTX && begins_with(stated, CHECKSUM_LABEL "none");
-    bool intact = edited_on_purpose || (stated.size == CHECKSUM_LINE_SIZE && begins_with(stated, line));
-    static const enum image_format formats[] = {[GPU_BACKEND_CUDA] = IMAGE_PTX,
-                                                [GPU_BACKEND_HIP] = IMAGE_ELF,
-                                                [GPU_BACKEND_VULKAN] = IMAGE_SPIRV,
-                                                [GPU_BACKEND_CPU] = IMAGE_ELF};
-    if (intact && formats[manifest->backend] == format) return GPU_SUCCESS;
-    manifest_free(manifest);
-    return fail(GPU_ERROR_INVALID_IMAGE, "the image is damaged: %s",
-                intact ? "its code is not of its manifest's backend" : "its checksum does not match");
+    return stated.size == CHECKSUM_LINE_SIZE && begins_with(stated, line);
+}
+
+static gpu_status fail_damaged(const char *sign) {
+    return fail(GPU_ERROR_INVALID_IMAGE, "the image is damaged: %s", sign);
+}
+
+static gpu_status read_sealed(struct parts parts, enum image_format format, struct manifest *manifest) {
+#define BACKEND_FORMAT(id, name, code_format) [id] = (code_format),
+    static const enum image_format formats[BACKEND_LIMIT] = {BACKENDS(BACKEND_FORMAT)};
+    // The manifest comes first, so that a newer format, whose checksum may differ too, is not taken for damage.
+    gpu_status status = manifest_read(parts.text.data, parts.text.size, manifest);
+    bool has_unknown_backend =
+        status == GPU_ERROR_UNSUPPORTED && begins_with(parts.text, MANIFEST_LINE_PREFIX "image 1 ");
+    if (status != GPU_SUCCESS && !has_unknown_backend) return status;
+    if (!has_right_checksum(parts, format))
+        status = fail_damaged("its checksum does not match");
+    else if (status == GPU_SUCCESS && formats[manifest->backend] != format)
+        status = fail_damaged("its code is not of its manifest's backend");
+    if (status != GPU_SUCCESS) manifest_free(manifest);
+    return status;
 }
 
 gpu_status image_read_file(const char *path, struct text *image) {
@@ -299,4 +310,11 @@ gpu_status bundle_read(gpu_image bundle, gpu_image images[BUNDLE_MAX_IMAGES], si
     }
     *count = header.count;
     return GPU_SUCCESS;
+}
+
+gpu_status bundle_open_image(gpu_image bundle, gpu_image image, struct manifest *manifest, gpu_image *code) {
+    // The bundle's checksum has shown that these are the bytes that were written.
+    if (image_format_of(bundle) == IMAGE_BUNDLE && image.size > 0 && image_format_of(image) == IMAGE_UNKNOWN)
+        return fail(GPU_ERROR_UNSUPPORTED, "the image is of an unknown kind: it needs a newer cgpu");
+    return image_open(image, manifest, code);
 }

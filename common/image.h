@@ -18,7 +18,7 @@ enum image_format image_format_of(gpu_image image);
 void image_seal(gpu_image code, const struct manifest *manifest, struct text *image);
 
 /// Checks a bare image's checksum and reads its manifest. `*code` is the part of `image` to give to the driver.
-/// Another compiler's image has no manifest: that succeeds, with a zeroed manifest whose `version` is 0.
+/// Another compiler's image has no manifest: that succeeds, with a zeroed manifest, which is foreign.
 GPU_MUST_CHECK gpu_status image_open(gpu_image image, struct manifest *manifest, gpu_image *code);
 
 void bundle_write(const gpu_image *images, size_t count, struct text *bundle);
@@ -27,3 +27,7 @@ void bundle_write_header(size_t count, gpu_image body, struct text *bundle);
 
 /// Lists a bundle's images, which point into it. A bare image is listed as a bundle of one.
 GPU_MUST_CHECK gpu_status bundle_read(gpu_image bundle, gpu_image images[BUNDLE_MAX_IMAGES], size_t *count);
+/// As image_open, for one that bundle_read listed. GPU_ERROR_UNSUPPORTED means that a later release wrote it, in a
+/// version, for a backend or of a kind that this one does not know. The bundle's other images are still usable.
+GPU_MUST_CHECK gpu_status bundle_open_image(gpu_image bundle, gpu_image image, struct manifest *manifest,
+                                            gpu_image *code);

@@ -1,5 +1,7 @@
 #include "common/manifest.h"
 
+#include "common/backends.h"
+#include "common/element_types.h"
 #include "common/error.h"
 
 #include <inttypes.h>
@@ -108,12 +110,51 @@ static uint32_t read_u32(struct reader *reader, const char *label) {
     return (uint32_t)read_number(reader, label, UINT32_MAX);
 }
 
-static int read_choice(struct reader *reader, const char *label, const char *(*name_of)(int), int last) {
+static bool is_name_character(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; }
+
+struct word {
+    const char *start;
+    size_t length;
+};
+
+static struct word read_word(struct reader *reader, const char *label) {
     require(reader, accept(reader, label), label);
-    for (int choice = 0; choice <= last; choice++)
-        if (accept(reader, name_of(choice))) return choice;
-    require(reader, false, "a known name");
-    return 0;
+    struct word word = {reader->at, 0};
+    for (; reader->at < reader->end && is_name_character(*reader->at); reader->at++) word.length++;
+    // A name that the text ends in may be only the start of one.
+    require(reader, word.length > 0 && reader->at < reader->end, "a name");
+    return word;
+}
+
+/// The number below `limit` whose name is `word`, or else `otherwise`.
+static int find_name(struct word word, const char *(*name_of)(int), int limit, int otherwise) {
+    for (int choice = 0; choice < limit; choice++)
+        if (strlen(name_of(choice)) == word.length && memcmp(name_of(choice), word.start, word.length) == 0)
+            return choice;
+    return otherwise;
+}
+
+static int read_choice(struct reader *reader, const char *label, const char *(*name_of)(int), int last) {
+    int choice = find_name(read_word(reader, label), name_of, last + 1, -1);
+    require(reader, choice >= 0, "a known name");
+    return choice < 0 ? 0 : choice;
+}
+
+/// A later release's type is `unknown` to this one.
+static gpu_type read_type(struct reader *reader, const char *label, gpu_type unknown) {
+    return (gpu_type)find_name(read_word(reader, label), type_name, TYPE_LIMIT, (int)unknown);
+}
+
+static gpu_backend read_backend(struct reader *reader) {
+    enum { LONGEST_SHOWN = 64 };
+    struct word name = read_word(reader, " ");
+    int backend = find_name(name, backend_name, BACKEND_LIMIT, -1);
+    require(reader, backend != GPU_BACKEND_ANY, "a backend");
+    if (backend >= 0) return (gpu_backend)backend;
+    if (reader->status == GPU_SUCCESS)
+        reader->status = fail(GPU_ERROR_UNSUPPORTED, "the image is for the backend '%.*s': it needs a newer cgpu",
+                              name.length < LONGEST_SHOWN ? (int)name.length : LONGEST_SHOWN, name.start);
+    return GPU_BACKEND_ANY;
 }
 
 static int hex_digit(char c) {
@@ -190,9 +231,9 @@ static void read_parameter(struct reader *reader, struct manifest *manifest) {
     parameter->kind = (enum parameter_kind)read_choice(reader, " ", kind_name, PARAMETER_SLICE);
     parameter->offset = (uint32_t)read_number(reader, " offset=", kernel->argument_size);
     parameter->size = (uint32_t)read_number(reader, " size=", kernel->argument_size - parameter->offset);
-    parameter->element.type = (gpu_type)read_choice(reader, " element=", type_name, GPU_TYPE_OTHER);
+    parameter->element.type = read_type(reader, " element=", GPU_TYPE_OTHER);
     parameter->element.size = read_u32(reader, " element_size=");
-    parameter->lane_type = (gpu_type)read_choice(reader, " lane=", type_name, GPU_TYPE_OTHER);
+    parameter->lane_type = read_type(reader, " lane=", GPU_TYPE_BYTES);
     parameter->element_alignment = read_u32(reader, " alignment=");
 
     const size_t sizes[] = {
@@ -228,8 +269,7 @@ static void read_heading(struct reader *reader, struct manifest *manifest) {
                               "the image has format version %" PRIu32 ", and this cgpu reads up to "
                               "version %d: it needs a newer cgpu",
                               manifest->version, MANIFEST_VERSION);
-    manifest->backend = (gpu_backend)read_choice(reader, " ", backend_name, GPU_BACKEND_CPU);
-    require(reader, manifest->backend != GPU_BACKEND_ANY, "a backend");
+    manifest->backend = read_backend(reader);
     manifest->architecture = read_string(reader);
     manifest->checked = read_number(reader, " checked=", 1);
 }

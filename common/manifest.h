@@ -67,7 +67,7 @@ struct manifest_format {
 
 /// Owns its arrays and strings, which come from malloc.
 struct manifest {
-    uint32_t version;
+    uint32_t version; ///< Zero for a foreign image.
     gpu_backend backend;
     char *architecture; ///< "sm_80", "gfx90a:xnack-", "vulkan1.2", "x86_64-linux-gnu" or "x86_64-linux-gnu+avx2".
     bool checked;
@@ -79,11 +79,15 @@ struct manifest {
     size_t format_count;
 };
 
+/// Whether the image is another compiler's. It then carries no manifest, and this one holds what was found in its code.
+static inline bool manifest_is_foreign(const struct manifest *manifest) { return manifest->version == 0; }
+
 /// Appends the text form to `text`.
 void manifest_write(const struct manifest *manifest, struct text *text);
 
 /// Reads the lines at the start of `text`, through the end line, and checks that every offset and size is consistent.
-/// Fails with GPU_ERROR_INVALID_IMAGE, GPU_ERROR_UNSUPPORTED (a newer version) or GPU_ERROR_OUT_OF_MEMORY.
+/// Fails with GPU_ERROR_INVALID_IMAGE, GPU_ERROR_UNSUPPORTED (a newer version or backend) or GPU_ERROR_OUT_OF_MEMORY.
+/// An element type that this release does not know becomes GPU_TYPE_OTHER.
 GPU_MUST_CHECK gpu_status manifest_read(const char *text, size_t length, struct manifest *manifest);
 
 void manifest_free(struct manifest *manifest);

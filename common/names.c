@@ -1,6 +1,10 @@
 // The names of the API's enumerations. Manifests spell them the same way, so none may change.
+#include "common/backends.h"
+#include "common/element_types.h"
 #include "common/error.h"
 #include "common/manifest.h"
+
+#include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define NAME_AT(names, index) ((size_t)(index) < COUNT_OF(names) ? (names)[index] : "unknown")
@@ -27,9 +31,25 @@ const char *gpu_status_name(gpu_status status) {
     return NAME_AT(names, status);
 }
 
-static const char *const backend_names[] = {"any", "cuda", "hip", "vulkan", "cpu"};
+#define BACKEND_NAME(id, name, format) [id] = #name,
+static const char *const backend_names[BACKEND_LIMIT] = {[GPU_BACKEND_ANY] = "any", BACKENDS(BACKEND_NAME)};
 
 const char *gpu_backend_name(gpu_backend backend) { return NAME_AT(backend_names, backend); }
+
+gpu_backend gpu_backend_at(size_t index) {
+#define BACKEND_ID(id, name, format) id,
+    static const gpu_backend order[] = {BACKENDS(BACKEND_ID)};
+    return index < BACKEND_COUNT ? order[index] : GPU_BACKEND_ANY;
+}
+
+static gpu_status fail_unknown_backend(const char *name) {
+    char choices[256] = "";
+    for (size_t row = 0, length = 0; row < BACKEND_COUNT; row++, length = strlen(choices)) {
+        const char *separator = row == 0 ? "" : row + 1 < BACKEND_COUNT ? ", " : " or ";
+        snprintf(choices + length, sizeof choices - length, "%s%s", separator, gpu_backend_name(gpu_backend_at(row)));
+    }
+    return fail(GPU_ERROR_INVALID_VALUE, "there is no backend '%s': choose %s", name, choices);
+}
 
 gpu_status gpu_backend_from_name(const char *name, gpu_backend *backend) {
     if (!name || !backend) return fail(GPU_ERROR_INVALID_VALUE, "gpu_backend_from_name was given NULL");
@@ -38,14 +58,12 @@ gpu_status gpu_backend_from_name(const char *name, gpu_backend *backend) {
         *backend = (gpu_backend)i;
         return GPU_SUCCESS;
     }
-    return fail(GPU_ERROR_INVALID_VALUE, "there is no backend '%s': choose cuda, hip, vulkan or cpu", name);
+    return fail_unknown_backend(name);
 }
 
 const char *gpu_type_name(gpu_type type) {
-    static const char *const names[] = {"bytes",    "int8",    "uint8",   "int16",  "uint16",
-                                        "int32",    "uint32",  "int64",   "uint64", "float16",
-                                        "bfloat16", "float32", "float64", "bool",   "other"};
-    return NAME_AT(names, type);
+    const struct element_type *row = element_type_of(type);
+    return row ? row->name : "unknown";
 }
 
 static const char *name_of_bit(uint64_t bit, const char *const *names, size_t count) {

@@ -1,26 +1,17 @@
 find_package(Threads REQUIRED)
-file(GLOB host_sources CONFIGURE_DEPENDS *.c print/*.c vendor/*.c)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS *.c)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # All that is left of the twin is a table that says where it runs.
+    file(GLOB twin_sources cpu/*.c)
+    list(FILTER twin_sources EXCLUDE REGEX "/backend.c$")
+    list(REMOVE_ITEM host_sources ${twin_sources})
+endif()
 # printf is formatted on the host, by the code that a kernel's snprintf uses.
 list(APPEND host_sources ${PROJECT_SOURCE_DIR}/device/numbers/digits.c ${PROJECT_SOURCE_DIR}/device/numbers/format.c)
 
-# A backend is a folder whose backend.c defines its table.
-set(host_definitions CGPU_EXPORTS _GNU_SOURCE)
-file(GLOB backend_files CONFIGURE_DEPENDS */backend.c)
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    list(FILTER backend_files EXCLUDE REGEX "/cpu/backend.c$")
-endif()
-foreach(backend_file IN LISTS backend_files)
-    cmake_path(GET backend_file PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    string(TOUPPER ${name} name)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-    list(APPEND host_sources ${sources})
-    list(APPEND host_definitions CGPU_HAS_${name})
-endforeach()
-
 add_library(cgpu-host-objects OBJECT ${host_sources})
 target_include_directories(cgpu-host-objects PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(cgpu-host-objects PRIVATE ${host_definitions})
+target_compile_definitions(cgpu-host-objects PRIVATE CGPU_EXPORTS _GNU_SOURCE)
 set_target_properties(cgpu-host-objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 # The Vulkan headers are the same for every system, so a cross build takes the build machine's. It must not see the

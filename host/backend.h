@@ -8,6 +8,7 @@
 // They run in the default floating-point modes, which the threads that they start inherit.
 #pragma once
 
+#include "common/backends.h"
 #include "common/error.h"
 #include "common/float_modes.h"
 #include "common/manifest.h"
@@ -109,7 +110,7 @@ struct backend {
     void (*close_driver)(gpu_driver *driver);
 
     /// How well an image of this backend suits the device: the highest rank is loaded. Fails with GPU_ERROR_NO_IMAGE
-    /// and the reason if the device cannot run it. For another compiler's image the manifest's version is 0.
+    /// and the reason if the device cannot run it. For another compiler's image the manifest is foreign.
     gpu_status (*rank_image)(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank);
 
     gpu_status (*open_context)(gpu_context *context);
@@ -136,7 +137,7 @@ struct backend {
     gpu_status (*zero)(gpu_context *context, uint64_t address, size_t size, gpu_stream *stream);
 
     /// `code` is gone when this returns. For another compiler's image, the backend fills in `module->manifest` with the
-    /// kernels that it finds, sorted by name, and leaves its version 0. What the driver's compiler says goes to `log`.
+    /// kernels that it finds, sorted by name, and leaves it foreign. What the driver's compiler says goes to `log`.
     gpu_status (*load_module)(gpu_module *module, gpu_image code, struct text *log);
     /// Nothing is running, and the module's functions are gone.
     void (*unload_module)(gpu_module *module);
@@ -174,4 +175,6 @@ struct backend {
         (backend)->slot(__VA_ARGS__);    \
     })
 
-extern const struct backend cuda_backend, hip_backend, vulkan_backend, cpu_backend;
+/// host/NAME/backend.c defines NAME_backend.
+#define DECLARE_BACKEND(id, name, format) extern const struct backend name##_backend;
+BACKENDS(DECLARE_BACKEND)

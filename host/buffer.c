@@ -1,6 +1,8 @@
 // Allocation, views and pinned memory.
 #include "host/buffer.h"
 
+#include "common/element_types.h"
+
 #include <gpu/interop.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,14 +31,9 @@ static gpu_status lock_and_add(gpu_buffer pattern, gpu_buffer **buffer) {
 }
 
 static gpu_status check_element(gpu_element element, size_t length) {
-    static const size_t sizes[GPU_TYPE_OTHER] = {
-        [GPU_TYPE_BYTES] = 1,   [GPU_TYPE_INT8] = 1,    [GPU_TYPE_UINT8] = 1,    [GPU_TYPE_INT16] = 2,
-        [GPU_TYPE_UINT16] = 2,  [GPU_TYPE_INT32] = 4,   [GPU_TYPE_UINT32] = 4,   [GPU_TYPE_INT64] = 8,
-        [GPU_TYPE_UINT64] = 8,  [GPU_TYPE_FLOAT16] = 2, [GPU_TYPE_BFLOAT16] = 2, [GPU_TYPE_FLOAT32] = 4,
-        [GPU_TYPE_FLOAT64] = 8, [GPU_TYPE_BOOL] = 1};
-    if ((unsigned)element.type > GPU_TYPE_OTHER)
-        return fail(GPU_ERROR_INVALID_VALUE, "%d is not a gpu_type", (int)element.type);
-    if (element.size == 0 || (element.type != GPU_TYPE_OTHER && element.size != sizes[element.type]))
+    const struct element_type *type = element_type_of(element.type);
+    if (!type) return fail(GPU_ERROR_INVALID_VALUE, "%d is not a gpu_type", (int)element.type);
+    if (element.size == 0 || (type->size && element.size != type->size))
         return fail(GPU_ERROR_INVALID_VALUE, "an element of type %s cannot have %zu bytes", gpu_type_name(element.type),
                     element.size);
     if (length > SIZE_MAX / element.size)

@@ -1,4 +1,5 @@
 // DLPack tensors. The layout is that of DLManagedTensor, which has not changed since version 0.2.
+#include "common/element_types.h"
 #include "host/buffer.h"
 
 #include <gpu/interop.h>
@@ -24,7 +25,8 @@ struct DLManagedTensor {
     void (*deleter)(struct DLManagedTensor *tensor);
 };
 
-static const struct data_type data_types[GPU_TYPE_OTHER] = {
+/// A type with no row travels as rows of bytes.
+static const struct data_type data_types[TYPE_LIMIT] = {
     [GPU_TYPE_BYTES] = {CODE_UINT, 8, 1},       [GPU_TYPE_INT8] = {CODE_INT, 8, 1},
     [GPU_TYPE_UINT8] = {CODE_UINT, 8, 1},       [GPU_TYPE_INT16] = {CODE_INT, 16, 1},
     [GPU_TYPE_UINT16] = {CODE_UINT, 16, 1},     [GPU_TYPE_INT32] = {CODE_INT, 32, 1},
@@ -35,7 +37,7 @@ static const struct data_type data_types[GPU_TYPE_OTHER] = {
 };
 
 static gpu_status find_device_type(const gpu_context *context, int32_t *type) {
-    static const int32_t types[] = {
+    static const int32_t types[BACKEND_LIMIT] = {
         [GPU_BACKEND_CUDA] = ON_CUDA, [GPU_BACKEND_HIP] = ON_ROCM, [GPU_BACKEND_CPU] = ON_CPU};
     *type = types[context->backend->id];
     if (*type) return GPU_SUCCESS;
@@ -45,7 +47,7 @@ static gpu_status find_device_type(const gpu_context *context, int32_t *type) {
 
 // Importing
 
-static gpu_status check_place(const gpu_context *context, const struct DLManagedTensor *tensor) {
+static gpu_status check_device(const gpu_context *context, const struct DLManagedTensor *tensor) {
     int32_t own, given = tensor->device_type;
     TRY(find_device_type(context, &own));
     bool on_device = given == own && (own == ON_CPU || tensor->device_id == context->device->ordinal);
@@ -61,7 +63,7 @@ static gpu_status read_element(struct data_type type, gpu_element *element) {
         return fail(GPU_ERROR_UNSUPPORTED, "the tensor's elements have %u lanes of %u bits, and need whole bytes",
                     type.lanes, type.bits);
     *element = (gpu_element){GPU_TYPE_OTHER, (size_t)type.bits / 8 * type.lanes};
-    for (gpu_type known = GPU_TYPE_INT8; known < GPU_TYPE_OTHER; known++)
+    for (gpu_type known = GPU_TYPE_INT8; (int)known < TYPE_LIMIT; known++)
         if (type.code == data_types[known].code && type.bits == data_types[known].bits && type.lanes == 1)
             element->type = known;
     return GPU_SUCCESS;
@@ -94,7 +96,7 @@ gpu_status gpu_buffer_from_dlpack(gpu_context *context, struct DLManagedTensor *
     REQUIRE(tensor);
     REQUIRE(buffer);
     gpu_buffer pattern = {.context = context, .address = (uintptr_t)tensor->data + tensor->byte_offset};
-    TRY(check_place(context, tensor));
+    TRY(check_device(context, tensor));
     TRY(read_element(tensor->type, &pattern.element));
     TRY(read_length(tensor, &pattern.length));
     return buffer_borrow(pattern, delete_tensor, tensor, buffer);
@@ -119,7 +121,7 @@ gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **ten
     TRY(find_device_type(buffer->context, &device_type));
     struct exported *made = malloc(sizeof *made);
     if (!made) return fail_out_of_host_memory();
-    bool as_bytes = buffer->element.type == GPU_TYPE_OTHER;
+    bool as_bytes = data_types[buffer->element.type].bits == 0;
     *made = (struct exported){
         .tensor = {.data = (void *)(uintptr_t)buffer->address,
                    .device_type = device_type,

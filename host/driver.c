@@ -11,6 +11,9 @@
 
 const char *gpu_version(void) { return SPELL_VERSION(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH); }
 
+#define BACKEND_TABLE(id, name, format) [id] = &name##_backend,
+static const struct backend *const backends[BACKEND_LIMIT] = {BACKENDS(BACKEND_TABLE)};
+
 struct driver_state {
     atomic_size_t references;
     uint32_t fork_generation;
@@ -28,7 +31,7 @@ static void watch_exit(atomic_bool watched[], gpu_backend backend) {
 }
 
 void driver_note_context(const gpu_driver *driver) {
-    static atomic_bool watched[GPU_BACKEND_CPU];
+    static atomic_bool watched[BACKEND_LIMIT];
     watch_exit(watched, driver->backend->id);
 }
 
@@ -63,11 +66,10 @@ static void free_driver(gpu_driver *driver) {
 
 gpu_status gpu_driver_open(gpu_backend backend, gpu_driver **driver) {
     REQUIRE(driver);
-    if (backend < GPU_BACKEND_CUDA || backend > GPU_BACKEND_CPU)
+    if (backend == GPU_BACKEND_ANY || (unsigned)backend >= BACKEND_LIMIT)
         return fail(GPU_ERROR_INVALID_VALUE, "gpu_driver_open needs one backend, and %d is none", (int)backend);
     const char *name = gpu_backend_name(backend);
-    const struct backend *table = backend_of(backend);
-    if (!table) return fail(GPU_ERROR_DRIVER_NOT_FOUND, "this build of cgpu has no %s backend", name);
+    const struct backend *table = backends[backend];
     if (switched_off(name)) return fail(GPU_ERROR_DRIVER_NOT_FOUND, "%s is switched off by CGPU_DISABLE", name);
     TRY(check_not_exiting(backend));
     os_reserve_standard_descriptors();
@@ -87,7 +89,7 @@ gpu_status gpu_driver_open(gpu_backend backend, gpu_driver **driver) {
         opened->devices[i].driver = opened;
         opened->devices[i].properties.backend = backend;
     }
-    static atomic_bool watched[GPU_BACKEND_CPU];
+    static atomic_bool watched[BACKEND_LIMIT];
     watch_exit(watched, backend);
     *driver = opened;
     return GPU_SUCCESS;

@@ -10,9 +10,6 @@
         if (!(pointer)) return fail(GPU_ERROR_INVALID_VALUE, "%s: `%s` is NULL", __func__, #pointer); \
     } while (0)
 
-/// NULL where this build lacks the backend. `id` is one of the enumeration's values.
-const struct backend *backend_of(gpu_backend id);
-
 /// Fails in the child of a fork, and once the process has begun to unload its drivers.
 GPU_MUST_CHECK gpu_status driver_check(const gpu_driver *driver);
 /// Adds a reference, which gpu_driver_close drops.

@@ -1,4 +1,5 @@
 // Checks a launch against the kernel's signature and the device's limits. Nothing here allocates.
+#include "common/element_types.h"
 #include "host/buffer.h"
 
 #include <inttypes.h>
@@ -49,8 +50,6 @@ static gpu_status check_shape(const gpu_function *function, gpu_dim3 grid, gpu_d
 
 // The arguments
 
-static bool is_real(gpu_type type) { return type >= GPU_TYPE_FLOAT16 && type <= GPU_TYPE_FLOAT64; }
-
 static bool is_byte(gpu_type type) { return type == GPU_TYPE_INT8 || type == GPU_TYPE_UINT8; }
 
 static bool can_hold(gpu_element given, const struct manifest_parameter *parameter) {
@@ -60,8 +59,8 @@ static bool can_hold(gpu_element given, const struct manifest_parameter *paramet
     if (given.size != wanted.size) return false;
     // The host has no 16-bit reals, only structs that hold their bits.
     bool wraps_half =
-        given.size == 2 &&
-        (given.type == GPU_TYPE_OTHER ? is_real(wanted.type) : wanted.type == GPU_TYPE_OTHER && is_real(given.type));
+        given.size == 2 && (given.type == GPU_TYPE_OTHER ? type_is_real(wanted.type)
+                                                         : wanted.type == GPU_TYPE_OTHER && type_is_real(given.type));
     return given.type == wanted.type || wraps_half || (is_byte(given.type) && is_byte(wanted.type));
 }
 
@@ -121,9 +120,10 @@ static gpu_status put_scalar(const struct manifest_parameter *parameter, const g
         return fail(GPU_ERROR_INVALID_VALUE, "needs a buffer, and got a scalar of type %s", given);
     if (wanted == GPU_TYPE_OTHER || arg->element.size > sizeof arg->as.scalar)
         return fail(GPU_ERROR_INVALID_VALUE, "is no scalar, and got %s: pass it with GPU_VALUE", given);
-    if (is_bool(parameter) && !is_real(arg->element.type)) return put_bool(arg->as.scalar, arg->element.size, slot);
+    if (is_bool(parameter) && !type_is_real(arg->element.type))
+        return put_bool(arg->as.scalar, arg->element.size, slot);
     if (wanted != GPU_TYPE_BYTES &&
-        (is_real(wanted) != is_real(arg->element.type) || arg->element.size != parameter->size))
+        (type_is_real(wanted) != type_is_real(arg->element.type) || arg->element.size != parameter->size))
         return fail(GPU_ERROR_INVALID_VALUE, "is %s (%u bytes), and got %s (%zu bytes)", gpu_type_name(wanted),
                     parameter->size, given, arg->element.size);
     return put_bytes(parameter, arg->as.scalar, arg->element.size, slot);
@@ -151,8 +151,9 @@ __attribute__((noinline)) static gpu_status put_argument(const gpu_module *modul
                                                          const struct manifest_parameter *parameter, const gpu_arg *arg,
                                                          unsigned char *slot) {
     // Another compiler's image does not tell a pointer from a 64-bit integer.
-    bool takes_address = parameter->kind == PARAMETER_POINTER ||
-                         (module->manifest.version == 0 && parameter->size == 8 && !is_real(parameter->element.type));
+    bool takes_address =
+        parameter->kind == PARAMETER_POINTER ||
+        (manifest_is_foreign(&module->manifest) && parameter->size == 8 && !type_is_real(parameter->element.type));
     switch (arg->kind) {
     case GPU_ARG_BUFFER:
         if (takes_address || parameter->kind == PARAMETER_SLICE)
@@ -202,7 +203,7 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
     TRY(put_arguments(function, args, count, arguments));
     // A kernel that uses the control block must not start while a drain holds the lock and resets it.
     // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.
-    if (function->kernel->services & SERVICES_IN_CONTROL || function->module->manifest.version == 0) {
+    if (function->kernel->services & SERVICES_IN_CONTROL || manifest_is_foreign(&function->module->manifest)) {
         TRY(context_lock(context));
         return context_unlock(context, BACKEND_CALL(context->backend, launch, function, &checked));
     }

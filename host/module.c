@@ -129,7 +129,7 @@ void modules_free_all(gpu_context *context) {
 void *gpu_module_native(const gpu_module *module) { return module ? module->native : NULL; }
 
 static gpu_status view_global(gpu_module *module, const char *name, gpu_buffer **view) {
-    if (module->manifest.version != 0 && !manifest_find_global(&module->manifest, name))
+    if (!manifest_is_foreign(&module->manifest) && !manifest_find_global(&module->manifest, name))
         return fail(GPU_ERROR_NOT_FOUND, "the module has no global named '%s'; one that is static has no name here",
                     name);
     gpu_buffer pattern = {.context = module->context, .element = GPU_BYTES};

@@ -36,9 +36,9 @@ struct candidate {
     int rank;
 };
 
-static gpu_status open_candidate(gpu_image image, struct candidate *candidate) {
-    TRY(image_open(image, &candidate->manifest, &candidate->code));
-    if (candidate->manifest.version != 0) return GPU_SUCCESS;
+static gpu_status open_candidate(gpu_image bundle, gpu_image image, struct candidate *candidate) {
+    TRY(bundle_open_image(bundle, image, &candidate->manifest, &candidate->code));
+    if (!manifest_is_foreign(&candidate->manifest)) return GPU_SUCCESS;
     enum image_format format = image_format_of(image);
     if (format == IMAGE_ELF)
         return fail(GPU_ERROR_INVALID_IMAGE, "the ELF image has no manifest: it is cut short, or is not from cgpu-cc");
@@ -46,9 +46,11 @@ static gpu_status open_candidate(gpu_image image, struct candidate *candidate) {
     return GPU_SUCCESS;
 }
 
+/// `present` has a bit for each backend that the bundle has an image for.
 static gpu_status fail_without_backend(const gpu_device_properties *device, unsigned present) {
     char names[64] = "";
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         size_t length = strlen(names);
         if (present >> backend & 1)
             snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "", gpu_backend_name(backend));
@@ -59,17 +61,30 @@ static gpu_status fail_without_backend(const gpu_device_properties *device, unsi
                 one_for_each_card ? device->architecture : "");
 }
 
+/// `rejected` is for this backend's images, and `skipped` for those of a later release.
+static gpu_status fail_without_image(const gpu_device_properties *device, unsigned present,
+                                     const struct reasons *rejected, const struct reasons *skipped) {
+    if (!present) return fail(GPU_ERROR_UNSUPPORTED, "%s", skipped->text);
+    gpu_status status =
+        *rejected->text ? fail(GPU_ERROR_NO_IMAGE, "%s", rejected->text) : fail_without_backend(device, present);
+    return *skipped->text ? fail(status, "%s (skipped: %s)", gpu_error_message(), skipped->text) : status;
+}
+
 gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manifest *manifest, gpu_image *code) {
     const struct backend *backend = device->driver->backend;
     gpu_image images[BUNDLE_MAX_IMAGES];
     size_t count;
     TRY(bundle_read(bundle, images, &count));
     struct candidate best = {.rank = INT_MIN};
-    struct reasons reasons = {0};
+    struct reasons rejected = {0}, skipped = {0};
     unsigned present = 0;
     for (size_t i = 0; i < count; i++) {
         struct candidate next = {0};
-        gpu_status status = open_candidate(images[i], &next);
+        gpu_status status = open_candidate(bundle, images[i], &next);
+        if (status == GPU_ERROR_UNSUPPORTED) {
+            add_reason(&skipped, "", status);
+            continue;
+        }
         present |= 1u << next.manifest.backend;
         bool ours = status == GPU_SUCCESS && next.manifest.backend == backend->id;
         if (ours) status = BACKEND_CALL(backend, rank_image, device, &next.manifest, next.code, &next.rank);
@@ -80,14 +95,13 @@ gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manif
         }
         manifest_free(&next.manifest);
         if (status == GPU_ERROR_NO_IMAGE) {
-            add_reason(&reasons, "", status);
+            add_reason(&rejected, "", status);
         } else if (status != GPU_SUCCESS) {
             manifest_free(&best.manifest);
             return status;
         }
     }
-    if (!(present >> backend->id & 1)) return fail_without_backend(&device->properties, present);
-    if (!best.code.data) return fail(GPU_ERROR_NO_IMAGE, "%s", reasons.text);
+    if (!best.code.data) return fail_without_image(&device->properties, present, &rejected, &skipped);
     *manifest = best.manifest;
     *code = best.code;
     return GPU_SUCCESS;
@@ -107,7 +121,7 @@ static const char *environment(const char *name) {
 }
 
 static gpu_status read_request(const gpu_context_desc *desc, struct request *request) {
-    if ((unsigned)desc->backend > GPU_BACKEND_CPU)
+    if ((unsigned)desc->backend >= BACKEND_LIMIT)
         return fail(GPU_ERROR_INVALID_VALUE, "%d is not a backend", (int)desc->backend);
     gpu_backend named = GPU_BACKEND_ANY;
     const char *name = environment("CGPU_BACKEND");
@@ -192,7 +206,8 @@ gpu_status select_device(const gpu_context_desc *desc, gpu_device **device) {
     TRY(read_request(desc, &request));
     struct reasons reasons = {0};
     // One driver at a time: a later one is never loaded into a process that an earlier one serves.
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         if (request.backend && request.backend != backend) continue;
         gpu_driver *driver;
         gpu_status status = gpu_driver_open(backend, &driver);

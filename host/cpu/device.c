@@ -102,7 +102,7 @@ gpu_status cpu_open_driver(gpu_driver *driver) {
 
 gpu_status cpu_rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
     (void)code;
-    if (manifest->version == 0) return fail(GPU_ERROR_NO_IMAGE, "the twin runs only images from cgpu-cc");
+    if (manifest_is_foreign(manifest)) return fail(GPU_ERROR_NO_IMAGE, "the twin runs only images from cgpu-cc");
     enum level level = strcmp(manifest->architecture, TWIN_TRIPLE) == 0           ? LEVEL_BASELINE
                        : strcmp(manifest->architecture, TWIN_TRIPLE "+avx2") == 0 ? LEVEL_AVX2
                                                                                   : LEVEL_TOO_OLD;

@@ -128,7 +128,7 @@ static gpu_status load_module(gpu_module *module, gpu_image code, struct text *l
     if (status != GPU_SUCCESS && gpu_error_vendor_code() == RESULT_PTX_TOO_NEW &&
         ptx_read_heading(code, &heading) == GPU_SUCCESS)
         return fail_too_new(module->context->device, heading, RESULT_PTX_TOO_NEW);
-    if (status != GPU_SUCCESS || manifest->version != 0) return status;
+    if (status != GPU_SUCCESS || !manifest_is_foreign(manifest)) return status;
     status = ptx_read_kernels(code, manifest);
     if (status != GPU_SUCCESS) vendor_unload_module(module);
     return status;
@@ -145,7 +145,7 @@ static gpu_status open_function(gpu_function *base) {
     struct cuda_function *function = (struct cuda_function *)base;
     const struct manifest_kernel *kernel = base->kernel;
     function->driver = vendor_driver_of(base->module->context->device);
-    bool is_simple = function->driver->launch_configured.call && base->module->manifest.version != 0 &&
+    bool is_simple = function->driver->launch_configured.call && !manifest_is_foreign(&base->module->manifest) &&
                      !(kernel->services & SERVICE_STACK);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const struct manifest_parameter *parameter = &kernel->parameters[i];

@@ -16,7 +16,7 @@ static struct vulkan_module *vulkan_module(gpu_module *module) { return (struct 
 
 gpu_status vulkan_rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
     *rank = 0;
-    if (manifest->version == 0) return foreign_check_device(adapter_of(device), code);
+    if (manifest_is_foreign(manifest)) return foreign_check_device(adapter_of(device), code);
     if (strcmp(manifest->architecture, "vulkan1.2") == 0) return GPU_SUCCESS;
     return fail(GPU_ERROR_NO_IMAGE, "the image is for %s, and this library runs vulkan1.2", manifest->architecture);
 }
@@ -27,8 +27,8 @@ gpu_status vulkan_load_module(gpu_module *base, gpu_image image, struct text *lo
     struct vulkan_context *context = vulkan_context(base->context);
     struct spirv code;
     TRY(spirv_read(image, &code));
-    gpu_status status = base->manifest.version == 0 ? reflect_kernels(&code, &base->manifest, &module->layouts)
-                                                    : module_data_load(context, &code, &module->data);
+    gpu_status status = manifest_is_foreign(&base->manifest) ? reflect_kernels(&code, &base->manifest, &module->layouts)
+                                                             : module_data_load(context, &code, &module->data);
     if (status == GPU_SUCCESS)
         status = program_open(context, code, &base->manifest, &module->program);
     else

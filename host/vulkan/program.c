@@ -31,7 +31,7 @@ gpu_status program_open(struct vulkan_context *context, struct spirv code, const
     }
     opened->code = code;
     opened->kernel_count = manifest->kernel_count;
-    gpu_status status = manifest->version == 0 ? GPU_SUCCESS : outline_read(&code, &opened->outline);
+    gpu_status status = manifest_is_foreign(manifest) ? GPU_SUCCESS : outline_read(&code, &opened->outline);
     if (status == GPU_SUCCESS)
         *program = opened;
     else

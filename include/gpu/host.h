@@ -63,7 +63,7 @@ GPU_API int gpu_error_vendor_code(void);
 
 // Drivers
 
-/// In the order that automatic selection tries them.
+/// A later release may add backends after these, so the values are in no order. gpu_backend_at lists them.
 typedef enum gpu_backend {
     GPU_BACKEND_ANY,
     GPU_BACKEND_CUDA,
@@ -75,6 +75,8 @@ typedef enum gpu_backend {
 /// "any", "cuda", "hip", "vulkan" or "cpu", and back.
 GPU_API const char *gpu_backend_name(gpu_backend backend);
 GPU_API GPU_MUST_CHECK gpu_status gpu_backend_from_name(const char *name, gpu_backend *backend);
+/// The backends, from index 0, in the order that automatic selection tries them. GPU_BACKEND_ANY follows the last.
+GPU_API gpu_backend gpu_backend_at(size_t index);
 
 /// Opens one backend's driver. Nothing touches a driver before this, or before gpu_context_open.
 GPU_API GPU_MUST_CHECK gpu_status gpu_driver_open(gpu_backend backend, gpu_driver **driver);
@@ -234,6 +236,7 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_event_elapsed(gpu_event *start, gpu_event 
 
 // Buffers
 
+/// A later release may add types after these.
 typedef enum gpu_type {
     GPU_TYPE_BYTES, ///< Untyped: any pointer parameter accepts it.
     GPU_TYPE_INT8,

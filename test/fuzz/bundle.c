@@ -15,10 +15,10 @@ static void open_all(gpu_image bundle) {
     for (size_t i = 0; i < count; i++) {
         MUST(lies_within(images[i], bundle));
         struct manifest manifest;
-        if (image_open(images[i], &manifest, &code) != GPU_SUCCESS) continue;
+        if (bundle_open_image(bundle, images[i], &manifest, &code) != GPU_SUCCESS) continue;
         MUST(lies_within(code, images[i]));
         struct ptx_heading heading;
-        if (manifest.version == 0 && ptx_read_heading(code, &heading) == GPU_SUCCESS &&
+        if (manifest_is_foreign(&manifest) && ptx_read_heading(code, &heading) == GPU_SUCCESS &&
             ptx_read_kernels(code, &manifest) == GPU_SUCCESS)
             for (size_t k = 0; k < manifest.kernel_count; k++)
                 MUST(manifest_find_kernel(&manifest, manifest.kernels[k].name));

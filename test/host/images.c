@@ -86,7 +86,7 @@ START_TEST(a_sealed_image_gives_its_manifest_back) {
     ck_assert_uint_eq(code.size, kinds[_i].backend == GPU_BACKEND_HIP ? kinds[_i].code.size : image.length);
     manifest_free(&manifest);
     REQUIRE_OK(image_open(kinds[_i].code, &manifest, &code));
-    ck_assert_uint_eq(manifest.version, 0);
+    ck_assert(manifest_is_foreign(&manifest));
     text_free(&image);
 }
 
@@ -97,7 +97,7 @@ static bool opens(const char *bytes, size_t size) {
     size_t count;
     struct manifest manifest = {0};
     bool opened = bundle_read((gpu_image){memcpy(copy, bytes, size), size}, images, &count) == GPU_SUCCESS &&
-                  image_open(images[0], &manifest, &code) == GPU_SUCCESS && manifest.version != 0;
+                  image_open(images[0], &manifest, &code) == GPU_SUCCESS && !manifest_is_foreign(&manifest);
     manifest_free(&manifest);
     free(copy);
     return opened;
@@ -137,6 +137,60 @@ START_TEST(a_bundle_lists_its_images_and_has_a_version) {
     REQUIRE_ERROR(bundle_read((gpu_image){bundle.data, bundle.length}, found, &count), GPU_ERROR_UNSUPPORTED,
                   "version 2, and this cgpu reads up to version 1");
     text_free(&bundle);
+}
+
+START_TEST(a_later_releases_types_are_known_by_their_size) {
+    static const char text[] = HEADING KERNEL("a", 8) "//cgpu parameter \"p\" \"int8x4 *\" pointer offset=0 size=8 "
+                                                      "element=int8x4 element_size=4 lane=float8 alignment=4\n" END;
+    struct manifest manifest;
+    REQUIRE_OK(read_text(text, &manifest));
+    const struct manifest_parameter *parameter = manifest.kernels[0].parameters;
+    ck_assert(parameter->element.type == GPU_TYPE_OTHER && parameter->element.size == 4);
+    ck_assert_int_eq(parameter->lane_type, GPU_TYPE_BYTES);
+    manifest_free(&manifest);
+}
+
+/// What later releases might put in a bundle, and why this one passes each over.
+static const char *const later_images[][2] = {
+    {"//cgpu image 2 cuda in another shape\n", "format version 2"},
+    {"//cgpu image 1 metal \"m1\" checked=0\n" END "//cgpu checksum none\n", "backend 'metal'"},
+    {"//cgpu image 1 cuda2 \"sm_80\" checked=0\n" END "//cgpu checksum none\n", "backend 'cuda2'"},
+    {"MTLB and then some code", "unknown kind"},
+};
+
+START_TEST(a_later_releases_image_is_skipped) {
+    const char *reason = later_images[_i][1];
+    gpu_image later = {later_images[_i][0], strlen(later_images[_i][0])};
+    gpu_context_desc desc = use_vendor(ON_CUDA);
+    struct text fitting = {0}, unfit = {0}, too_new = {0}, alone = {0};
+    bundle_write((gpu_image[]){later, sample_image(ON_CUDA), later}, 3, &fitting);
+    bundle_write((gpu_image[]){sample_image(ON_HIP), later}, 2, &unfit);
+    bundle_write((gpu_image[]){later, make_image("sm_120", "8.7", "")}, 2, &too_new);
+    bundle_write(&later, 1, &alone);
+
+    gpu_context *context;
+    gpu_module *module;
+    desc.image = (gpu_image){fitting.data, fitting.length};
+    REQUIRE_OK(gpu_context_open(&desc, &context));
+    REQUIRE_OK(gpu_module_load(context, desc.image, NULL, &module));
+    REQUIRE_OK(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0));
+#define LOAD(bundle) gpu_module_load(context, (gpu_image){(bundle).data, (bundle).length}, NULL, &module)
+    REQUIRE_ERROR(LOAD(unfit), GPU_ERROR_NO_IMAGE, reason);
+    REQUIRE_ERROR(LOAD(unfit), GPU_ERROR_NO_IMAGE, "code for hip only");
+    REQUIRE_ERROR(LOAD(too_new), GPU_ERROR_NO_IMAGE, reason);
+    REQUIRE_ERROR(LOAD(too_new), GPU_ERROR_NO_IMAGE, "build with --cuda-arch=sm_90");
+    REQUIRE_ERROR(LOAD(alone), GPU_ERROR_UNSUPPORTED, reason);
+    gpu_context_close(context);
+    text_free(&fitting), text_free(&unfit), text_free(&too_new), text_free(&alone);
+}
+
+START_TEST(a_damaged_name_is_no_new_backend) {
+    struct text image = {0};
+    gpu_image sealed = seal(0, "%d", &image), code;
+    struct manifest manifest;
+    *strstr(image.data, "uda") = 'o';
+    REQUIRE_ERROR(image_open(sealed, &manifest, &code), GPU_ERROR_INVALID_IMAGE, "checksum");
+    text_free(&image);
 }
 
 START_TEST(an_image_past_the_limit_is_refused_unread) {
@@ -179,6 +233,9 @@ void add_image_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_sealed_image_gives_its_manifest_back, 0, KIND_COUNT);
     tcase_add_loop_test(tests, every_cut_and_every_changed_bit_is_noticed, 0, 2 * KIND_COUNT);
     tcase_add_test(tests, a_bundle_lists_its_images_and_has_a_version);
+    tcase_add_test(tests, a_later_releases_types_are_known_by_their_size);
+    tcase_add_loop_test(tests, a_later_releases_image_is_skipped, 0, sizeof later_images / sizeof *later_images);
+    tcase_add_test(tests, a_damaged_name_is_no_new_backend);
     tcase_add_test(tests, an_image_past_the_limit_is_refused_unread);
     tcase_add_test(tests, the_kernel_limit_is_exact);
 }

@@ -1,4 +1,5 @@
 // Whole processes: the cgpu command, the search for a driver, and the ways in which a program can end.
+#include "common/image.h"
 #include "test/host/checks.h"
 #include "test/support/process.h"
 
@@ -85,6 +86,26 @@ START_TEST(inspect_lists_signatures_and_needs) {
     require_errors(RUN(cgpu, "inspect", "absent"), 1, "absent: No such file");
 }
 
+START_TEST(a_bundle_with_a_later_releases_image_is_shown_and_run) {
+    static const char later[] = "//cgpu image 2 of another shape";
+    write_text_file("k.c", "int main(void) { return 7; }");
+    require_status(RUN(compiler, "--target=cpu", "k.c", "-o", "k.so"), 0);
+    gpu_image images[2] = {{later, sizeof later}};
+    images[1].data = read_whole_file("k.so", &images[1].size);
+    struct text both = {0};
+    bundle_write(images, 2, &both);
+    FILE *file = fopen("k.gpu", "wb");
+    ck_assert(file && fwrite(both.data, both.length, 1, file) == 1 && fclose(file) == 0);
+    struct outcome outcome = RUN(cgpu, "inspect", "k.gpu");
+    require_output(outcome, "skipped, 32 bytes: the image has format version 2");
+    require_output(outcome, "  kernel main(");
+    // The mock comes first in the order of selection, and has nothing that it can run.
+    unsetenv("CGPU_BACKEND");
+    setenv("LD_LIBRARY_PATH", MOCK, 1);
+    setenv("CGPU_DISABLE", "hip,vulkan", 1);
+    require_status(RUN(cgpu, "run", "k.gpu"), 7);
+}
+
 START_TEST(each_command_has_help_and_a_version) {
     require_output(RUN(cgpu, "--help"), "usage: cgpu run");
     static const char *const commands[] = {"info", "inspect", "run"};
@@ -148,6 +169,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, info_gives_devices_and_reasons);
     tcase_add_test(tests, info_outlives_a_driver_that_aborts);
     tcase_add_test(tests, inspect_lists_signatures_and_needs);
+    tcase_add_test(tests, a_bundle_with_a_later_releases_image_is_shown_and_run);
     tcase_add_test(tests, each_command_has_help_and_a_version);
     tcase_add_test(tests, a_wrong_command_line_is_named);
     tcase_add_test(tests, run_builds_and_gives_mains_status);

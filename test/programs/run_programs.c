@@ -1,5 +1,6 @@
 // Runs folders of compiled programs on each device, and compares what they print with what they must.
 // Opening a GPU is slow and a driver's compiler is slower, so several worker processes each run many programs.
+#include "common/backends.h"
 #include "test/programs/worker.h"
 #include "test/support/backends.h"
 #include "tools/cgpu/lavapipe.h"
@@ -174,7 +175,8 @@ int main(int argc, char **argv) {
     lavapipe_offer(LAVAPIPE_FOLDER);
 
     int status = EXIT_NO_DEVICE;
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         if (options.backend != GPU_BACKEND_ANY && options.backend != backend) continue;
         if (!backend_is_selected(backend)) continue;
         int outcome = run_backend(backend, &options, &bundles);

@@ -1,4 +1,5 @@
 // The end-to-end suite: every group, in both variants, on every device that is present.
+#include "common/backends.h"
 #include "run.h"
 #include "test/support/backends.h"
 #include "tools/cgpu/lavapipe.h"
@@ -30,7 +31,7 @@ struct options {
 static bool has(uint64_t set, size_t member) { return set >> member & 1; }
 
 static const char *backend_name(size_t index) {
-    return index == GPU_BACKEND_ANY ? "" : index <= GPU_BACKEND_CPU ? gpu_backend_name((gpu_backend)index) : NULL;
+    return index == GPU_BACKEND_ANY ? "" : index < BACKEND_LIMIT ? gpu_backend_name((gpu_backend)index) : NULL;
 }
 static const char *group_name(size_t index) { return index < group_count ? groups[index].name : NULL; }
 static const char *variant_name(size_t index) { return index < VARIANT_COUNT ? variant_names[index] : NULL; }
@@ -61,8 +62,10 @@ static _Noreturn void show_help(void) {
 
 static uint64_t selected_backends(void) {
     uint64_t set = 0;
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         set |= (uint64_t)backend_is_selected(backend) << backend;
+    }
     return set;
 }
 
@@ -193,8 +196,10 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     lavapipe_offer(LAVAPIPE_FOLDER);
     struct tally total = {0};
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         if (has(options.backends, backend)) test_backend(backend, &options, &total);
+    }
     printf("%s:", total.failures ? "FAILED" : total.launches ? "passed" : "skipped");
     print_tally(total);
     putchar('\n');

@@ -1,5 +1,6 @@
 #include "test/support/devices.h"
 
+#include "common/backends.h"
 #include "test/support/backends.h"
 
 #include <stdio.h>
@@ -14,7 +15,7 @@ enum { TWIN_WIDTH_COUNT = sizeof twin_widths / sizeof *twin_widths };
 static struct {
     gpu_backend backend;
     uint32_t warp_size;
-} entries[GPU_BACKEND_CPU + TWIN_WIDTH_COUNT];
+} entries[BACKEND_COUNT + TWIN_WIDTH_COUNT];
 static int device_count, entry_count;
 
 /// Asks in a child process, since Check forks for each test and a driver does not survive that.
@@ -40,7 +41,8 @@ static bool is_present(gpu_backend backend) {
 
 static void find_devices(void) {
     if (entry_count > 0) return;
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++) {
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         if (!backend_is_selected(backend)) continue;
         if (is_present(backend)) {
             for (int i = 0; i < (backend == GPU_BACKEND_CPU ? TWIN_WIDTH_COUNT : 1); i++, entry_count++) {

@@ -1,9 +1,10 @@
 // Writes the embeddable form. Every name in it is an identifier that clang accepted, or has been checked to be plain.
+#include "common/element_types.h"
 #include "tools/cgpu-cc/stages.h"
 
 #include <stdlib.h>
 
-static const char *const scalar_names[GPU_TYPE_OTHER + 1] = {
+static const char *const scalar_names[TYPE_LIMIT] = {
     [GPU_TYPE_INT8] = "int8_t",     [GPU_TYPE_UINT8] = "uint8_t",   [GPU_TYPE_INT16] = "int16_t",
     [GPU_TYPE_UINT16] = "uint16_t", [GPU_TYPE_INT32] = "int32_t",   [GPU_TYPE_UINT32] = "uint32_t",
     [GPU_TYPE_INT64] = "int64_t",   [GPU_TYPE_UINT64] = "uint64_t", [GPU_TYPE_FLOAT32] = "float",

@@ -1,5 +1,6 @@
 #include "tools/cgpu-cc/options.h"
 
+#include "common/backends.h"
 #include "common/image.h"
 
 #include <stdio.h>
@@ -26,13 +27,11 @@ static const char usage[] =
     "\n"
     "Architectures, and their defaults. A bare image is for the first.\n";
 
-enum { TARGET_SLOTS = GPU_BACKEND_CPU + 1 };
-
 struct parser {
     char **next, **end;
     struct options options;
     const char *emit, *targets;
-    const char *architectures[TARGET_SLOTS];
+    const char *architectures[BACKEND_LIMIT];
     bool wants_depfile, names_depfile_target;
 };
 

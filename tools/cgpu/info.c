@@ -1,3 +1,4 @@
+#include "common/backends.h"
 #include "tools/cgpu/cgpu.h"
 
 #include <inttypes.h>
@@ -95,8 +96,10 @@ static void print_apart(void (*print)(gpu_backend backend), gpu_backend backend)
 int command_info(char **arguments) {
     if (*arguments) return usage_error("info takes no arguments, and got '%s'", *arguments);
     printf("cgpu %s\n", gpu_version());
-    for (gpu_backend backend = GPU_BACKEND_CUDA; backend <= GPU_BACKEND_CPU; backend++)
+    for (size_t row = 0; row < BACKEND_COUNT; row++) {
+        gpu_backend backend = gpu_backend_at(row);
         print_apart(print_backend, backend);
+    }
     print_apart(print_default, GPU_BACKEND_ANY);
     return EXIT_SUCCESS;
 }

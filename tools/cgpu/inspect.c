@@ -37,11 +37,16 @@ void print_kernel(const struct manifest_kernel *kernel) {
     if (kernel->max_block_threads) printf("      block: at most %u threads\n", kernel->max_block_threads);
 }
 
-static gpu_status print_image(gpu_image image) {
+static gpu_status print_image(gpu_image bundle, gpu_image image) {
     struct manifest manifest;
     gpu_image code;
-    TRY(image_open(image, &manifest, &code));
-    if (manifest.version == 0) {
+    gpu_status status = bundle_open_image(bundle, image, &manifest, &code);
+    if (status == GPU_ERROR_UNSUPPORTED && image_format_of(bundle) == IMAGE_BUNDLE) {
+        printf("skipped, %zu bytes: %s\n", image.size, gpu_error_message());
+        return GPU_SUCCESS;
+    }
+    TRY(status);
+    if (manifest_is_foreign(&manifest)) {
         static const char *const formats[] = {[IMAGE_PTX] = "PTX", [IMAGE_ELF] = "ELF", [IMAGE_SPIRV] = "SPIR-V"};
         printf("%s with no manifest, %zu bytes\n", formats[image_format_of(image)], image.size);
         return image_format_of(image) == IMAGE_SPIRV ? print_foreign_spirv(code) : GPU_SUCCESS;
@@ -64,7 +69,7 @@ static gpu_status print_bundle(gpu_image bundle) {
     gpu_image images[BUNDLE_MAX_IMAGES];
     size_t count;
     TRY(bundle_read(bundle, images, &count));
-    for (size_t i = 0; i < count; i++) TRY(print_image(images[i]));
+    for (size_t i = 0; i < count; i++) TRY(print_image(bundle, images[i]));
     return GPU_SUCCESS;
 }
 

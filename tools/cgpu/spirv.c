@@ -61,7 +61,7 @@ static gpu_status print_image_glsl(gpu_image image) {
     gpu_image code;
     TRY(image_open(image, &manifest, &code));
     gpu_status status = spirv_read(code, &module);
-    bool foreign = manifest.version == 0;
+    bool foreign = manifest_is_foreign(&manifest);
     if (status == GPU_SUCCESS)
         status = foreign ? reflect_kernels(&module, &manifest, &layouts) : outline_read(&module, &outline);
     for (size_t i = 0; status == GPU_SUCCESS && i < manifest.kernel_count; i++)
@@ -77,7 +77,11 @@ gpu_status print_glsl(gpu_image bundle) {
     gpu_image images[BUNDLE_MAX_IMAGES];
     size_t count;
     TRY(bundle_read(bundle, images, &count));
-    for (size_t i = 0; i < count; i++)
-        if (image_format_of(images[i]) == IMAGE_SPIRV) return print_image_glsl(images[i]);
-    return fail(GPU_ERROR_NO_IMAGE, "there is no SPIR-V image to show as GLSL");
+    gpu_status status = fail(GPU_ERROR_NO_IMAGE, "there is no SPIR-V image to show as GLSL");
+    for (size_t i = 0; i < count; i++) {
+        if (image_format_of(images[i]) != IMAGE_SPIRV) continue;
+        status = print_image_glsl(images[i]);
+        if (status != GPU_ERROR_UNSUPPORTED) break;
+    }
+    return status;
 }
