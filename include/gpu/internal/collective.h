@@ -8,9 +8,10 @@
 #define __CGPU_ALL_LANES (~(gpu_warp_mask)0)
 
 #define __CGPU_ADD(a, b) ((a) + (b))
-// A NaN differs from itself, and loses to any number.
-#define __CGPU_LESSER(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
-#define __CGPU_GREATER(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
+// As within a warp, a NaN loses to any number and -0 is less than +0, so that the warp's width changes no bit.
+#define __CGPU_IS_BELOW(a, b) ((a) < (b) || ((a) == (b) && __builtin_signbit((float)(a))))
+#define __CGPU_LESSER(a, b) (__CGPU_IS_BELOW(b, a) || (a) != (a) ? (b) : (a))
+#define __CGPU_GREATER(a, b) (__CGPU_IS_BELOW(a, b) || (a) != (a) ? (b) : (a))
 
 /// Replaces `value` with that of `lane`, which must be live.
 void __cgpu_read_lane(void *value, size_t size, uint32_t lane, const char *site);
