@@ -129,6 +129,7 @@ INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint
 }
 
 // A trap would abort the host process. Lanes cannot end alone, so the whole wave does.
+// cgpu-cc turns exit(0) into returns, which never come here.
 INLINE void __cgpu_target_stop(void) {
     __cgpu_builtin_end_wave();
     __builtin_unreachable();

@@ -17,6 +17,11 @@ struct amdgcn_processor {
 /// Ends in fatal() for one that names no processor, or a feature that it lacks.
 struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
 
+/// Notes where the user's code may exit with status 0. It comes before the library is linked.
+void amdgcn_mark_exits(struct job *job);
+/// Leaves those exits as returns, which end one thread and not its wave. Needs the portable data layout.
+void amdgcn_lower_exits(const struct job *job);
+
 /// Leaves no `byval` parameter: the callee makes the copy. Needs the portable data layout.
 void amdgcn_copy_aggregates(LLVMModuleRef module);
 

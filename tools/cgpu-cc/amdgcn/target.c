@@ -22,6 +22,7 @@ void amdgcn_set_attributes(LLVMValueRef function) {
 static void retarget(struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine) {
     if (!job->debug) LLVMStripModuleDebugInfo(job->module);
     hide_internal_symbols(job);
+    amdgcn_lower_exits(job);
     amdgcn_copy_aggregates(job->module);
     amdgcn_pin_layout(job->module);
     ir_retarget(job->module, machine);
@@ -95,5 +96,6 @@ const struct target amdgcn_target = {
     .default_architectures = "gfx90a,gfx942,gfx1030,gfx1100,gfx1201",
     .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
+    .prepare = amdgcn_mark_exits,
     .compile = compile,
 };
