@@ -3,7 +3,7 @@
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 #include "tools/cgpu-cc/build.h"
 
-/// The same integer, of which the back end knows nothing.
+/// The same number, of which the back end knows nothing.
 static LLVMValueRef hide(LLVMValueRef value) {
     if (kind_of(value) == LLVMVectorTypeKind) {
         for (unsigned i = 0; i < member_count(LLVMTypeOf(value)); i++) {
@@ -54,11 +54,12 @@ static void keep_sums_apart(LLVMValueRef outer) {
 }
 
 /// half_product_zero (214544): a product that is narrowed to a half gets +0 added, and so loses -0.
+/// llvm.arithmetic.fence would stop that too, but cannot be compiled where the product is the same in every lane.
 static void keep_product_apart(LLVMValueRef narrowing) {
     LLVMValueRef product = LLVMGetOperand(narrowing, 0);
     if (!LLVMIsAInstruction(product) || LLVMGetInstructionOpcode(product) != LLVMFMul) return;
     place_before(narrowing);
-    LLVMSetOperand(narrowing, 0, build_intrinsic("llvm.arithmetic.fence", &product, 1));
+    LLVMSetOperand(narrowing, 0, hide(product));
 }
 
 const char *amdgcn_safe_features(const char *features) {
