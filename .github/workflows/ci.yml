@@ -17,6 +17,8 @@ jobs:
       # Without git, the checkout would be a plain archive.
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The released commit is built too.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:

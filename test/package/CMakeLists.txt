@@ -11,6 +11,13 @@ set_target_properties(consumer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 add_test(NAME package-in-tree COMMAND consumer)
 set_tests_properties(package-in-tree PROPERTIES PASS_REGULAR_EXPRESSION "copied 30, host 15" LABELS package)
 
+# The target is for clangd and clang-tidy, and is never built.
+add_library(released-layouts OBJECT EXCLUDE_FROM_ALL released_layouts.c)
+target_include_directories(released-layouts PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_test(NAME package-released-layouts COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+                                               ${CMAKE_CURRENT_SOURCE_DIR}/released_layouts.c)
+set_tests_properties(package-released-layouts PROPERTIES LABELS package)
+
 # A sanitized library cannot be linked into the plain programs that these tests build.
 if(NOT CGPU_INSTALL OR CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
     return()
