@@ -1,6 +1,8 @@
 // Histograms with bins of equal width.
 #include "algorithms/algorithms.h"
 
+#include "common/float_modes.h"
+
 #include <math.h>
 
 enum {
@@ -60,6 +62,7 @@ gpu_status gpu_histogram_integers(gpu_algorithms *algorithms, gpu_buffer *counts
 
 gpu_status gpu_histogram_reals(gpu_algorithms *algorithms, gpu_buffer *counts, const gpu_buffer *samples, double lower,
                                double upper) {
+    WITH_DEFAULT_FLOAT_MODES;
     TRY(check_counts(algorithms, counts, samples));
     gpu_type type = gpu_buffer_element(samples).type;
     size_t bins = gpu_buffer_length(counts);

@@ -24,8 +24,11 @@ __attribute__((noreturn, cold)) OUTLINE void __cgpu_stop_with(gpu_failure_kind k
                                                               const char *message, uint64_t index, uint64_t length) {
     struct wire_control *control = control_block();
     struct wire_failure *record = kind == GPU_FAILURE_EXIT ? &control->exit : &control->failure;
+    // exit(0) must not take the record from another thread's status.
+    bool succeeds = kind == GPU_FAILURE_EXIT && index == 0;
     // The count stops halfway, so that it cannot wrap to zero however many threads fail.
-    if (gpu_atomic_load(&record->thread_count) < INT32_MAX && gpu_atomic_add(&record->thread_count, 1) == 0) {
+    if (!succeeds && gpu_atomic_load(&record->thread_count) < INT32_MAX &&
+        gpu_atomic_add(&record->thread_count, 1) == 0) {
         record->kind = kind;
         record->kernel = __cgpu_link.first_kernel + kernel;
 #pragma unroll

@@ -133,6 +133,11 @@ START_TEST(a_checked_build_finds_a_warp_call_reached_two_ways) {
         quiet_output(outcome);
 }
 
+START_TEST(a_successful_exit_hides_no_other) {
+    write_text_file("k.c", PRELUDE "GPU_KERNEL void k(void) { exit(gpu_thread_idx(GPU_X) == 63 ? 3 : 0); }\n");
+    ck_assert_int_eq(RUN(CGPU, "run", "--backend", "cpu", "--kernel", "k", "--block", "64", "k.c").status, 3);
+}
+
 START_TEST(main_gives_its_status) {
     write_text_file("k.c", "int main(void) { return 7; }\n");
     ck_assert_int_eq(RUN(CGPU, "run", "--backend", "cpu", "k.c").status, 7);
@@ -208,6 +213,7 @@ void add_source_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_interrupt_leaves_no_temporary_folder, 0, sizeof interrupts / sizeof *interrupts);
     tcase_add_loop_test(tests, a_checked_build_finds_a_warp_call_reached_two_ways, 0,
                         sizeof warp_helpers / sizeof *warp_helpers);
+    tcase_add_test(tests, a_successful_exit_hides_no_other);
     tcase_add_test(tests, main_gives_its_status);
     tcase_add_loop_test(tests, what_would_be_a_signal_is_reported, 0, sizeof signals / sizeof *signals);
 }

@@ -20,10 +20,18 @@ bool is_empty_assembly(LLVMValueRef instruction) {
 /// An output is a part of the call's result or, where its constraint has a star, goes through a pointer.
 struct output {
     LLVMValueRef pointer, value;
+    LLVMTypeRef pointee;
 };
+
+static struct output indirect_output(LLVMValueRef call, unsigned operand) {
+    LLVMAttributeRef pointee = LLVMGetCallSiteEnumAttribute(call, operand + 1, ir_attribute_kind("elementtype"));
+    return (struct output){.pointer = LLVMGetOperand(call, operand), .pointee = LLVMGetTypeAttributeValue(pointee)};
+}
 
 static LLVMValueRef reinterpret(LLVMValueRef value, LLVMTypeRef type) {
     if (!value) return LLVMConstNull(type);
+    if (is_aggregate(type) && LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return value; // It came as an integer of its size.
     return LLVMTypeOf(value) == type ? value : build_from_bits(build_bits(value), type);
 }
 
@@ -34,8 +42,10 @@ static LLVMValueRef pass_through(LLVMValueRef call) {
     struct output *outputs = allocate(constraints.count, sizeof *outputs);
     for (unsigned i = 0, operand = 0; i < constraints.count; i++) {
         const char *constraint = constraints.items[i];
-        if (*constraint == '=')
-            outputs[count++].pointer = strchr(constraint, '*') ? LLVMGetOperand(call, operand++) : NULL;
+        if (*constraint == '=' && strchr(constraint, '*'))
+            outputs[count++] = indirect_output(call, operand++);
+        else if (*constraint == '=')
+            count++;
         else if (isdigit((unsigned char)*constraint))
             outputs[strtoul(constraint, NULL, 10)].value = LLVMGetOperand(call, operand++);
         else
@@ -46,7 +56,8 @@ static LLVMValueRef pass_through(LLVMValueRef call) {
     LLVMValueRef result = has_several ? LLVMGetPoison(type) : NULL;
     for (unsigned i = 0, field = 0; i < count; i++) {
         struct output output = outputs[i];
-        if (output.pointer && output.value) LLVMBuildStore(here(), output.value, output.pointer);
+        if (output.pointer && output.value)
+            LLVMBuildStore(here(), reinterpret(output.value, output.pointee), output.pointer);
         if (output.pointer) continue;
         LLVMValueRef value = reinterpret(output.value, has_several ? member_type(type, field) : type);
         result = has_several ? LLVMBuildInsertValue(here(), result, value, field++, "") : value;

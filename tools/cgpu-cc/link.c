@@ -206,6 +206,7 @@ void link_library(struct job *job) {
     }
     for_each_definition(job, module, restore_name);
     keep_padding(module);
+    lower_pointer_masks(module);
     ir_set_llvm_option("-expand-variadics-override=lowering");
     ir_run_passes(module, "expand-variadics,function(sroa,simplifycfg),globaldce", NULL, false);
     FOR_EACH_FUNCTION(function, module) neutralize_attributes(function);

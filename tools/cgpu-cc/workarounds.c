@@ -3,6 +3,21 @@
 #include "tools/cgpu-cc/build.h"
 #include "tools/cgpu-cc/lowering.h"
 
+/// variadic_sum: a mask on a pointer crashes the compiler for NVIDIA once the pointer is known to be private.
+/// va_arg_after_mask: alias analysis looks through a mask as if it kept the offset, and so drops stores.
+static void mask_by_offset(LLVMValueRef call) {
+    LLVMValueRef pointer = LLVMGetOperand(call, 0);
+    place_before(call);
+    LLVMValueRef dropped = build(LLVMAnd, build_bits(pointer), LLVMBuildNot(here(), LLVMGetOperand(call, 1), ""));
+    LLVMValueRef offset = LLVMBuildNeg(here(), dropped, "");
+    ir_replace(call, LLVMBuildGEP2(here(), ir_integer_type(8), pointer, &offset, 1, ""));
+}
+
+void lower_pointer_masks(LLVMModuleRef module) {
+    FOR_EACH_IN_MODULE(instruction, module)
+        if (is_intrinsic(instruction, "ptrmask")) mask_by_offset(instruction);
+}
+
 /// wrapped_index (204278): strength reduction takes `p[(int8_t)(i + 1)]` for the element after `p[i]`.
 static void hide_wrapping_index(LLVMValueRef extension) {
     LLVMValueRef narrow = LLVMGetOperand(extension, 0);

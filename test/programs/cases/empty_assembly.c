@@ -14,5 +14,8 @@ int main(void) {
     __asm__ volatile("" : "=g"(copy) : "0"(wide), "i"(4));
     __asm__ volatile(" \n" : "+m"(cell), "+r"(real) : "g"(&cell) : "memory");
     __asm__ volatile("" ::: "memory");
+    uint32_t halves[2] = {1, 2};
+    __asm__("" : "=g"(halves[0]) : "0"(wide));
+    printf("%x %x\n", halves[0], halves[1]);
     printf("%lx %lx %x %g %d\n", wide, copy, byte, real, *pointer);
 }

@@ -22,9 +22,6 @@ void amdgcn_mark_exits(struct job *job);
 /// Leaves those exits as returns, which end one thread and not its wave. Needs the portable data layout.
 void amdgcn_lower_exits(const struct job *job);
 
-/// Leaves no `byval` parameter: the callee makes the copy. Needs the portable data layout.
-void amdgcn_copy_aggregates(LLVMModuleRef module);
-
 /// Leaves every access to memory at the same offset under amdgcn's data layout as under the portable one.
 void amdgcn_pin_layout(LLVMModuleRef module);
 /// A type that amdgcn lays out as the portable module does `type`, and that takes the same indexes.

@@ -1,31 +1,6 @@
 // Where variables live on an AMD GPU, and how far atomics reach.
 #include "tools/cgpu-cc/amdgcn/amdgcn.h"
 
-static void copy_parameter(LLVMValueRef function, unsigned number) {
-    LLVMTypeRef type = ir_byval_type(function, number - 1);
-    LLVMAttributeRef stated = ir_attribute(function, number, "align");
-    LLVMValueRef parameter = LLVMGetParam(function, number - 1);
-    LLVMValueRef copy = LLVMBuildAlloca(ir_before(ir_first_instruction(function)), type, "");
-    if (stated) LLVMSetAlignment(copy, (unsigned)LLVMGetEnumAttributeValue(stated));
-    LLVMReplaceAllUsesWith(parameter, copy);
-    uint64_t size = ir_size_of(LLVMGetGlobalParent(function), type);
-    LLVMBuildMemCpy(ir_at_entry(function), copy, LLVMGetAlignment(copy), parameter, 1, ir_i64(size));
-    ir_remove_attribute(function, number, "byval");
-}
-
-// amdgcn takes `byval` only on private pointers, which would change the type of every such function.
-void amdgcn_copy_aggregates(LLVMModuleRef module) {
-    unsigned byval = ir_attribute_kind("byval");
-    FOR_EACH_FUNCTION(function, module) {
-        if (LLVMIsDeclaration(function)) continue;
-        for (unsigned number = 1; number <= LLVMCountParams(function); number++)
-            if (ir_attribute(function, number, "byval")) copy_parameter(function, number);
-        FOR_EACH_INSTRUCTION(call, function)
-            for (unsigned number = 1; LLVMIsACallInst(call) && number <= LLVMGetNumArgOperands(call); number++)
-                LLVMRemoveCallSiteEnumAttribute(call, number, byval);
-    }
-}
-
 static void place_global(LLVMValueRef global) {
     if (ir_is_shared(global)) {
         ir_move_global(global, SPACE_SHARED);

@@ -23,7 +23,8 @@ static void retarget(struct job *job, const struct amdgcn_processor *processor, 
     if (!job->debug) LLVMStripModuleDebugInfo(job->module);
     hide_internal_symbols(job);
     amdgcn_lower_exits(job);
-    amdgcn_copy_aggregates(job->module);
+    // amdgcn takes `byval` only on private pointers, which would change the type of every such function.
+    pass_by_reference(job->module, 0);
     amdgcn_pin_layout(job->module);
     ir_retarget(job->module, machine);
     amdgcn_place_memory(job->module);

@@ -5,9 +5,6 @@
 
 enum { NVPTX_SHARED = 3 };
 
-/// Leaves no `llvm.ptrmask`.
-void nvptx_lower_pointer_masks(LLVMModuleRef module);
-
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
 

@@ -4,7 +4,11 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
-enum { MAX_STATIC_SHARED = 48 << 10 };
+enum {
+    MAX_STATIC_SHARED = 48 << 10,
+    /// The back end copies an argument with an instruction for each word, and a driver can take minutes over those.
+    LARGE_ARGUMENT = 512,
+};
 
 /// Each has the oldest PTX version that knows it, and at least 7.3, so that the oldest possible driver takes it.
 static const struct architecture {
@@ -95,13 +99,13 @@ static void compile(struct job *job, struct text *code) {
     ir_retarget(module, machine);
     if (!job->debug) LLVMStripModuleDebugInfo(module);
     for (size_t i = 0; i < job->manifest->kernel_count; i++) mark_kernel(job, i);
+    pass_by_reference(module, LARGE_ARGUMENT);
     FOR_EACH_GLOBAL(global, module)
         if (ir_is_shared(global)) ir_move_global(global, NVPTX_SHARED);
     hide_internal_symbols(job);
     refuse_reserved_names(module);
     ir_run_passes(module, "always-inline,globaldce", machine, false);
     for_each_owned_function(job, fold_block_size);
-    nvptx_lower_pointer_masks(module);
     optimize(job, machine, false);
 
     lower_kernel_index(job, NVPTX_SHARED);

@@ -60,6 +60,21 @@ static char *add_negative_offsets(const char *line) {
     return text.data;
 }
 
+/// The back end declares a 128-bit parameter with a type that needs PTX 8.3, though it uses only the halves.
+static char *declare_as_bytes(const char *line) {
+    const char *wide = ".param .b128";
+    struct text text = {0};
+    for (const char *found; (found = strstr(line, wide));) {
+        const char *name = found + strlen(wide) + strspn(found + strlen(wide), " \t");
+        int length = (int)strspn(name, IDENTIFIER_CHARACTERS);
+        text_printf(&text, "%.*s.param .align 16 .b8 %.*s[16]", (int)(found - line), line, length, name);
+        line = name + length;
+    }
+    if (text.length) text_printf(&text, "%s", line);
+    if (text.failed) fatal("out of memory");
+    return text.data;
+}
+
 /// Frees the old line, unless there is no new one.
 static void replace_line(char **line, char *replacement) {
     if (!replacement) return;
@@ -76,6 +91,7 @@ void nvptx_tidy_text(const char *ptx, const struct strings *clashing, struct tex
         if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX)) line = match_definition(line, ptx);
         line = reverse_hop(line, &ptx);
         replace_line(&line, nvptx_avoid_assembler_faults(line));
+        replace_line(&line, declare_as_bytes(line));
         if (*line == '.' && strchr(line, '=') && strchr(line, '-')) replace_line(&line, add_negative_offsets(line));
         remove_all(line, NVPTX_FORWARD_SUFFIX);
         if (clashing->count) replace_line(&line, nvptx_resolve_names(line, clashing));

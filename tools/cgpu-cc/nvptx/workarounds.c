@@ -3,20 +3,6 @@
 #include "tools/cgpu-cc/build.h"
 #include "tools/cgpu-cc/nvptx/nvptx.h"
 
-/// variadic_sum: a mask on a pointer crashes the compiler once the pointer is known to be private.
-static void mask_by_offset(LLVMValueRef call) {
-    LLVMValueRef pointer = LLVMGetOperand(call, 0);
-    place_before(call);
-    LLVMValueRef dropped = build(LLVMAnd, build_bits(pointer), LLVMBuildNot(here(), LLVMGetOperand(call, 1), ""));
-    LLVMValueRef offset = LLVMBuildNeg(here(), dropped, "");
-    ir_replace(call, LLVMBuildGEP2(here(), ir_integer_type(8), pointer, &offset, 1, ""));
-}
-
-void nvptx_lower_pointer_masks(LLVMModuleRef module) {
-    FOR_EACH_IN_MODULE(instruction, module)
-        if (is_intrinsic(instruction, "ptrmask")) mask_by_offset(instruction);
-}
-
 /// merged_null: a choice between null and a shared or private pointer is narrowed to that memory's own addresses, and
 /// the null comes back as a valid address. The back end cannot see through assembly.
 static void disguise_merged_nulls(LLVMValueRef merge, LLVMValueRef *disguised) {
