@@ -61,7 +61,7 @@ static gpu_status allocate(gpu_context *context, enum memory_kind kind, size_t s
 static void release(gpu_context *context, struct storage *storage) {
     if (!storage) return;
     if (storage->give_back) {
-        context_wait_quietly(context, NULL);
+        context_wait(context, NULL);
         storage->give_back(storage->owner);
     } else {
         if (!context->backend->thread_safe) os_lock(&context->state->lock);

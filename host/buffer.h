@@ -27,3 +27,6 @@ void buffer_unpin(gpu_buffer *pin);
 
 /// Fails if the range starts in one of the context's pinned blocks, and passes its end.
 GPU_MUST_CHECK gpu_status pinned_check_range(gpu_context *context, const void *host, size_t size);
+
+/// Frees the buffers and pinned blocks that a closing context still owns. Nothing is running.
+void buffers_free_all(gpu_context *context);

@@ -3,12 +3,12 @@
 
 #include "host/driver.h"
 #include "host/os.h"
-#include "host/services.h"
+#include "host/tree.h"
 
 #include <stdatomic.h>
 
 struct context_state {
-    /// Guards everything below but `lost` and `pinned`, and every slot of a backend that is not thread-safe.
+    /// Guards everything below but the atomics and `pinned`, and every slot of a backend that is not thread-safe.
     os_mutex lock;
     atomic_bool lost;
     char loss[512]; ///< What the first call to see the loss said. Written once, before `lost`.
@@ -18,12 +18,16 @@ struct context_state {
     struct owned modules, buffers, streams, events;
     os_mutex pinned_lock; ///< Apart from `lock`, so that a queued copy never waits for a drain. Nothing comes after it.
     struct tree pinned;   ///< From a host address to its allocation.
-    struct services services;
+    const void *_Atomic callback_thread; ///< Identifies the thread that is inside the print callback, if any.
+    struct services *services;
 };
 
 /// Fails where the context must not be touched at all: after a fork, at exit, and within its own print callback.
 /// A call that frees an object does nothing then.
 GPU_MUST_CHECK gpu_status context_check(const gpu_context *context);
+
+/// Marks this thread as inside the print callback, or no longer so.
+void context_set_in_callback(gpu_context *context, bool inside);
 
 /// Come before and after a call of the backend. They lock only if it needs that. After a successful begin,
 /// `context_end` must follow; it gives `status` back, and remembers a loss of the device.
@@ -37,13 +41,15 @@ bool context_lock_to_free(gpu_context *context);
 
 /// Drops a reference. The last one closes the backend's context.
 void context_release(gpu_context *context);
+/// Frees the handle of a context whose backend is not open, and drops its reference to the driver.
+void context_free(gpu_context *context);
 
 /// Fails unless `stream` is NULL or belongs to `context`.
 GPU_MUST_CHECK gpu_status context_check_stream(const gpu_context *context, const gpu_stream *stream);
 /// Between a begin and an end: waits for one stream, or for everything where the backend has one queue.
 gpu_status context_wait_stream(gpu_context *context, gpu_stream *stream);
-/// Waits for one stream, or all if `stream` is NULL, before an object is freed. It holds no lock that it need not.
-void context_wait_quietly(gpu_context *context, gpu_stream *stream);
+/// Waits for one stream, or all if `stream` is NULL. It holds no lock that it need not.
+gpu_status context_wait(gpu_context *context, gpu_stream *stream);
 
 static inline void owned_add(struct owned *list, struct owned *object) {
     *object = (struct owned){.previous = list, .next = list->next};
@@ -60,8 +66,3 @@ static inline void owned_remove(struct owned *object) {
 #define FOR_EACH_OWNED(object, list)                                                   \
     for (struct owned *object = (list)->next, *next_ = object->next; object != (list); \
          object = next_, next_ = object->next)
-
-// Each frees the objects of one kind that a closing context still owns. Nothing is running.
-void modules_free_all(gpu_context *context);
-void buffers_free_all(gpu_context *context);
-void streams_free_all(gpu_context *context);

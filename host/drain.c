@@ -1,6 +1,7 @@
-// Collects what kernels left for the host: their text and their failures.
-#include "host/context.h"
+#include "host/drain.h"
+
 #include "host/failure.h"
+#include "host/services.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,19 +10,13 @@
 /// Records come over in pieces of this many words, which is enough to share among threads.
 enum { WINDOW_WORDS = 512 << 10, NOTE_SIZE = 256 };
 
-static _Thread_local char this_thread;
-
-bool services_in_callback(const gpu_context *context) {
-    const void *thread = atomic_load_explicit(&context->state->services.printing_thread, memory_order_relaxed);
-    return thread && thread == &this_thread;
-}
-
 static void emit(void *data, gpu_output output, const char *text, size_t length) {
-    struct services *services = data;
+    gpu_context *context = data;
+    const struct services *services = context->state->services;
     if (services->print) {
-        services->printing_thread = &this_thread;
+        context_set_in_callback(context, true);
         services->print(services->print_user_data, output, text, length);
-        services->printing_thread = NULL;
+        context_set_in_callback(context, false);
         return;
     }
     FILE *file = output == GPU_STDOUT ? stdout : stderr;
@@ -49,7 +44,7 @@ static const char *kernel_name(const struct services *services, uint32_t number)
 /// end.
 static gpu_status print_window(gpu_context *context, struct printer *printer, size_t end, struct text *window,
                                size_t *count) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     if (!text_reserve(window, *count * sizeof(uint64_t))) return fail_out_of_host_memory();
     uint64_t *words = (uint64_t *)window->data;
     TRY(services_read(context, words, services->records.address + services->printed_words * sizeof *words,
@@ -68,10 +63,10 @@ static gpu_status print_window(gpu_context *context, struct printer *printer, si
 }
 
 static gpu_status print_records(gpu_context *context, size_t cursor) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     size_t capacity = services->records.size / sizeof(uint64_t), end = cursor < capacity ? cursor : capacity;
     if (services->printed_words >= end) return GPU_SUCCESS;
-    struct printer printer = {.print = emit, .print_data = services, .find_format = find_format, .find_data = services};
+    struct printer printer = {.print = emit, .print_data = context, .find_format = find_format, .find_data = services};
     struct text window = {0};
     gpu_status status = GPU_SUCCESS;
     size_t count = end - services->printed_words < WINDOW_WORDS ? end - services->printed_words : WINDOW_WORDS;
@@ -79,17 +74,18 @@ static gpu_status print_records(gpu_context *context, size_t cursor) {
     text_free(&window);
     printer_finish(&printer);
     static const char note[] = "cgpu: some text is lost, because a kernel wrote over the print buffer\n";
-    if (printer.damaged) emit(services, GPU_STDERR, note, sizeof note - 1);
+    if (printer.damaged) emit(context, GPU_STDERR, note, sizeof note - 1);
     return status;
 }
 
-static void count_dropped(struct services *services, uint64_t dropped) {
+static void count_dropped(gpu_context *context, uint64_t dropped) {
+    struct services *services = context->state->services;
     if (dropped == 0) return;
     services->prints_dropped += dropped;
     char note[NOTE_SIZE];
     snprintf(note, sizeof note, "cgpu: %" PRIu64 " printf call%s dropped: GPU_LIMIT_PRINT_BUFFER_SIZE is %zu bytes\n",
              dropped, dropped == 1 ? " was" : "s were", services->print_buffer_size);
-    emit(services, GPU_STDERR, note, strlen(note));
+    emit(context, GPU_STDERR, note, strlen(note));
 }
 
 /// The first failure stays until it is reported, though a failed check displaces an exit.
@@ -104,8 +100,8 @@ static void keep_failures(struct services *services, const struct wire_control *
         *pending = failure_read(exited, kernel_name(services, exited->kernel), true);
 }
 
-gpu_status services_drain(gpu_context *context) {
-    struct services *services = &context->state->services;
+gpu_status drain(gpu_context *context) {
+    struct services *services = context->state->services;
     // Another stream's kernel may be setting the word even now.
     _Atomic uint32_t *attention = services->attention.host;
     if (!attention || atomic_load_explicit(attention, memory_order_relaxed) == 0) return GPU_SUCCESS;
@@ -118,20 +114,46 @@ gpu_status services_drain(gpu_context *context) {
     TRY(BACKEND_CALL(context->backend, zero, context, services->control.address + start, sizeof control - start, NULL));
     atomic_store_explicit(attention, 0, memory_order_relaxed);
     services->printed_words = 0;
-    count_dropped(services, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
+    count_dropped(context, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
     keep_failures(services, &control);
     return context_wait_stream(context, NULL);
 }
 
-gpu_status services_report(gpu_context *context) {
-    struct services *services = &context->state->services;
+/// Prints the pending failure, if there is one, and gives its status.
+static gpu_status report_failure(gpu_context *context) {
+    struct services *services = context->state->services;
     if (services->pending.kind == GPU_FAILURE_NONE) return GPU_SUCCESS;
     services->reported = services->pending;
     services->pending.kind = GPU_FAILURE_NONE;
     char report[FAILURE_REPORT_SIZE];
     failure_describe(&services->reported, context->stack_size, report);
     size_t length = strlen(report);
-    emit(services, GPU_STDERR, report, length);
+    emit(context, GPU_STDERR, report, length);
     gpu_status status = services->reported.kind == GPU_FAILURE_EXIT ? GPU_ERROR_EXIT : GPU_ERROR_ASSERT;
     return fail(status, "%.*s", (int)length - 1, report);
+}
+
+gpu_status drain_and_report(gpu_context *context, gpu_stream *stream) {
+    TRY(context_wait(context, stream));
+    TRY(context_lock(context));
+    gpu_status status = drain(context);
+    return context_unlock(context, status == GPU_SUCCESS ? report_failure(context) : status);
+}
+
+gpu_status gpu_context_synchronize(gpu_context *context) {
+    REQUIRE(context);
+    return drain_and_report(context, NULL);
+}
+
+gpu_status gpu_stream_synchronize(gpu_stream *stream) {
+    REQUIRE(stream);
+    return drain_and_report(stream->context, stream);
+}
+
+gpu_failure gpu_context_failure(gpu_context *context) {
+    gpu_failure failure = {.kind = GPU_FAILURE_NONE};
+    if (!context || !context_lock_to_free(context)) return failure;
+    failure = context->state->services->reported;
+    context_unlock(context, GPU_SUCCESS);
+    return failure;
 }

@@ -6,11 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define SPELL(major, minor, patch) #major "." #minor "." #patch
-#define SPELL_VERSION(...) SPELL(__VA_ARGS__)
-
-const char *gpu_version(void) { return SPELL_VERSION(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH); }
-
 #define BACKEND_TABLE(id, name, format) [id] = &name##_backend,
 static const struct backend *const backends[BACKEND_LIMIT] = {BACKENDS(BACKEND_TABLE)};
 

@@ -1,4 +1,4 @@
-// Drivers, and the choice of a device and of an image for it.
+// Opens drivers, and knows when one must no longer be called.
 #pragma once
 
 #include "common/image.h"
@@ -16,10 +16,3 @@ GPU_MUST_CHECK gpu_status driver_check(const gpu_driver *driver);
 void driver_retain(gpu_driver *driver);
 /// A driver may register exit handlers when it opens its first context; ours must run before them.
 void driver_note_context(const gpu_driver *driver);
-
-/// The device that `desc` and the environment ask for. The caller gets a reference to its driver.
-GPU_MUST_CHECK gpu_status select_device(const gpu_context_desc *desc, gpu_device **device);
-
-/// The image of `bundle` that suits the device best. `*code` points into the bundle.
-GPU_MUST_CHECK gpu_status select_image(const gpu_device *device, gpu_image bundle, struct manifest *manifest,
-                                       gpu_image *code);

@@ -1,6 +1,7 @@
 // Checks a launch against the kernel's signature and the device's limits. Nothing here allocates.
 #include "common/element_types.h"
 #include "host/buffer.h"
+#include "host/services.h"
 
 #include <inttypes.h>
 

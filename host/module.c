@@ -1,11 +1,15 @@
-// Modules, and the functions and globals in them.
+#include "host/module.h"
+
 #include "host/buffer.h"
+#include "host/drain.h"
+#include "host/select.h"
+#include "host/services.h"
 
 #include <gpu/interop.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/// A place in a module's hash table of kernels. Only `function` changes after the load, so a lookup takes no lock.
+/// An entry in a module's hash table of kernels. Only `function` changes after the load, so a lookup takes no lock.
 struct kernel_slot {
     const struct manifest_kernel *kernel;
     gpu_function *_Atomic function;
@@ -109,10 +113,10 @@ gpu_status gpu_module_load_file(gpu_context *context, const char *path, const gp
 void gpu_module_unload(gpu_module *module) {
     if (!module) return;
     gpu_context *context = module->context;
-    context_wait_quietly(context, NULL);
+    context_wait(context, NULL);
     if (!context_lock_to_free(context)) return;
     // Its records can be formatted only while its formats are here.
-    gpu_status status = context->state->lost ? GPU_SUCCESS : services_drain(context);
+    gpu_status status = context->state->lost ? GPU_SUCCESS : drain(context);
     owned_remove(&module->owned);
     unload(module);
     free_handle(module);

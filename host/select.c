@@ -1,5 +1,4 @@
-// Chooses a device, and an image for it. When there is none, the error gives the reason for each that was passed over.
-#include "host/driver.h"
+#include "host/select.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
-// Allocates the services, and connects modules to them.
+#include "host/services.h"
+
 #include "common/heap.h"
-#include "host/context.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,7 +20,9 @@ static gpu_status check_heap_size(size_t bytes) {
                 HEAP_MAX_SIZE, bytes);
 }
 
-gpu_status services_start(struct services *services, const gpu_context_desc *desc) {
+gpu_status services_start(gpu_context *context, const gpu_context_desc *desc) {
+    struct services *services = context->state->services = calloc(1, sizeof *services);
+    if (!services) return fail_out_of_host_memory();
     services->print = desc->print;
     services->print_user_data = desc->print_user_data;
     services->print_buffer_size = desc->print_buffer_size ? desc->print_buffer_size : DEFAULT_PRINT_BUFFER_SIZE;
@@ -50,7 +52,7 @@ static void release(gpu_context *context, struct allocation *allocation) {
 }
 
 void services_stop(gpu_context *context) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     release(context, &services->heap);
     release(context, &services->records);
     release(context, &services->control);
@@ -83,7 +85,7 @@ static gpu_status allocate_heap(gpu_context *context, size_t size, struct alloca
 }
 
 gpu_status services_publish(gpu_context *context) {
-    const struct services *services = &context->state->services;
+    const struct services *services = context->state->services;
     if (!services->control.size) return GPU_SUCCESS;
     struct wire_control control = {
         .attention = services->attention.address,
@@ -97,7 +99,7 @@ gpu_status services_publish(gpu_context *context) {
 }
 
 static gpu_status provide(gpu_context *context, uint32_t needed) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     if (!services->attention.size) {
         struct allocation attention = {.kind = MEMORY_MAPPED, .size = sizeof(uint32_t)};
         TRY(BACKEND_CALL(context->backend, allocate, context, &attention));
@@ -145,7 +147,7 @@ static gpu_status add_connection(struct services *services, const struct manifes
 
 gpu_status services_connect(gpu_module *module, struct connection **connection) {
     gpu_context *context = module->context;
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     const struct manifest *manifest = &module->manifest;
     if (!manifest_find_global(manifest, WIRE_LINK_SYMBOL)) return GPU_SUCCESS;
     uint64_t address;
@@ -164,7 +166,7 @@ gpu_status services_connect(gpu_module *module, struct connection **connection) 
 
 void services_disconnect(gpu_context *context, struct connection *connection) {
     if (!connection) return;
-    tree_remove(&context->state->services.connections, connection->node.key);
+    tree_remove(&context->state->services->connections, connection->node.key);
     for (size_t i = 0; i < connection->manifest->format_count; i++) free(connection->formats[i].pieces);
     free(connection);
 }
@@ -184,7 +186,7 @@ static gpu_status replace(gpu_context *context, struct allocation *current, stru
 }
 
 gpu_status services_resize_print_buffer(gpu_context *context, size_t bytes) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     TRY(check_print_buffer_size(bytes));
     if (services->records.size) {
         struct allocation records;
@@ -196,7 +198,7 @@ gpu_status services_resize_print_buffer(gpu_context *context, size_t bytes) {
 }
 
 gpu_status services_resize_heap(gpu_context *context, size_t bytes) {
-    struct services *services = &context->state->services;
+    struct services *services = context->state->services;
     TRY(check_heap_size(bytes));
     if (services->heap.size && bytes != services->heap.size) {
         gpu_context_usage usage = {0};
@@ -213,7 +215,7 @@ gpu_status services_resize_heap(gpu_context *context, size_t bytes) {
 }
 
 gpu_status services_read_heap(gpu_context *context, gpu_context_usage *usage) {
-    const struct allocation *heap = &context->state->services.heap;
+    const struct allocation *heap = &context->state->services->heap;
     if (!heap->size) return GPU_SUCCESS;
     size_t size = (size_t)heap_summary_size(heap->size);
     void *summary = malloc(size);

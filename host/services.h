@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/wire.h"
-#include "host/backend.h"
+#include "host/context.h"
 #include "host/print/printer.h"
 #include "host/tree.h"
 
@@ -21,7 +21,6 @@ struct connection {
 struct services {
     gpu_print_callback *print;
     void *print_user_data;
-    const void *_Atomic printing_thread; ///< Identifies the thread that is inside `print`, if any.
     size_t print_buffer_size, heap_size;
     struct allocation control, attention, records, heap; ///< Each has a size of zero until it is needed.
     struct tree connections;                             ///< By their first number.
@@ -30,8 +29,8 @@ struct services {
     gpu_failure pending, reported;
 };
 
-/// Takes the descriptor's settings. This allocates nothing, and needs no lock.
-GPU_MUST_CHECK gpu_status services_start(struct services *services, const gpu_context_desc *desc);
+/// Takes the descriptor's settings into `state->services`, from malloc. This uses no device memory, and needs no lock.
+GPU_MUST_CHECK gpu_status services_start(gpu_context *context, const gpu_context_desc *desc);
 /// Nothing is running, and every module has been disconnected.
 void services_stop(gpu_context *context);
 
@@ -50,10 +49,3 @@ GPU_MUST_CHECK gpu_status services_read_heap(gpu_context *context, gpu_context_u
 /// Copies on the default stream, and waits for it.
 GPU_MUST_CHECK gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t size);
 GPU_MUST_CHECK gpu_status services_zero(gpu_context *context, uint64_t address, size_t size);
-
-/// If a kernel has asked for attention: waits for the whole context, prints its text, and keeps its failure as pending.
-GPU_MUST_CHECK gpu_status services_drain(gpu_context *context);
-/// Prints the pending failure, if there is one, and gives its status.
-GPU_MUST_CHECK gpu_status services_report(gpu_context *context);
-/// Whether this thread is inside the context's print callback. It needs no lock.
-bool services_in_callback(const gpu_context *context);

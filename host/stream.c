@@ -1,5 +1,4 @@
-// Streams and events.
-#include "host/context.h"
+#include "host/stream.h"
 
 #include <gpu/interop.h>
 #include <stdlib.h>
@@ -46,7 +45,7 @@ static void free_stream(gpu_stream *stream) {
 void gpu_stream_destroy(gpu_stream *stream) {
     if (!stream) return;
     gpu_context *context = stream->context;
-    context_wait_quietly(context, stream);
+    context_wait(context, stream);
     if (!context_lock_to_free(context)) return;
     owned_remove(&stream->owned);
     free_stream(stream);

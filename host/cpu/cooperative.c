@@ -1,12 +1,12 @@
 // Runs a kernel with barriers or warp calls: each thread of a block is a fiber, which runs until it must wait and then
 // resumes the next one itself. A warp's lanes take turns, in order, until all have ended or reached a barrier.
-#include "host/cpu/worker.h"
+#include "host/cpu/report.h"
 
 #ifdef TWIN_TRIPLE
 #include <string.h>
 
 enum {
-    /// A warp gives way after this many warp calls, since it may be polling for what another will do.
+    /// A warp yields after this many warp calls, since it may be polling for what another will do.
     ROUNDS_IN_A_TURN = 64,
 };
 
@@ -20,7 +20,7 @@ static uint32_t first_thread(const struct worker *worker, const struct warp *war
     return ((uint32_t)(warp - worker->warps) << worker->warp_shift) + (uint32_t)__builtin_ctzll(lanes);
 }
 
-static void report_divergence(struct worker *worker, struct meeting one, struct meeting other) {
+static void report_divergence(struct worker *worker, struct rendezvous one, struct rendezvous other) {
     static const char *const calls[] = {
         [CALL_BARRIER] = "barrier", [CALL_VOTE] = "warp call", [CALL_SHUFFLE] = "warp call"};
     worker_report(worker, GPU_FAILURE_DIVERGENCE, one.thread, one.site,
@@ -35,7 +35,7 @@ static void answer_lanes(struct worker *worker, const struct warp *warp) {
     struct thread *lanes = &worker->threads[first_thread(worker, warp, 1)];
     for (uint64_t left = warp->in_warp_call; left; left &= left - 1) {
         struct thread *own = &lanes[__builtin_ctzll(left)];
-        if (warp->meeting.kind == CALL_VOTE)
+        if (warp->rendezvous.kind == CALL_VOTE)
             own->answer = warp->votes;
         else
             own->answer = warp->in_warp_call >> own->source_lane & 1 ? lanes[own->source_lane].offered : own->offered;
@@ -45,14 +45,14 @@ static void answer_lanes(struct worker *worker, const struct warp *warp) {
 /// No lane is ready. Returns false if some wait in a barrier, which those in the warp call can never reach.
 static bool complete_warp_call(struct worker *worker, struct warp *warp) {
     if (warp->in_barrier) {
-        struct meeting barrier = {worker->barrier.site, CALL_BARRIER, first_thread(worker, warp, warp->in_barrier)};
-        report_divergence(worker, warp->meeting, barrier);
+        struct rendezvous barrier = {worker->barrier.site, CALL_BARRIER, first_thread(worker, warp, warp->in_barrier)};
+        report_divergence(worker, warp->rendezvous, barrier);
         return false;
     }
     answer_lanes(worker, warp);
     warp->ready = warp->in_warp_call;
     warp->in_warp_call = warp->votes = 0;
-    warp->meeting.site = NULL;
+    warp->rendezvous.site = NULL;
     warp->round++;
     if (worker->job->declare) races_note_warp_call(&worker->races, (uint32_t)(warp - worker->warps));
     return true;
@@ -98,16 +98,16 @@ static struct thread *take_lane(struct worker *worker, struct warp *warp) {
     return thread;
 }
 
-/// This is apart from give_way, whose usual case then needs no frame.
+/// This is apart from yield, whose usual case then needs no frame.
 __attribute__((noinline)) static uint64_t leave_warp(struct worker *worker, struct warp *warp, struct thread *own) {
     warp = choose_warp(worker, warp);
-    if (!warp) return fiber_switch(&own->fiber, &worker->home, 0);
+    if (!warp) return fiber_switch(&own->fiber, &worker->scheduler, 0);
     struct thread *next = take_lane(worker, warp);
     return next == own ? own->answer : fiber_switch(&own->fiber, &next->fiber, next->answer);
 }
 
 /// The running thread is now waiting, or has ended. This gives its answer, when it is ready again and has its turn.
-static inline uint64_t give_way(struct worker *worker) {
+static inline uint64_t yield(struct worker *worker) {
     struct thread *own = &worker->threads[worker->running];
     struct warp *warp = running_warp(worker);
     if (!warp->ready) return leave_warp(worker, warp, own);
@@ -117,36 +117,37 @@ static inline uint64_t give_way(struct worker *worker) {
 
 // The services
 
-/// Starts a meeting, or joins one whose site is spelled in another place. If it is another call, the block ends.
-__attribute__((noinline)) static void check_meeting(struct worker *worker, struct meeting *meeting, enum call_kind kind,
-                                                    const char *site) {
-    struct meeting own = {site, kind, worker->running};
-    if (!meeting->site) {
-        *meeting = own;
-    } else if (meeting->kind != kind || strcmp(meeting->site, site) != 0) {
-        report_divergence(worker, own, *meeting);
-        fiber_switch(&worker->threads[worker->running].fiber, &worker->home, 0);
+/// Starts a rendezvous, or joins one whose site is an equal string at another address. If it is another call, the block
+/// ends.
+__attribute__((noinline)) static void check_rendezvous(struct worker *worker, struct rendezvous *rendezvous,
+                                                       enum call_kind kind, const char *site) {
+    struct rendezvous own = {site, kind, worker->running};
+    if (!rendezvous->site) {
+        *rendezvous = own;
+    } else if (rendezvous->kind != kind || strcmp(rendezvous->site, site) != 0) {
+        report_divergence(worker, own, *rendezvous);
+        fiber_switch(&worker->threads[worker->running].fiber, &worker->scheduler, 0);
     }
 }
 
-/// Adds the running thread to `meeting` and to `waiting`, and waits.
-static inline uint64_t meet(struct worker *worker, struct meeting *meeting, uint64_t *waiting, enum call_kind kind,
-                            const char *site) {
-    if (meeting->site != site || meeting->kind != kind) check_meeting(worker, meeting, kind, site);
+/// Adds the running thread to `rendezvous` and to `waiting`, and waits.
+static inline uint64_t arrive(struct worker *worker, struct rendezvous *rendezvous, uint64_t *waiting,
+                              enum call_kind kind, const char *site) {
+    if (rendezvous->site != site || rendezvous->kind != kind) check_rendezvous(worker, rendezvous, kind, site);
     *waiting |= UINT64_C(1) << running_lane(worker);
-    return give_way(worker);
+    return yield(worker);
 }
 
 static void barrier(struct twin_worker *twin, const char *site) {
     struct worker *worker = worker_of(twin);
-    meet(worker, &worker->barrier, &running_warp(worker)->in_barrier, CALL_BARRIER, site);
+    arrive(worker, &worker->barrier, &running_warp(worker)->in_barrier, CALL_BARRIER, site);
 }
 
 static uint64_t ballot(struct twin_worker *twin, uint32_t vote, const char *site) {
     struct worker *worker = worker_of(twin);
     struct warp *warp = running_warp(worker);
     warp->votes |= (uint64_t)(vote != 0) << running_lane(worker);
-    return meet(worker, &warp->meeting, &warp->in_warp_call, CALL_VOTE, site);
+    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, CALL_VOTE, site);
 }
 
 static uint64_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane, const char *site) {
@@ -155,17 +156,17 @@ static uint64_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane,
     struct thread *own = &worker->threads[worker->running];
     own->offered = value;
     own->source_lane = lane;
-    return meet(worker, &warp->meeting, &warp->in_warp_call, CALL_SHUFFLE, site);
+    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, CALL_SHUFFLE, site);
 }
 
-static void stop(struct twin_worker *twin) { give_way(worker_of(twin)); }
+static void stop(struct twin_worker *twin) { yield(worker_of(twin)); }
 
 // Blocks
 
 static void run_thread(struct worker *worker) {
     worker->job->run(&worker->twin, worker->job->launch->arguments, 1);
     worker->threads[worker->running].finished = true;
-    give_way(worker);
+    yield(worker);
 }
 
 static void run_block(struct worker *worker) {
@@ -176,7 +177,7 @@ static void run_block(struct worker *worker) {
     }
     for (uint32_t i = 0; i < worker->thread_count; i++) worker_reset_thread(worker, i);
     worker->barrier.site = NULL;
-    fiber_switch(&worker->home, &take_lane(worker, worker->warps)->fiber, 0);
+    fiber_switch(&worker->scheduler, &take_lane(worker, worker->warps)->fiber, 0);
 }
 
 void run_cooperatively(struct worker *worker) {

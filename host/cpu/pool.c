@@ -13,7 +13,7 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t work_offered, helpers_done;
     struct job *job;
-    uint32_t places; ///< How many more helpers may join the job.
+    uint32_t vacancies; ///< How many more helpers may join the job.
     atomic_uint busy_count;
     bool closing;
 
@@ -58,22 +58,31 @@ void pool_destroy(struct pool *pool) {
     free(pool);
 }
 
+/// Returns when the job has no more blocks to take.
+static void run_blocks(struct worker *worker) {
+    fiber_adopt_thread(&worker->scheduler);
+    if (worker->job->cooperative)
+        run_cooperatively(worker);
+    else
+        run_rows(worker);
+}
+
 static void help(void *data) {
     const struct helper *helper = data;
     struct pool *pool = helper->pool;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        if (pool->places == 0) {
+        if (pool->vacancies == 0) {
             pthread_cond_wait(&pool->work_offered, &pool->lock);
             continue;
         }
         struct job *job = pool->job;
-        pool->places--;
+        pool->vacancies--;
         pool->busy_count++;
         pthread_mutex_unlock(&pool->lock);
-        if (worker_prepare(helper->worker, job) == GPU_SUCCESS) worker_run(helper->worker);
+        if (worker_prepare(helper->worker, job) == GPU_SUCCESS) run_blocks(helper->worker);
         pthread_mutex_lock(&pool->lock);
-        pool->places = 0; // No block is left, or no memory to run one with.
+        pool->vacancies = 0; // No block is left, or no memory to run one with.
         if (--pool->busy_count == 0) pthread_cond_signal(&pool->helpers_done);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -81,8 +90,9 @@ static void help(void *data) {
 
 /// A program may dlclose this library with a context still open, and must not take the helpers' code from under them.
 static void keep_library_loaded(void) {
+    static const char in_this_library = 0;
     Dl_info library;
-    if (!dladdr(&cpu_backend, &library)) return;
+    if (!dladdr(&in_this_library, &library)) return;
     void *handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     if (handle) dlclose(handle);
 }
@@ -100,15 +110,15 @@ static void start_helpers(struct pool *pool, uint32_t count) {
     }
 }
 
-static void offer(struct pool *pool, struct job *job, uint32_t places) {
+static void offer(struct pool *pool, struct job *job, uint32_t vacancies) {
     pthread_mutex_lock(&pool->lock);
     pool->job = job;
-    pool->places = places;
+    pool->vacancies = vacancies;
     pthread_mutex_unlock(&pool->lock);
-    if (places >= pool->helper_count)
+    if (vacancies >= pool->helper_count)
         pthread_cond_broadcast(&pool->work_offered);
     else
-        for (uint32_t i = 0; i < places; i++) pthread_cond_signal(&pool->work_offered);
+        for (uint32_t i = 0; i < vacancies; i++) pthread_cond_signal(&pool->work_offered);
 }
 
 /// Helpers that have not woken by now are not waited for.
@@ -116,19 +126,19 @@ static void wait_for_helpers(struct pool *pool) {
     if (pool->busy_count > 0)
         for (double end = os_seconds() + SPIN_SECONDS; pool->busy_count > 0 && os_seconds() < end;) continue;
     pthread_mutex_lock(&pool->lock);
-    pool->places = 0;
+    pool->vacancies = 0;
     while (pool->busy_count > 0) pthread_cond_wait(&pool->helpers_done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }
 
 gpu_status pool_run(struct pool *pool, struct job *job) {
-    uint32_t places = job->block_count <= pool->helper_limit ? (uint32_t)job->block_count - 1 : pool->helper_limit;
-    job->worker_count = places + 1;
+    uint32_t vacancies = job->block_count <= pool->helper_limit ? (uint32_t)job->block_count - 1 : pool->helper_limit;
+    job->worker_count = vacancies + 1;
     TRY(worker_prepare(pool->own_worker, job));
-    start_helpers(pool, places);
-    if (places > 0) offer(pool, job, places);
-    worker_run(pool->own_worker);
-    if (places > 0) wait_for_helpers(pool);
+    start_helpers(pool, vacancies);
+    if (vacancies > 0) offer(pool, job, vacancies);
+    run_blocks(pool->own_worker);
+    if (vacancies > 0) wait_for_helpers(pool);
     return GPU_SUCCESS;
 }
 #endif

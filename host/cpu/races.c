@@ -1,4 +1,4 @@
-#include "host/cpu/worker.h"
+#include "host/cpu/report.h"
 
 #ifdef TWIN_TRIPLE
 #include <stdlib.h>

@@ -5,9 +5,11 @@
 #ifdef TWIN_TRIPLE
 #include <string.h>
 
-static void go_home(struct worker *worker) { fiber_switch(&worker->threads[0].fiber, &worker->home, 0); }
+static void yield_to_scheduler(struct worker *worker) {
+    fiber_switch(&worker->threads[0].fiber, &worker->scheduler, 0);
+}
 
-static void stop(struct twin_worker *twin) { go_home(worker_of(twin)); }
+static void stop(struct twin_worker *twin) { yield_to_scheduler(worker_of(twin)); }
 
 /// Carries on from the worker's thread index.
 static void finish_block(struct twin_worker *twin, twin_run *run, const void *arguments) {
@@ -25,7 +27,7 @@ static void finish_blocks(struct worker *worker) {
     do finish_block(&worker->twin, run, arguments);
     while (worker_next_block(worker));
     worker->threads[0].finished = true;
-    go_home(worker);
+    yield_to_scheduler(worker);
 }
 
 void run_rows(struct worker *worker) {
@@ -38,7 +40,7 @@ void run_rows(struct worker *worker) {
     memset(worker->twin.thread_idx, 0, sizeof worker->twin.thread_idx);
     for (;; worker->twin.thread_idx[0]++) {
         worker_reset_thread(worker, 0);
-        fiber_switch(&worker->home, &thread->fiber, 0);
+        fiber_switch(&worker->scheduler, &thread->fiber, 0);
         if (thread->finished) return;
     }
 }

@@ -1,7 +1,6 @@
 #include "host/cpu/worker.h"
 
 #ifdef TWIN_TRIPLE
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,13 +60,6 @@ static void set_dimensions(uint32_t to[3], gpu_dim3 from) {
     to[2] = from.z;
 }
 
-static void unflatten(uint64_t flat, const uint32_t dimensions[3], uint32_t index[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        index[axis] = (uint32_t)(flat % dimensions[axis]);
-        flat /= dimensions[axis];
-    }
-}
-
 static void advance(uint32_t index[3], const uint32_t dimensions[3]) {
     for (int axis = 0; axis < 3 && ++index[axis] == dimensions[axis]; axis++) index[axis] = 0;
 }
@@ -92,14 +84,6 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
         memcpy(worker->threads[i].index, index, sizeof index);
     }
     return job->declare ? races_prepare(worker) : GPU_SUCCESS;
-}
-
-void worker_run(struct worker *worker) {
-    fiber_adopt_thread(&worker->home);
-    if (worker->job->cooperative)
-        run_cooperatively(worker);
-    else
-        run_rows(worker);
 }
 
 static bool take_blocks(struct worker *worker) {
@@ -140,32 +124,5 @@ void worker_reset_thread(struct worker *worker, uint32_t index) {
         fiber_start(&thread->fiber, stack, size, run_fiber, worker);
     }
     thread->finished = false;
-}
-
-struct thread_name worker_thread_name(const struct worker *worker, uint32_t index) {
-    uint32_t axes[3];
-    unflatten(index, worker->twin.block_dim, axes);
-    struct thread_name name;
-    snprintf(name.text, sizeof name.text, "(%u, %u, %u)", axes[0], axes[1], axes[2]);
-    return name;
-}
-
-void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index, const char *site, const char *format,
-                   ...) {
-    const struct job *job = worker->job;
-    struct wire_control *control = (struct wire_control *)job->link->control;
-    struct wire_failure *failure = &control->failure;
-    if (__atomic_fetch_add(&failure->thread_count, 1, __ATOMIC_RELAXED) != 0) return;
-    failure->kind = kind;
-    failure->kernel = job->link->first_kernel + job->kernel_index;
-    memcpy(failure->block, worker->twin.block_idx, sizeof failure->block);
-    unflatten(index, worker->twin.block_dim, failure->thread);
-    size_t length = strlen(site), kept = length < sizeof failure->site ? length : sizeof failure->site - 1;
-    memcpy(failure->site, site + length - kept, kept + 1);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(failure->message, sizeof failure->message, format, arguments);
-    va_end(arguments);
-    __atomic_store_n((uint32_t *)control->attention, 1, __ATOMIC_RELAXED);
 }
 #endif

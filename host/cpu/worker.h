@@ -28,7 +28,7 @@ struct job {
 enum call_kind { CALL_BARRIER, CALL_VOTE, CALL_SHUFFLE };
 
 /// The call that some threads wait in, as the first of them made it.
-struct meeting {
+struct rendezvous {
     const char *site;
     enum call_kind kind;
     uint32_t thread;
@@ -37,7 +37,7 @@ struct meeting {
 /// A live lane is running, or else in one of the three masks.
 struct warp {
     uint64_t ready, in_warp_call, in_barrier;
-    struct meeting meeting;
+    struct rendezvous rendezvous;
     uint64_t votes;
     uint32_t round; ///< How many warp calls it has completed.
 };
@@ -58,27 +58,32 @@ struct worker {
     /// What a fiber calls each time that it is resumed afresh. It returns at the next such time.
     void (*body)(struct worker *worker);
 
-    struct fiber home; ///< The OS thread's own stack.
+    struct fiber scheduler; ///< Runs on the OS thread's own stack.
     struct stacks stacks;
     struct thread *threads; ///< One for each stack.
     struct races races;
 
     // The running block of a cooperative job.
     uint32_t thread_count, warp_count, warp_shift;
-    uint32_t running;       ///< The flat index of the running thread.
-    struct meeting barrier; ///< Its site is NULL while no thread waits there.
+    uint32_t running;          ///< The flat index of the running thread.
+    struct rendezvous barrier; ///< Its site is NULL while no thread waits there.
     struct warp warps[TWIN_MAX_WARPS];
 };
 
 static inline struct worker *worker_of(struct twin_worker *twin) { return (struct worker *)twin; }
+
+static inline void unflatten(uint64_t flat, const uint32_t dimensions[3], uint32_t index[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        index[axis] = (uint32_t)(flat % dimensions[axis]);
+        flat /= dimensions[axis];
+    }
+}
 
 /// NULL if memory runs out.
 struct worker *worker_create(void);
 void worker_destroy(struct worker *worker);
 /// Gets the stacks and the shared memory that `job` needs, on the OS thread that will run it.
 GPU_MUST_CHECK gpu_status worker_prepare(struct worker *worker, struct job *job);
-/// Returns when the job has no more blocks to take.
-void worker_run(struct worker *worker);
 
 // For the two ways to run a block.
 
@@ -86,15 +91,6 @@ void worker_run(struct worker *worker);
 bool worker_next_block(struct worker *worker);
 /// Readies a thread's fiber to call `body` when it is next resumed, whatever it was in the middle of.
 void worker_reset_thread(struct worker *worker, uint32_t index);
-/// Records a failure of thread `index` of the running block, as a kernel would.
-__attribute__((format(printf, 5, 6))) void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index,
-                                                         const char *site, const char *format, ...);
-
-struct thread_name {
-    char text[40];
-};
-/// As in "(3, 1, 0)", from a flat index.
-struct thread_name worker_thread_name(const struct worker *worker, uint32_t index);
 
 /// Each runs blocks until none is left: one with a loop over each row of threads, the other with a fiber for each.
 void run_rows(struct worker *worker);

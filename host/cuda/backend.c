@@ -48,15 +48,15 @@ static gpu_status describe(const struct vendor_driver *driver, gpu_device *devic
     return GPU_SUCCESS;
 }
 
-static inline gpu_status enter(const gpu_context *context, struct visit *visit) {
-    TRY(VENDOR_CALL(visit->driver, get_context, (&visit->context_before)));
-    if (visit->context_before == context->native) return GPU_SUCCESS;
-    TRY(VENDOR_CALL(visit->driver, set_context, (context->native)));
-    visit->switched = true;
+static inline gpu_status enter(const gpu_context *context, struct context_guard *guard) {
+    TRY(VENDOR_CALL(guard->driver, get_context, (&guard->context_before)));
+    if (guard->context_before == context->native) return GPU_SUCCESS;
+    TRY(VENDOR_CALL(guard->driver, set_context, (context->native)));
+    guard->switched = true;
     return GPU_SUCCESS;
 }
 
-static void go_back(const struct visit *visit) { visit->driver->set_context.call(visit->context_before); }
+static void restore(const struct context_guard *guard) { guard->driver->set_context.call(guard->context_before); }
 
 static gpu_status open_driver(gpu_driver *driver) {
 #ifdef _WIN32
@@ -78,7 +78,7 @@ static gpu_status open_driver(gpu_driver *driver) {
         .host_flags = HOST_PORTABLE,
         .describe = describe,
         .enter = enter,
-        .go_back = go_back,
+        .restore = restore,
     };
     return vendor_open_driver(driver, &cuda);
 }
@@ -155,7 +155,7 @@ static gpu_status open_function(gpu_function *base) {
     return vendor_open_function(base);
 }
 
-/// The driver is given each argument's place, since it does not align large types as a C struct would.
+/// The driver is given each argument's address, since it does not align large types as a C struct would.
 __attribute__((noinline)) static gpu_status launch_by_pointers(gpu_function *function, const struct launch *launch) {
     const struct manifest_kernel *kernel = function->kernel;
     void *pointers[kernel->parameter_count + 1];
@@ -174,9 +174,9 @@ static gpu_status launch(gpu_function *base, const struct launch *launch) {
                                         .stream = native_stream(launch->stream)};
     void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &function->packed_size,
                      (void *)LAUNCH_END_OF_CUDA};
-    struct visit visit = {.driver = function->driver};
-    TRY(enter(base->module->context, &visit));
-    return vendor_leave(&visit, VENDOR_CALL(visit.driver, launch_configured, (&config, base->native, NULL, extra)));
+    struct context_guard guard = {.driver = function->driver};
+    TRY(enter(base->module->context, &guard));
+    return vendor_leave(&guard, VENDOR_CALL(guard.driver, launch_configured, (&config, base->native, NULL, extra)));
 }
 
 const struct backend cuda_backend = {

@@ -69,15 +69,15 @@ static gpu_status describe(const struct vendor_driver *driver, gpu_device *devic
     return GPU_SUCCESS;
 }
 
-static gpu_status enter(const gpu_context *context, struct visit *visit) {
-    TRY(VENDOR_CALL(visit->driver, get_device, (&visit->device_before)));
-    if (visit->device_before == context->device->ordinal) return GPU_SUCCESS;
-    TRY(VENDOR_CALL(visit->driver, set_device, (context->device->ordinal)));
-    visit->switched = true;
+static gpu_status enter(const gpu_context *context, struct context_guard *guard) {
+    TRY(VENDOR_CALL(guard->driver, get_device, (&guard->device_before)));
+    if (guard->device_before == context->device->ordinal) return GPU_SUCCESS;
+    TRY(VENDOR_CALL(guard->driver, set_device, (context->device->ordinal)));
+    guard->switched = true;
     return GPU_SUCCESS;
 }
 
-static void go_back(const struct visit *visit) { visit->driver->set_device.call(visit->device_before); }
+static void restore(const struct context_guard *guard) { guard->driver->set_device.call(guard->device_before); }
 
 static gpu_status open_driver(gpu_driver *driver) {
 #ifdef _WIN32
@@ -98,7 +98,7 @@ static gpu_status open_driver(gpu_driver *driver) {
         .host_flags = HOST_PORTABLE | HOST_COHERENT,
         .describe = describe,
         .enter = enter,
-        .go_back = go_back,
+        .restore = restore,
     };
     return vendor_open_driver(driver, &hip);
 }
@@ -127,9 +127,9 @@ static gpu_status rank_image(const gpu_device *device, const struct manifest *ma
 
 /// HIP has no contexts to speak of. This only finds out early whether the device can be used.
 static gpu_status open_context(gpu_context *context) {
-    struct visit visit;
-    TRY(vendor_enter(context, &visit));
-    return vendor_leave(&visit, GPU_SUCCESS);
+    struct context_guard guard;
+    TRY(vendor_enter(context, &guard));
+    return vendor_leave(&guard, GPU_SUCCESS);
 }
 
 static void close_context(gpu_context *context) { (void)context; }

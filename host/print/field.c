@@ -29,7 +29,7 @@ struct field {
 
 static char *fill(char *out, char with, size_t count) { return count ? (char *)memset(out, with, count) + count : out; }
 
-/// Adds all of a field but its body, and gives the place for that, or NULL.
+/// Adds all of a field but its body, and gives the address for that, or NULL.
 static char *open_padded(struct text *text, const struct conversion *conversion, const struct field *field) {
     size_t size = field->prefix_size + field->zeros + field->body_size;
     size_t padding = (size_t)conversion->width > size ? (size_t)conversion->width - size : 0;
@@ -227,8 +227,8 @@ static bool scale(uint64_t significand, int twos, int tens, uint64_t *quotient, 
 /// The same for any size, from a 128-bit estimate. False where that is too close to a tie to tell.
 static bool scale_by_estimate(uint64_t significand, int twos, int tens, uint64_t *quotient, bool *rounds_up) {
     enum { ESTIMATE_ERROR = 8, SPARE_BITS = WIDE_BITS - FRACTION_BITS - 1 }; // It is low by less than that error.
-    int place = tens + LARGEST_POWER_STEP * POWER_STEP + POWER_STEP / 2;
-    const struct power_of_ten *coarse = &coarse_powers[place / POWER_STEP], *fine = &fine_powers[place % POWER_STEP];
+    int row = tens + LARGEST_POWER_STEP * POWER_STEP + POWER_STEP / 2;
+    const struct power_of_ten *coarse = &coarse_powers[row / POWER_STEP], *fine = &fine_powers[row % POWER_STEP];
     wide lower, power = wide_multiply_full(coarse->significand, fine->significand, &lower);
     wide upper = wide_multiply_full(wide_shift_left(wide_of(significand), SPARE_BITS), power, &lower);
     int shift = SPARE_BITS - twos - coarse->exponent - fine->exponent - 2 * WIDE_BITS;

@@ -10,7 +10,7 @@
 /// A greater width, or precision of a number, counts as this.
 enum { FIELD_MAX_COUNT = 8192 };
 
-/// Makes room for `size` more bytes, and gives their place, or NULL. The caller adds what it writes to the length.
+/// Makes room for `size` more bytes, and gives their address, or NULL. The caller adds what it writes to the length.
 static inline char *field_room(struct text *text, size_t size) {
     if (text->capacity - text->length <= size && !text_reserve(text, size)) return NULL;
     return text->data + text->length;

@@ -1,6 +1,7 @@
 // The backend's table. Each slot that touches a context's state holds its mutex, which the two waits give up meanwhile.
 #include "host/vulkan/driver.h"
-#include "host/vulkan/launch.h"
+#include "host/vulkan/lifecycle.h"
+#include "host/vulkan/modules/launch.h"
 
 #define LOCKED(slot, context, parameters, arguments)       \
     static gpu_status locked_##slot parameters {           \

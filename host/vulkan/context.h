@@ -1,11 +1,11 @@
-// A context is a VkDevice with one queue.
+// A context's state: a VkDevice with one queue. Each part is kept by the file that declares its type.
 #pragma once
 
-#include "host/vulkan/adapter.h"
-#include "host/vulkan/copy.h"
-#include "host/vulkan/event.h"
-#include "host/vulkan/memory.h"
-#include "host/vulkan/queue.h"
+#include "host/vulkan/device/adapter.h"
+#include "host/vulkan/memory/copy.h"
+#include "host/vulkan/memory/memory.h"
+#include "host/vulkan/queue/event.h"
+#include "host/vulkan/queue/queue.h"
 
 struct vulkan_context {
     gpu_context base;
@@ -18,13 +18,9 @@ struct vulkan_context {
     struct memory memory;
     struct staging staging;
     struct timestamps timestamps;
+    struct block *spilled_arguments;          ///< A slice for each batch. Created on first use.
     struct program *retired;                  ///< The newest.
     uint32_t probed_routines, exact_routines; ///< A bit for each spirv_routine.
 };
 
 static inline struct vulkan_context *vulkan_context(gpu_context *context) { return (struct vulkan_context *)context; }
-
-gpu_status vulkan_open_context(gpu_context *context);
-void vulkan_close_context(gpu_context *context);
-gpu_status vulkan_wait_context(gpu_context *context);
-gpu_status vulkan_create_stream(gpu_stream *stream);

@@ -1,7 +1,7 @@
 #include "host/vulkan/driver.h"
 
-#include "host/vulkan/headroom.h"
-#include "host/vulkan/probe.h"
+#include "host/vulkan/device/headroom.h"
+#include "host/vulkan/probes/probe.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -44,10 +44,10 @@ static void list_devices(struct vulkan_driver *driver, size_t adapter_count) {
     size_t count = 0;
     for (size_t i = 0; i < adapter_count; i++) {
         if (is_shadowed(driver->adapters, adapter_count, i)) continue;
-        size_t place = count++;
-        for (; place > 0 && ranks_above(&driver->adapters[i], order[place - 1]); place--)
-            order[place] = order[place - 1];
-        order[place] = &driver->adapters[i];
+        size_t position = count++;
+        for (; position > 0 && ranks_above(&driver->adapters[i], order[position - 1]); position--)
+            order[position] = order[position - 1];
+        order[position] = &driver->adapters[i];
     }
     for (size_t i = 0; i < count; i++) {
         adapter_describe(order[i], &driver->base.devices[i]);

@@ -1,8 +1,8 @@
 // The list of devices: best first, and each card once.
 #pragma once
 
-#include "host/vulkan/adapter.h"
-#include "host/vulkan/instance.h"
+#include "host/vulkan/device/adapter.h"
+#include "host/vulkan/device/instance.h"
 
 struct vulkan_driver {
     gpu_driver base;

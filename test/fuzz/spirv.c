@@ -1,11 +1,12 @@
-// The outline of a SPIR-V module, and the cutting of a kernel out of it.
-#include "host/vulkan/cut.h"
+// The index of a SPIR-V module, and the extraction of a kernel from it.
+#include "host/vulkan/pipelines/extract.h"
 #include "test/fuzz/fuzz.h"
 
-static void cut_kernel(const struct outline *outline, uint32_t choices) {
-    struct cut cut = {.kernel = "k", .features = choices, .native_routines = choices, .promised_fmas = choices};
+static void try_extraction(const struct module_index *index, uint32_t choices) {
+    struct extraction extraction = {
+        .kernel = "k", .features = choices, .native_routines = choices, .promised_fmas = choices};
     struct text out = {0};
-    if (cut_module(outline, &cut, &out) == GPU_SUCCESS) {
+    if (extract_kernel(index, &extraction, &out) == GPU_SUCCESS) {
         struct spirv part = spirv_of(&out);
         FOR_EACH_INSTRUCTION(instruction, &part) {
             MUST(spirv_length(instruction) > 0 && spirv_length(instruction) <= part.words + part.count - instruction);
@@ -17,12 +18,12 @@ static void cut_kernel(const struct outline *outline, uint32_t choices) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct spirv module;
     if (spirv_read((gpu_image){data, size}, &module) != GPU_SUCCESS) return 0;
-    struct outline outline;
-    if (outline_read(&module, &outline) == GPU_SUCCESS) {
-        cut_kernel(&outline, 0);
-        cut_kernel(&outline, UINT32_MAX);
+    struct module_index index;
+    if (index_read(&module, &index) == GPU_SUCCESS) {
+        try_extraction(&index, 0);
+        try_extraction(&index, UINT32_MAX);
     }
-    outline_free(&outline);
+    index_free(&index);
     free(module.words);
     return 0;
 }

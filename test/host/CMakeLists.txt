@@ -22,6 +22,9 @@ foreach(name api heap tiny)
 endforeach()
 target_compile_options(test-host-api PRIVATE -Wno-psabi)
 
+add_test(NAME host-layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh $<TARGET_OBJECTS:cgpu-host-objects>
+         COMMAND_EXPAND_LISTS)
+
 foreach(name formats surroundings)
     cgpu_add_unit_test(host-${name} SOURCES ${name}.c ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
     cgpu_add_kernels(test-host-${name} SOURCES kernels/${name}.c)

@@ -1,5 +1,5 @@
 // The host API under AddressSanitizer, where each backend's own allocations can be made to fail.
-#include "host/driver.h"
+#include "host/select.h"
 #include "test/host/api.h"
 #include "test/host/rig.h"
 #include "tiny.gpu.h"

@@ -1,5 +1,5 @@
 // The ordered set and the allocator built on it, against plain arrays.
-#include "host/vulkan/spans.h"
+#include "host/vulkan/memory/spans.h"
 #include "test/host/rig.h"
 #include "test/support/random.h"
 

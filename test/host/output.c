@@ -1,5 +1,5 @@
 // The drain: text, failures, and the memory behind them.
-#include "host/context.h"
+#include "host/services.h"
 #include "test/host/rig.h"
 
 #define SPEAK(module, tag, count) REQUIRE_OK(gpu_module_launch(module, "speak", ONE_THREAD, GPU_ARGS(tag, count)))
@@ -132,7 +132,7 @@ START_TEST(an_exit_gives_way_to_a_failed_check) {
 START_TEST(no_byte_of_a_heap_on_cuda_is_unwritten) {
     static const char zeros[1 << 16];
     struct session s = open_sample(ON_CUDA, use_vendor(ON_CUDA));
-    const struct allocation *heap = &s.context->state->services.heap;
+    const struct allocation *heap = &s.context->state->services->heap;
     ck_assert(heap->size == sizeof zeros && memcmp((void *)heap->address, zeros, sizeof zeros) == 0);
     gpu_context_close(s.context);
 }

@@ -4,7 +4,7 @@
 #define cross_resource own_resource
 #define cross_entry_point own_entry_point
 #define cross_specialization own_specialization
-#include "host/vulkan/cross.h"
+#include "host/vulkan/modules/cross.h"
 #undef cross_resource
 #undef cross_entry_point
 #undef cross_specialization

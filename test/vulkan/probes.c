@@ -1,5 +1,5 @@
 // The arithmetic probe must pass the host's arithmetic, and catch each way in which drivers are known to fall short.
-#include "host/vulkan/probe_cases.h"
+#include "host/vulkan/probes/cases.h"
 #include "test/support/test.h"
 
 #include <float.h>

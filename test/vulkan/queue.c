@@ -1,7 +1,7 @@
 // Order, batching, events, waiting, threads, the loss of the device and the end of the process.
 #include "test/vulkan/mix.h"
 
-#include "host/vulkan/queue.h"
+#include "host/vulkan/queue/queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

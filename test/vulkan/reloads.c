@@ -1,7 +1,7 @@
 // What a context keeps of the modules that it has unloaded.
 #include "test/vulkan/mix.h"
 
-#include "host/vulkan/program.h"
+#include "host/vulkan/pipelines/program.h"
 #include "vulkan_kernels.gpu.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // What `cgpu inspect` learns of a SPIR-V image from SPIRV-Cross.
 #include "common/image.h"
-#include "host/vulkan/cross.h"
-#include "host/vulkan/cut.h"
-#include "host/vulkan/reflect.h"
+#include "host/vulkan/modules/cross.h"
+#include "host/vulkan/modules/reflect.h"
+#include "host/vulkan/pipelines/extract.h"
 #include "tools/cgpu/cgpu.h"
 
 #include <stdio.h>
@@ -35,13 +35,14 @@ gpu_status print_foreign_spirv(gpu_image code) {
 }
 
 /// A kernel from cgpu-cc is shown as a device with exact arithmetic would get it, which is the shortest. Another
-/// compiler's has no outline.
-static gpu_status print_kernel_glsl(const struct spirv *module, const struct outline *outline,
+/// compiler's has no index.
+static gpu_status print_kernel_glsl(const struct spirv *module, const struct module_index *index,
                                     const struct manifest_kernel *kernel) {
-    struct cut cut = {.kernel = kernel->name, .features = kernel->features, .native_routines = UINT32_MAX};
+    struct extraction extraction = {
+        .kernel = kernel->name, .features = kernel->features, .native_routines = UINT32_MAX};
     struct text part = {0}, glsl = {0};
-    gpu_status status = outline ? cut_module(outline, &cut, &part) : GPU_SUCCESS;
-    struct spirv shown = outline ? spirv_of(&part) : *module;
+    gpu_status status = index ? extract_kernel(index, &extraction, &part) : GPU_SUCCESS;
+    struct spirv shown = index ? spirv_of(&part) : *module;
     if (status == GPU_SUCCESS) status = cross_write_glsl(&shown, kernel->name, &glsl);
     if (status == GPU_SUCCESS) {
         fputs("// kernel ", stdout);
@@ -57,16 +58,16 @@ static gpu_status print_image_glsl(gpu_image image) {
     struct manifest manifest;
     struct spirv module = {0};
     struct foreign_layout *layouts = NULL;
-    struct outline outline = {0};
+    struct module_index index = {0};
     gpu_image code;
     TRY(image_open(image, &manifest, &code));
     gpu_status status = spirv_read(code, &module);
     bool foreign = manifest_is_foreign(&manifest);
     if (status == GPU_SUCCESS)
-        status = foreign ? reflect_kernels(&module, &manifest, &layouts) : outline_read(&module, &outline);
+        status = foreign ? reflect_kernels(&module, &manifest, &layouts) : index_read(&module, &index);
     for (size_t i = 0; status == GPU_SUCCESS && i < manifest.kernel_count; i++)
-        status = print_kernel_glsl(&module, foreign ? NULL : &outline, &manifest.kernels[i]);
-    outline_free(&outline);
+        status = print_kernel_glsl(&module, foreign ? NULL : &index, &manifest.kernels[i]);
+    index_free(&index);
     manifest_free(&manifest);
     free(layouts);
     free(module.words);

@@ -1,0 +1,42 @@
+// What is known of a physical device. Nothing changes it once the driver is open.
+#pragma once
+
+#include "host/backend.h"
+#include "host/vulkan/device/features.h"
+
+enum { ALLOCATION_ALIGNMENT = 256 };
+
+/// The execution modes for one width of real that make arithmetic C's.
+struct float_modes {
+    bool keep_specials, round_to_even, keep_subnormals;
+};
+
+struct adapter {
+    const struct instance_api *vk;
+    VkPhysicalDevice handle;
+    bool has[EXTENSION_COUNT];
+    // The pNext members of these are not kept.
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceVulkan11Properties properties11;
+    VkPhysicalDeviceVulkan12Properties properties12;
+    VkPhysicalDevicePCIBusInfoPropertiesEXT bus;
+    VkPhysicalDeviceMemoryProperties memory;
+    struct features features;
+
+    gpu_device_kind kind;
+    uint32_t queue_family, timestamp_bits, device_heap;
+    uint32_t compute_units, max_block_threads;
+    uint64_t max_buffer_size;
+    uint32_t subgroup_size;
+    bool pins_subgroup_size, subgroup_size_varies;
+    struct float_modes float32, float64;
+    char defect[320]; ///< Why it is refused, or empty.
+};
+
+/// `adapter` starts zeroed but for `vk` and `handle`. A device that cgpu cannot use is no error: it gets a defect.
+/// Extensions that are newer than `known_version` of Vulkan's headers are left alone.
+gpu_status adapter_query(struct adapter *adapter, uint32_t known_version);
+/// Makes `device` stand for the adapter.
+void adapter_describe(struct adapter *adapter, gpu_device *device);
+
+static inline struct adapter *adapter_of(const gpu_device *device) { return device->backend_data; }

@@ -1,0 +1,36 @@
+#include "host/vulkan/modules/launch.h"
+
+#include "host/vulkan/modules/foreign.h"
+#include "host/vulkan/pipelines/dispatch.h"
+
+/// Another compiler's kernel has no base block to add, so its grid cannot be split.
+static gpu_status launch_foreign(struct vulkan_context *context, const struct vulkan_function *function,
+                                 VkPipeline pipeline, const struct launch *launch) {
+    const uint32_t *limit = context->adapter->properties.limits.maxComputeWorkGroupCount;
+    gpu_dim3 grid = launch->grid;
+    if (grid.x > limit[0] || grid.y > limit[1] || grid.z > limit[2])
+        return fail(GPU_ERROR_INVALID_VALUE,
+                    "a grid of %u x %u x %u exceeds the device's limit of %u x %u x %u for another compiler's kernel",
+                    grid.x, grid.y, grid.z, limit[0], limit[1], limit[2]);
+    VkDescriptorBufferInfo buffers[MAX_STORAGE_BINDINGS];
+    TRY(foreign_find_buffers(context, function, launch->arguments, buffers));
+    struct batch *batch = NULL;
+    TRY(queue_begin(context, COMMAND_COMPUTE, &batch));
+    dispatch_bind(context, batch, pipeline);
+    gpu_status status = foreign_record_arguments(context, batch, function, launch->arguments, buffers);
+    if (status == GPU_SUCCESS) context->vk.CmdDispatch(batch->commands, grid.x, grid.y, grid.z);
+    TRY(queue_end(context, smaller(volume(grid), MAX_BATCH_WORK) * volume(launch->block)));
+    return status;
+}
+
+gpu_status vulkan_launch(gpu_function *base, const struct launch *launch) {
+    struct vulkan_function *function = (struct vulkan_function *)base;
+    struct vulkan_context *context = vulkan_context(base->module->context);
+    struct variant *variant = NULL;
+    TRY(vulkan_find_variant(function, launch, &variant));
+    if (variant->drain_count != context->queue.drain_count) queue_expect_new_work(context);
+    variant->drain_count = context->queue.drain_count;
+    if (function->foreign) return launch_foreign(context, function, variant->pipeline, launch);
+    uint64_t data = ((struct vulkan_module *)base->module)->data.address;
+    return dispatch_grid(context, variant->pipeline, data, launch, base->kernel->argument_size);
+}

@@ -1,0 +1,157 @@
+#include "host/vulkan/modules/module.h"
+
+#include "host/vulkan/modules/foreign.h"
+#include "host/vulkan/pipelines/extract.h"
+#include "host/vulkan/probes/probe.h"
+
+#include <stdlib.h>
+
+enum {
+    SHARED_GRAIN = 16,
+    SHARED_ROOM_STEP = 1024,     // Sizes of dynamic shared memory within one step share a pipeline.
+    SAFE_PRIVATE_SIZE = 8 << 10, // A driver that fails with more than this has probably met a limit of its own.
+};
+
+static struct vulkan_module *vulkan_module(gpu_module *module) { return (struct vulkan_module *)module; }
+
+gpu_status vulkan_rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
+    *rank = 0;
+    if (manifest_is_foreign(manifest)) return foreign_check_device(adapter_of(device), code);
+    if (strcmp(manifest->architecture, "vulkan1.2") == 0) return GPU_SUCCESS;
+    return fail(GPU_ERROR_NO_IMAGE, "the image is for %s, and this library runs vulkan1.2", manifest->architecture);
+}
+
+gpu_status vulkan_load_module(gpu_module *base, gpu_image image, struct text *log) {
+    (void)log;
+    struct vulkan_module *module = vulkan_module(base);
+    struct vulkan_context *context = vulkan_context(base->context);
+    struct spirv code;
+    TRY(spirv_read(image, &code));
+    gpu_status status = manifest_is_foreign(&base->manifest) ? reflect_kernels(&code, &base->manifest, &module->layouts)
+                                                             : module_data_load(context, &code, &module->data);
+    if (status == GPU_SUCCESS)
+        status = program_open(context, code, &base->manifest, &module->program);
+    else
+        free(code.words);
+    if (status != GPU_SUCCESS) vulkan_unload_module(base);
+    return status;
+}
+
+void vulkan_unload_module(gpu_module *base) {
+    struct vulkan_module *module = vulkan_module(base);
+    struct vulkan_context *context = vulkan_context(base->context);
+    module_data_release(context, &module->data);
+    if (module->program) program_retire(context, module->program);
+    free(module->layouts);
+}
+
+gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *address, size_t *size) {
+    const struct module_data *data = &vulkan_module(module)->data;
+    const struct manifest_global *global = manifest_find_global(&module->manifest, name);
+    if (!global) return fail(GPU_ERROR_NOT_FOUND, "the module has no global named '%s'", name);
+    if (global->offset > data->size || global->size > data->size - global->offset)
+        return fail(GPU_ERROR_INVALID_IMAGE, "the global '%s' lies outside the module's data", name);
+    *address = data->address + global->offset;
+    *size = global->size;
+    return GPU_SUCCESS;
+}
+
+// Functions
+
+static gpu_status create_own_shader(struct vulkan_context *context, const struct module_index *whole,
+                                    const struct manifest_kernel *kernel, struct shader *shader) {
+    struct extraction extraction = extraction_for(context->adapter, kernel->name, kernel->features);
+    uint32_t called = 0;
+    TRY(extract_find_routines(whole, kernel->name, &called));
+    TRY(probe_routines(context, called & ~extraction.native_routines));
+    extraction.native_routines |= context->exact_routines;
+
+    shader->layout = context->layout;
+    struct text code = {0};
+    gpu_status status = extract_kernel(whole, &extraction, &code);
+    if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), shader);
+    text_free(&code);
+    return status;
+}
+
+gpu_status vulkan_open_function(gpu_function *base) {
+    struct vulkan_function *function = (struct vulkan_function *)base;
+    struct vulkan_module *module = vulkan_module(base->module);
+    struct vulkan_context *context = vulkan_context(base->module->context);
+    struct program *program = module->program;
+    ptrdiff_t index = base->kernel - module->base.manifest.kernels;
+    function->foreign = module->layouts ? &module->layouts[index] : NULL;
+    function->compiled = &program->kernels[index];
+    base->properties.max_dynamic_shared_size &= function->foreign ? 0 : ~(uint32_t)(SHARED_GRAIN - 1);
+
+    struct shader *shader = &function->compiled->shader;
+    shader->entry_point = base->kernel->name; // A name from an earlier load has been freed.
+    if (shader->handle) return GPU_SUCCESS;
+    gpu_status status = function->foreign ? foreign_open(context, function, program->code)
+                                          : create_own_shader(context, &program->index, base->kernel, shader);
+    if (status == GPU_SUCCESS) return status;
+    compiled_kernel_destroy(context, function->compiled);
+    return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
+}
+
+// Pipelines
+
+static gpu_status specialize(const struct adapter *adapter, const struct manifest_kernel *kernel,
+                             const struct variant_key *key, struct specialization *specialization) {
+    uint64_t private_size = (uint64_t)kernel->private_size + key->stack_size;
+    if (private_size > SPIRV_MAX_PRIVATE_BYTES)
+        return fail(
+            GPU_ERROR_UNSUPPORTED,
+            "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE exceed the limit of %d for a thread",
+            kernel->private_size, key->stack_size, SPIRV_MAX_PRIVATE_BYTES);
+    uint32_t threads = key->block.x * key->block.y * key->block.z;
+    *specialization = (struct specialization){
+        .threads = threads,
+        .count = SPIRV_CONSTANT_COUNT,
+        .values = {[SPIRV_CONSTANT_THREADS] = threads,
+                   [SPIRV_CONSTANT_BLOCK_X] = key->block.x,
+                   [SPIRV_CONSTANT_BLOCK_Y] = key->block.y,
+                   [SPIRV_CONSTANT_BLOCK_Z] = key->block.z,
+                   [SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES] = key->dynamic_shared_room,
+                   [SPIRV_CONSTANT_STACK_BYTES] = key->stack_size,
+                   [SPIRV_CONSTANT_WARP_SIZE] = adapter->subgroup_size_varies ? 0 : adapter->subgroup_size,
+                   [SPIRV_CONSTANT_LAVAPIPE] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE}};
+    for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
+    return GPU_SUCCESS;
+}
+
+static gpu_status add_variant(struct vulkan_function *function, const struct variant_key *key) {
+    struct vulkan_context *context = vulkan_context(function->base.module->context);
+    struct compiled_kernel *compiled = function->compiled;
+    struct specialization specialization = {0};
+    TRY(function->foreign ? foreign_specialize(context->adapter, function->foreign, key->block, &specialization)
+                          : specialize(context->adapter, function->base.kernel, key, &specialization));
+    struct variant *variants = realloc(compiled->variants, (compiled->variant_count + 1) * sizeof *variants);
+    if (!variants) return fail_out_of_host_memory();
+    compiled->variants = variants;
+    struct variant *added = &variants[compiled->variant_count];
+    *added = (struct variant){.key = *key, .drain_count = UINT64_MAX};
+    gpu_status status = pipeline_create(context, &compiled->shader, &specialization, &added->pipeline);
+    uint32_t private_size = function->foreign ? 0 : function->base.kernel->private_size;
+    if (status == GPU_ERROR_DRIVER && private_size + key->stack_size > SAFE_PRIVATE_SIZE)
+        return fail(GPU_ERROR_UNSUPPORTED,
+                    "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE seem too much for this driver: %s",
+                    private_size, key->stack_size, gpu_error_message());
+    TRY(status);
+    compiled->variant_count++;
+    return GPU_SUCCESS;
+}
+
+gpu_status vulkan_find_variant(struct vulkan_function *function, const struct launch *launch,
+                               struct variant **variant) {
+    const gpu_function *base = &function->base;
+    uint64_t room = round_up(launch->dynamic_shared_size, SHARED_ROOM_STEP);
+    struct variant_key key = {launch->block, (uint32_t)smaller(room, base->properties.max_dynamic_shared_size),
+                              base->kernel->services & SERVICE_STACK ? (uint32_t)base->module->context->stack_size : 0};
+    const struct compiled_kernel *compiled = function->compiled;
+    size_t index = 0;
+    while (index < compiled->variant_count && memcmp(&compiled->variants[index].key, &key, sizeof key) != 0) index++;
+    if (index == compiled->variant_count) TRY(add_variant(function, &key));
+    *variant = &compiled->variants[index];
+    return GPU_SUCCESS;
+}

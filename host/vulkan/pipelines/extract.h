@@ -1,0 +1,29 @@
+// Extracts one kernel from a module of cgpu-cc's, specialized for one device, by the rules of common/spirv_interface.h.
+// What the kernel does not call is dropped, with the capabilities that only it needs:
+//
+//     OpCapability Float64
+//     kernel a: calls fma32 (portable)      extracting a, where      kernel a: calls fma32 (native)
+//     kernel b: uses doubles                the device's fma is      fma32 (native)
+//     fma32 (portable), fma32 (native)      exact, gives
+#pragma once
+
+#include "host/vulkan/device/adapter.h"
+#include "host/vulkan/pipelines/index.h"
+
+#define ROUTINE_BIT(routine) (UINT32_C(1) << (routine))
+
+struct extraction {
+    const char *kernel;
+    uint64_t features;        ///< The kernel's.
+    uint32_t native_routines; ///< A bit for each spirv_routine whose native form is to be called.
+    uint32_t promised_fmas;   ///< Of those, the ones to write with OpFmaKHR, which is always fused.
+    struct float_modes float32, float64;
+    bool reconverges;
+};
+
+/// With the native forms that need no probe.
+struct extraction extraction_for(const struct adapter *adapter, const char *kernel, uint64_t features);
+/// A bit for each spirv_routine that the kernel calls.
+gpu_status extract_find_routines(const struct module_index *module, const char *kernel, uint32_t *routines);
+/// Appends a whole module to `out`.
+gpu_status extract_kernel(const struct module_index *module, const struct extraction *extraction, struct text *out);

@@ -1,0 +1,142 @@
+#include "host/vulkan/probes/probe.h"
+
+#include "host/vulkan/lifecycle.h"
+#include "host/vulkan/pipelines/cache.h"
+#include "host/vulkan/pipelines/dispatch.h"
+#include "host/vulkan/pipelines/extract.h"
+#include "host/vulkan/pipelines/pipeline.h"
+#include "host/vulkan/probes/cases.h"
+
+#include <stdlib.h>
+
+enum { LOOP_ITERATIONS = 1000000 };
+
+struct probe {
+    struct text code;
+    uint64_t key;
+    struct probe_record *records;
+    size_t record_count; ///< A multiple of PROBE_BLOCK_THREADS.
+};
+
+/// Takes over `written`, and gives it the execution modes that kernels get.
+static gpu_status prepare(const struct adapter *adapter, struct text *written, uint64_t features, struct probe *probe) {
+    struct spirv module = spirv_of(written);
+    struct extraction extraction = extraction_for(adapter, PROBE_KERNEL, features);
+    struct module_index index = {0};
+    gpu_status status = written->failed ? fail_out_of_host_memory() : index_read(&module, &index);
+    if (status == GPU_SUCCESS) status = extract_kernel(&index, &extraction, &probe->code);
+    index_free(&index);
+    text_free(written);
+    const char *version = gpu_version();
+    probe->key = cache_mix(cache_key(adapter, probe->code.data, probe->code.length), version, strlen(version));
+    return status;
+}
+
+static bool recall(const struct probe *probe, uint32_t *answer) {
+    struct text entry = {0};
+    cache_read("probe", probe->key, &entry);
+    bool known = entry.length == sizeof *answer;
+    if (known) memcpy(answer, entry.data, sizeof *answer);
+    text_free(&entry);
+    return known;
+}
+
+static gpu_status run_pipeline(struct vulkan_context *context, VkPipeline pipeline, struct probe *probe) {
+    struct allocation memory = {.kind = MEMORY_DEVICE, .size = probe->record_count * sizeof *probe->records};
+    struct launch launch = {.grid = {(uint32_t)(probe->record_count / PROBE_BLOCK_THREADS), 1, 1},
+                            .block = {PROBE_BLOCK_THREADS, 1, 1}};
+    TRY(memory_allocate(&context->base, &memory));
+    gpu_status status = transfer_from_host(&context->base, memory.address, probe->records, memory.size, NULL);
+    if (status == GPU_SUCCESS) status = dispatch_grid(context, pipeline, memory.address, &launch, 0);
+    if (status == GPU_SUCCESS)
+        status = transfer_to_host(&context->base, probe->records, memory.address, memory.size, NULL);
+    memory_release(&context->base, &memory);
+    return status;
+}
+
+static gpu_status run(struct vulkan_context *context, struct probe *probe) {
+    struct shader shader = {.entry_point = PROBE_KERNEL, .layout = context->layout};
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    TRY(pipeline_create_shader(context, spirv_of(&probe->code), &shader));
+    gpu_status status = pipeline_create(context, &shader, &(struct specialization){0}, &pipeline);
+    if (status == GPU_SUCCESS) status = run_pipeline(context, pipeline, probe);
+    queue_wait_idle(context);
+    context->vk.DestroyPipeline(context->device, pipeline, NULL);
+    context->vk.DestroyShaderModule(context->device, shader.handle, NULL);
+    return status;
+}
+
+// The loop cap
+
+static gpu_status measure_loop_cap(struct adapter *adapter, struct probe *probe, uint32_t *cap) {
+    gpu_device device = {.backend_data = adapter};
+    struct vulkan_context context = {.base.device = &device};
+    TRY(vulkan_open_context(&context.base));
+    gpu_status status = run(&context, probe);
+    vulkan_close_context(&context.base);
+    TRY(status);
+    uint64_t iterations = probe->records[0].fields[PROBE_B];
+    *cap = iterations == LOOP_ITERATIONS ? 0 : (uint32_t)larger(iterations, 1);
+    cache_write("probe", probe->key, cap, sizeof *cap);
+    return GPU_SUCCESS;
+}
+
+gpu_status probe_loop_cap(struct adapter *adapter, uint32_t *cap) {
+    struct probe_record records[PROBE_BLOCK_THREADS] = {{{[PROBE_A] = LOOP_ITERATIONS}}};
+    struct probe probe = {.records = records, .record_count = PROBE_BLOCK_THREADS};
+    struct text written = {0};
+    probe_write_loop(&written);
+    gpu_status status = prepare(adapter, &written, 0, &probe);
+    if (status == GPU_SUCCESS && !recall(&probe, cap)) status = measure_loop_cap(adapter, &probe, cap);
+    text_free(&probe.code);
+    return status;
+}
+
+// Arithmetic
+
+static const struct real {
+    uint32_t width;
+    uint64_t features;
+    uint32_t fma, divide, root;
+} reals[] = {
+    {32, 0, ROUTINE_BIT(SPIRV_FMA32), ROUTINE_BIT(SPIRV_DIVIDE32), ROUTINE_BIT(SPIRV_SQRT32)},
+    {64, GPU_FEATURE_FLOAT64, ROUTINE_BIT(SPIRV_FMA64), ROUTINE_BIT(SPIRV_DIVIDE64), ROUTINE_BIT(SPIRV_SQRT64)},
+};
+
+static gpu_status measure_arithmetic(struct vulkan_context *context, const struct real *real, struct probe *probe,
+                                     uint32_t *exact) {
+    probe->record_count = PROBE_CASE_COUNT;
+    probe->records = malloc(PROBE_CASE_COUNT * sizeof *probe->records);
+    if (!probe->records) return fail_out_of_host_memory();
+    probe_make_cases(real->width, probe->records);
+    TRY(run(context, probe));
+    bool subnormals = (real->width == 64 ? context->adapter->float64 : context->adapter->float32).keep_subnormals;
+    if (probe_is_exact(real->width, subnormals, probe->records, PROBE_FMA)) *exact |= real->fma;
+    if (probe_is_exact(real->width, subnormals, probe->records, PROBE_QUOTIENT)) *exact |= real->divide;
+    if (probe_is_exact(real->width, subnormals, probe->records, PROBE_ROOT)) *exact |= real->root;
+    cache_write("probe", probe->key, exact, sizeof *exact);
+    return GPU_SUCCESS;
+}
+
+static gpu_status probe_real(struct vulkan_context *context, const struct real *real) {
+    struct probe probe = {0};
+    struct text written = {0};
+    uint32_t exact = 0;
+    probe_write_arithmetic(real->width, &written);
+    gpu_status status = prepare(context->adapter, &written, real->features, &probe);
+    if (status == GPU_SUCCESS && !recall(&probe, &exact)) status = measure_arithmetic(context, real, &probe, &exact);
+    context->exact_routines |= exact;
+    free(probe.records);
+    text_free(&probe.code);
+    return status;
+}
+
+gpu_status probe_routines(struct vulkan_context *context, uint32_t routines) {
+    for (const struct real *real = reals; real < reals + COUNT_OF(reals); real++) {
+        uint32_t covered = real->fma | real->divide | real->root;
+        if (!(routines & covered & ~context->probed_routines)) continue;
+        TRY(probe_real(context, real));
+        context->probed_routines |= covered;
+    }
+    return GPU_SUCCESS;
+}
