@@ -88,6 +88,14 @@ START_TEST(a_name_that_ptx_reserves_is_named) {
     assert_refused(RUN(CGPU_CC, ONE_IMAGE, "k.c"), "k.c:1: error: PTX reserves the name 'function_name'");
 }
 
+START_TEST(an_alignment_that_a_driver_ignores_is_named) {
+    write_text_file("k.c", PRELUDE "GPU_KERNEL void k(char **p) {\n static _Alignas(SIZE) char page[8]; *p = page; }");
+    assert_refused(RUN(CGPU_CC, ONE_IMAGE, "-DSIZE=4096", "k.c"),
+                   "k.c:2: error: 'page' asks for an alignment of 4096, and cuda keeps at most");
+    assert_refused(RUN(CGPU_CC, "--target=hip", "-DSIZE=8192", "k.c"), "and hip keeps at most 4096");
+    COMPILE("--target=vulkan,cpu", "-DSIZE=8192", "k.c");
+}
+
 static const char *const system_atomics[] = {
     "__scoped_atomic_fetch_add(p, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM)",
     "ADD(p, 0)",
@@ -124,5 +132,6 @@ void add_refusal_tests(TCase *tests) {
     tcase_add_test(tests, a_name_that_ptx_reserves_is_named);
     tcase_add_loop_test(tests, the_system_s_scope_is_kept_or_refused, 0,
                         sizeof system_atomics / sizeof *system_atomics);
+    tcase_add_test(tests, an_alignment_that_a_driver_ignores_is_named);
     tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);
 }

@@ -129,6 +129,16 @@ static void check_declaration(const struct job *job, LLVMValueRef global) {
     fatal_at(site, "undefined symbol '%s'%s%.*s", name, reason ? ": " : "", (int)length, text);
 }
 
+static bool is_overaligned(const struct job *job, LLVMValueRef variable) {
+    return job->target->max_alignment && LLVMGetAlignment(variable) > job->target->max_alignment;
+}
+
+static _Noreturn void refuse_alignment(const struct job *job, LLVMValueRef variable, const char *site,
+                                       const char *name) {
+    fatal_at(site, "'%s' asks for an alignment of %u, and %s keeps at most %u: round an address up in a larger array",
+             name, LLVMGetAlignment(variable), gpu_backend_name(job->target->backend), job->target->max_alignment);
+}
+
 static void check_instruction(const struct job *job, LLVMValueRef instruction) {
     if (LLVMIsAAllocaInst(instruction) &&
         (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) ||
@@ -162,10 +172,8 @@ static void neutralize_attributes(LLVMValueRef function) {
 
 static void settle_variable(struct job *job, LLVMValueRef global) {
     if (LLVMIsDeclaration(global)) return;
-    if (LLVMGetAlignment(global) > job->target->max_alignment)
-        fatal_at(definition_site(ir_name(global)), "'%s' asks for an alignment of %u, and %s keeps at most %u",
-                 source_name(ir_name(global)), LLVMGetAlignment(global), gpu_backend_name(job->target->backend),
-                 job->target->max_alignment);
+    if (is_overaligned(job, global))
+        refuse_alignment(job, global, definition_site(ir_name(global)), source_name(ir_name(global)));
     if (strcmp(ir_name(global), WIRE_LINK_SYMBOL) == 0) LLVMSetLinkage(global, LLVMExternalLinkage);
     if (ir_is_shared(global))
         LLVMSetInitializer(global, LLVMGetUndef(LLVMGlobalGetValueType(global)));

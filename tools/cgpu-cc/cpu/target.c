@@ -114,6 +114,16 @@ static void add_attributes(const struct job *job, LLVMValueRef function) {
     if (job->sanitize_address) ir_add_attribute(function, LLVMAttributeFunctionIndex, "sanitize_address", 0);
 }
 
+/// aligned_variables: x86's prologue is skipped where it probes a frame that is aligned to a page, and has been moved
+/// past an early return.
+static void keep_aligned_prologues(LLVMModuleRef module) {
+    enum { PAGE = 4096 };
+    bool is_needed = false;
+    FOR_EACH_IN_MODULE(instruction, module)
+        is_needed |= LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) >= PAGE;
+    if (is_needed) ir_set_llvm_option("-enable-shrink-wrap=false");
+}
+
 static void link_shared_object(const struct job *job, const struct text *object, struct text *code) {
     const char *input = format_text("%s/kernels.o", job->folder), *output = format_text("%s/kernels.so", job->folder);
     write_file(input, object->data, object->length);
@@ -159,6 +169,7 @@ static void compile(struct job *job, struct text *code) {
     // Weak, these may stay undefined while the linker refuses all else.
     const char *imports = ".weak memcpy, memmove, memset, __tls_get_addr\n";
     LLVMSetModuleInlineAsm2(module, imports, strlen(imports));
+    keep_aligned_prologues(module);
     struct text object = {0};
     ir_emit(module, machine, LLVMObjectFile, &object);
     link_shared_object(job, &object, code);
@@ -174,7 +185,6 @@ const struct target cpu_target = {
 #else
     .default_architectures = "x86_64-linux-gnu,x86_64-linux-gnu+avx2",
 #endif
-    .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
     .support_functions = half_conversions,
     .prepare = prepare,

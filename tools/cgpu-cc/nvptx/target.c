@@ -129,7 +129,7 @@ const struct target nvptx_target = {
     .extension = "ptx",
     .architecture_option = "--cuda-arch",
     .default_architectures = "sm_75,sm_80,sm_90",
-    .max_alignment = 1 << 30,
+    .max_alignment = 256,
     .check_architecture = check_architecture,
     .compile = compile,
 };

@@ -81,7 +81,6 @@ const struct target spirv_target = {
     .layer = "spirv.bc",
     .extension = "spv",
     .default_architectures = ARCHITECTURE,
-    .max_alignment = 1 << 30,
     .check_architecture = check_architecture,
     .compile = compile,
 };
