@@ -2,10 +2,10 @@
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.c)
 
 add_library(sweep OBJECT ${case_sources} compare.c inputs.c sweep.c ../math/samples.c)
-target_compile_options(sweep PRIVATE -O1 -ffp-contract=off -fno-builtin -fno-strict-aliasing -fsigned-char)
+target_compile_options(sweep PRIVATE -O1 -ffp-contract=off -fno-builtin -fno-strict-aliasing -fsigned-char -fwrapv)
 target_compile_options(sweep INTERFACE -fno-strict-aliasing)
 target_include_directories(sweep PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(sweep PUBLIC test-devices)
+target_link_libraries(sweep PUBLIC test-devices library-test-support)
 
 # The twin has two images on x86-64. One level takes each, since only the older has software fma and halves.
 set(O0_options --cuda-arch=sm_75 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
@@ -30,3 +30,11 @@ configure_file(groups.h.in groups.h @ONLY)
 
 cgpu_add_unit_test(sweep-devices SOURCES devices.c LIBRARIES sweep test-devices)
 cgpu_add_unit_test(sweep-reference SOURCES reference.c LIBRARIES sweep test-devices math-reference)
+
+# gpu/fold.h makes whole kernels, which test/algorithms runs at -O2.
+cgpu_add_unit_test(sweep-folds SOURCES folds.c LIBRARIES cgpu::algorithms test-devices)
+cgpu_add_kernels(test-sweep-folds SOURCES ../algorithms/own_folds.c OPTIONS -O0 ${O0_options})
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME sweep-coverage COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/coverage.py $<TARGET_FILE:cgpu-cc>
+                                     ${CGPU_CLANG} ${CGPU_LLVM_BINDIR}/llvm-nm ${PROJECT_SOURCE_DIR})

@@ -35,6 +35,21 @@
 /// Adds a result, where the host has no such call and `reference` says what it must give.
 #define EXPECT(call, reference) PUT(DEVICE_OR_HOST(call, reference))
 
+/// Adds a result that the interface leaves open, so that it only has to be the same on every device.
+#define PUT_UNSPECIFIED(call) DEVICE_OR_HOST(PUT(call), out->types[slot++] = UNSPECIFIED)
+
+/// Folds many results into one.
+static inline uint64_t mix(uint64_t digest, uint64_t value) {
+    digest = (digest ^ value) * 0x9e3779b97f4a7c15u + 1;
+    return digest ^ digest >> 29;
+}
+
+static inline int sign_of(int order) { return (order > 0) - (order < 0); }
+
+static inline ptrdiff_t offset_in(const void *start, const void *found) {
+    return found ? (const char *)found - (const char *)start : -1;
+}
+
 /// The type that has the bits of a kernel's long double.
 #define LONG_DOUBLE DEVICE_OR_HOST(long double, double)
 
@@ -45,10 +60,9 @@
 #include <gpu.h>
 
 #define DEVICE_OR_HOST(device, host) device
+#define ON_DEVICE(...) __VA_ARGS__
 
-#ifndef INPUT_INDEX
 #define INPUT_INDEX gpu_global_id(GPU_X)
-#endif
 
 #define CASE(name, ...)                                                                                          \
     CASE_BODY(name);                                                                                             \
@@ -62,6 +76,12 @@
 #include "test/sweep/sweep.h"
 
 #define DEVICE_OR_HOST(device, host) host
+#define ON_DEVICE(...)
+
+// A number wins over a NaN, and -0 is less than +0.
+#define IS_BELOW(a, b) ((a) < (b) || ((a) == (b) && __builtin_signbit((double)(a))))
+#define LESSER(a, b) (IS_BELOW(b, a) || (a) != (a) ? (b) : (a))
+#define GREATER(a, b) (IS_BELOW(a, b) || (a) != (a) ? (b) : (a))
 
 #define FROM(...) .generators = {__VA_ARGS__}
 

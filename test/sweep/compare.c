@@ -22,7 +22,7 @@ static bool is_nan_at(uint128 value, int shift, struct format format) {
 }
 
 static bool same_bits(uint128 a, uint128 b, enum value_type type) {
-    if (a == b || type == NO_VALUE || type == BITS) return a == b;
+    if (a == b || type < HALF) return a == b;
     struct format format = formats[type];
     for (int shift = 0; shift < VALUE_BITS; shift += format.width) {
         bool differs = (a ^ b) >> shift & low_bits(format.width);

@@ -5,6 +5,7 @@
 #include "groups.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 /// A flushed argument or step may change a result in any way. A flushed result is zero.
 static bool flushing_explains(enum value_type type, const struct sweep_case *sweep_case, const struct record *input,
@@ -18,6 +19,8 @@ static bool flushing_explains(enum value_type type, const struct sweep_case *swe
 
 static bool was_flushed(const gpu_device_properties *device, const struct sweep_case *sweep_case,
                         const struct record *input, const struct record *output, const struct record *twin) {
+    if (sweep_case->nvidia_flushes && (device->backend == GPU_BACKEND_CUDA || strstr(device->name, "NVIDIA")))
+        return flushing_explains(BINARY32, sweep_case, input, output, twin);
     if (!sweep_case->may_flush) return false;
     return (device->flushes_float_subnormals && flushing_explains(BINARY32, sweep_case, input, output, twin)) ||
            (device->flushes_double_subnormals && flushing_explains(BINARY64, sweep_case, input, output, twin));
@@ -46,7 +49,14 @@ static size_t compare_case(struct runner *device, const struct sweep_case *sweep
     return flushed;
 }
 
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static void compare_group(const struct group *group, int index) {
+    double start = seconds_now();
     struct runner device, twin;
     open_on_device(&device, group, index);
     open_on_twin(&twin, group, gpu_context_warp_size(device.context));
@@ -59,12 +69,13 @@ static void compare_group(const struct group *group, int index) {
         free(inputs.bytes);
         free(expected.bytes);
     }
-    printf("%s %s: %zu cases, %zu results, %zu of them changed by flushed subnormals\n",
-           gpu_backend_name(device.device->backend), group->name, cases, results, flushed);
+    printf("%s %s: %zu cases, %zu results, %zu of them changed by flushed subnormals; %.1f s\n",
+           gpu_backend_name(device.device->backend), group->name, cases, results, flushed, seconds_now() - start);
     gpu_context_close(twin.context);
     gpu_context_close(device.context);
     ck_assert_uint_gt(cases, 0);
     ck_assert_msg(device.failures + twin.failures == 0, "%d lines above say FAIL", device.failures + twin.failures);
+    if (device.skips) report_skip("%d kernels need a feature that the device lacks", device.skips);
 }
 
 // A test for each group, so that a driver that crashes takes only one with it.

@@ -79,3 +79,38 @@ void encodings16(struct draw *draw) {
     uint16_t magnitude = draw->is_special ? CHOOSE(draw, special) : (uint16_t)choose(draw, 1 << 15);
     GIVE(draw, (uint16_t)(magnitude | choose(draw, 2) << 15));
 }
+
+void append_pieces(struct draw *draw, char *text, size_t count, const char *const *pieces, size_t piece_count) {
+    for (text += strlen(text); count; count--) text = stpcpy(text, pieces[choose(draw, piece_count)]);
+}
+
+static void draw_string_pair(struct draw *draw, char *first, char *second) {
+    static const char *const alphabets[] = {"a", "ab", "aAbB", "ab, ", "@AZ[`az{", "a\x01\x7f\x80\xff"};
+    const char *alphabet = CHOOSE(draw, alphabets);
+    size_t length = choose(draw, choose(draw, 4) ? 24 : 100);
+    random_text(draw->seed, first, length, alphabet);
+    random_text(draw->seed, second, choose(draw, 5), alphabet);
+    if (choose(draw, 2)) return;
+    size_t start = choose(draw, 2) ? 0 : choose(draw, length + 1);
+    size_t count = choose(draw, 2) ? length - start : choose(draw, length - start + 1);
+    *(char *)mempcpy(second, first + start, count) = '\0';
+    if (count && choose(draw, 2)) second[choose(draw, count)] = alphabet[choose(draw, strlen(alphabet))];
+}
+
+void string_pairs(struct draw *draw) {
+    static const char *const special[] = {"", "a", "A", "aa", "ab", "aab", ",a,,b,", "\x80", "abcdefgh", "abcdefghi"};
+    char *first = draw->input->text, *second = first + SECOND_TEXT;
+    if (draw->is_special) {
+        APPEND(draw, first, 1, special);
+        APPEND(draw, second, 1, special);
+    } else {
+        draw_string_pair(draw, first, second);
+    }
+    GIVE(draw, strlen(first));
+    GIVE(draw, strlen(second));
+}
+
+void sizes(struct draw *draw) {
+    static const size_t special[] = {0, 1, 2, 3, 8, 9, 120};
+    GIVE(draw, draw->is_special ? CHOOSE(draw, special) : choose(draw, choose(draw, 4) ? 24 : 120));
+}

@@ -10,7 +10,8 @@ struct draw {
     uint64_t *seed;
     bool is_special;
     uint64_t combination, combinations; ///< Which special input this is, and of how many so far.
-    int count;                          ///< Of its values.
+    size_t index;
+    int count; ///< Of its values.
 };
 
 #define GIVE(draw, value)                               \
@@ -23,6 +24,10 @@ struct draw {
 size_t choose(struct draw *draw, size_t count);
 #define CHOOSE(draw, array) (array)[choose(draw, COUNT_OF(array))]
 
+/// Adds one of the `pieces` to the end of `text`, `count` times.
+void append_pieces(struct draw *draw, char *text, size_t count, const char *const *pieces, size_t piece_count);
+#define APPEND(draw, text, count, pieces) append_pieces(draw, text, count, pieces, COUNT_OF(pieces))
+
 generator floats, doubles, quads;
 /// Often of about the size of the value before, so that sums cancel and quotients are short.
 generator nearby_floats, nearby_doubles, nearby_quads;
@@ -30,5 +35,9 @@ generator nearby_floats, nearby_doubles, nearby_quads;
 generator integers;
 /// A long: mostly within three times the range of a double's exponent.
 generator exponents;
+/// Two strings, at `text` and at SECOND_TEXT, and their lengths. The second is often much like a part of the first.
+generator string_pairs;
+/// A size_t on the scale of those strings.
+generator sizes;
 /// The bits of a half or a bfloat16.
 generator encodings16;

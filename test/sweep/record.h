@@ -8,9 +8,14 @@ typedef __int128 int128;
 typedef unsigned __int128 uint128;
 
 /// A complex number or a vector has the type of its parts.
-enum value_type { NO_VALUE, BITS, HALF, BFLOAT, BINARY32, BINARY64, BINARY128 };
+enum value_type { NO_VALUE, UNSPECIFIED, BITS, HALF, BFLOAT, BINARY32, BINARY64, BINARY128 };
 
 enum { MAX_VALUES = 8, TEXT_SIZE = 1024, SECOND_TEXT = TEXT_SIZE - 128 };
+
+enum { LINEAR_THREADS = 64 };
+/// The launch of a case whose threads work together. At every width, a block's last warp is partly filled.
+enum { BLOCK_X = 7, BLOCK_Y = 5, BLOCK_Z = 2, BLOCK_THREADS = BLOCK_X * BLOCK_Y * BLOCK_Z, GRID_Y = 3, GRID_Z = 2 };
+enum { DYNAMIC_SHARED_SIZE = 16 * BLOCK_THREADS + 4 };
 
 struct record {
     uint128 values[MAX_VALUES]; ///< Each in its own type, in the low bytes.

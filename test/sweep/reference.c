@@ -25,17 +25,43 @@ static bool keeps_bounds(const struct sweep_case *sweep_case, const struct recor
     return true;
 }
 
+/// Runs the host's form of the case, with its output caught as a kernel's is.
+static void run_reference_alone(const struct sweep_case *sweep_case, const struct record *input,
+                                struct record *expected) {
+    FILE *real_stdout = stdout, *real_stderr = stderr;
+    stdout = fmemopen(expected->text, SECOND_TEXT, "w");
+    stderr = fmemopen(expected->text + SECOND_TEXT, TEXT_SIZE - SECOND_TEXT, "w");
+    sweep_case->reference(input, expected, 0);
+    fclose(stdout);
+    fclose(stderr);
+    stdout = real_stdout;
+    stderr = real_stderr;
+}
+
+static bool is_right(const struct sweep_case *sweep_case, const struct record *output, struct record *expected) {
+    const struct record *input = record_at(place.inputs, place.index);
+    if (sweep_case->launch == ALONE)
+        run_reference_alone(sweep_case, input, expected);
+    else
+        sweep_case->reference(input, expected, 0);
+    if (memcmp(expected->types, (uint8_t[MAX_VALUES]){0}, MAX_VALUES) == 0) return false; // A case must give something.
+    if (sweep_case->measured_as[0]) return keeps_bounds(sweep_case, input, output);
+    if (sweep_case->is_close) return sweep_case->is_close(input, output);
+    for (int i = 0; i < MAX_VALUES; i++) {
+        if (expected->types[i] != UNSPECIFIED) continue;
+        expected->values[i] = output->values[i];
+        expected->types[i] = output->types[i];
+    }
+    return same_record(output, expected, place.inputs.record_size);
+}
+
 static void check_case(struct runner *twin, const struct sweep_case *sweep_case) {
     struct records inputs = make_inputs(sweep_case), outputs = make_outputs(inputs), expected = make_outputs(inputs);
     struct misses misses = {0};
     bool ran = run_case(twin, sweep_case, O2, inputs, outputs);
     for (size_t i = 0; ran && i < inputs.count; i++) {
-        const struct record *input = record_at(inputs, i), *output = record_at(outputs, i);
-        sweep_case->reference(input, record_at(expected, i), 0);
-        bool is_right = sweep_case->measured_as[0] ? keeps_bounds(sweep_case, input, output)
-                        : sweep_case->is_close     ? sweep_case->is_close(input, output)
-                                                   : same_record(output, record_at(expected, i), inputs.record_size);
-        if (!is_right || output->types[0] == NO_VALUE) add_miss(&misses, i);
+        place = (struct place){inputs, i, gpu_context_warp_size(twin->context)};
+        if (!is_right(sweep_case, record_at(outputs, i), record_at(expected, i))) add_miss(&misses, i);
     }
     report_misses(twin, sweep_case, O2, misses, inputs, outputs, expected);
     free(inputs.bytes);
@@ -44,13 +70,18 @@ static void check_case(struct runner *twin, const struct sweep_case *sweep_case)
 }
 
 START_TEST(twin_meets_the_references) {
+    static const uint32_t widths[] = {32, 8, 16, 64};
     const struct group *group = groups[_i];
-    struct runner twin;
-    open_on_twin(&twin, group, 0);
     ck_assert_ptr_nonnull(next_case(group, NULL));
-    for (const struct sweep_case *each = NULL; (each = next_case(group, each));) check_case(&twin, each);
-    gpu_context_close(twin.context);
-    ck_assert_msg(twin.failures == 0, "%d cases of %s say FAIL above", twin.failures, group->name);
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        struct runner twin;
+        open_on_twin(&twin, group, widths[i]);
+        for (const struct sweep_case *each = NULL; (each = next_case(group, each));)
+            if (i == 0 || each->launch == IN_BLOCKS) check_case(&twin, each);
+        gpu_context_close(twin.context);
+        ck_assert_msg(twin.failures == 0, "%d cases of %s say FAIL above, with warps of %u", twin.failures, group->name,
+                      widths[i]);
+    }
 }
 END_TEST
 

@@ -5,7 +5,9 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 64, DEFAULT_SAMPLES = 2048, MAX_SPECIAL_INPUTS = 12000 };
+enum { DEFAULT_SAMPLES = 2048, SAMPLES_FOR_EACH_LAUNCH = 64, MAX_SPECIAL_INPUTS = 12000 };
+
+struct place place;
 
 static const char *const level_names[LEVEL_COUNT] = {"O0", "O2"};
 
@@ -62,10 +64,14 @@ struct records make_inputs(const struct sweep_case *sweep_case) {
 
     bool takes_all = combinations <= MAX_SPECIAL_INPUTS;
     size_t specials = takes_all ? combinations : MAX_SPECIAL_INPUTS;
-    inputs.count = (specials + sample_count() + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE;
+    static const size_t units[] = {
+        [LINEAR] = LINEAR_THREADS, [IN_BLOCKS] = BLOCK_THREADS * GRID_Y * GRID_Z, [ALONE] = 1};
+    size_t unit = units[sweep_case->launch];
+    size_t samples = sample_count() / (sweep_case->launch == ALONE ? SAMPLES_FOR_EACH_LAUNCH : 1);
+    inputs.count = (specials + samples + unit - 1) / unit * unit;
     inputs = make_outputs(inputs);
     for (size_t i = 0; i < inputs.count; i++)
-        draw_input(sweep_case, (struct draw){record_at(inputs, i), &seed, .is_special = i < specials,
+        draw_input(sweep_case, (struct draw){record_at(inputs, i), &seed, .is_special = i < specials, .index = i,
                                              .combination = takes_all ? i : random_next(&seed)});
     return inputs;
 }
@@ -91,14 +97,81 @@ static void load_modules(struct runner *runner, const struct group *group, gpu_c
                   gpu_module_load(context, group->images[level](), NULL, &runner->modules[level]));
 }
 
+/// What the latest launch printed: to stdout at the start, and to stderr at SECOND_TEXT.
+static char printed[TEXT_SIZE];
+
+static void collect_text(void *unused, gpu_output output, const char *text, size_t length) {
+    (void)unused;
+    char *start = output == GPU_STDOUT ? printed : printed + SECOND_TEXT;
+    size_t room = (output == GPU_STDOUT ? SECOND_TEXT : TEXT_SIZE - SECOND_TEXT) - strlen(start) - 1;
+    memcpy(start + strlen(start), text, length < room ? length : room);
+}
+
 void open_on_device(struct runner *runner, const struct group *group, int index) {
-    load_modules(runner, group, open_device(index, NULL));
+    load_modules(runner, group, open_device(index, &(gpu_context_desc){.print = collect_text}));
 }
 
 void open_on_twin(struct runner *runner, const struct group *group, uint32_t warp_size) {
+    gpu_context_desc desc = {.backend = GPU_BACKEND_CPU, .cpu_warp_size = warp_size, .print = collect_text};
     gpu_context *context;
-    REQUIRE_OK(gpu_context_open(&(gpu_context_desc){.backend = GPU_BACKEND_CPU, .cpu_warp_size = warp_size}, &context));
+    REQUIRE_OK(gpu_context_open(&desc, &context));
     load_modules(runner, group, context);
+}
+
+void record_failure(struct record *output, gpu_failure failure) {
+    const uint64_t fields[] = {failure.kind, failure.line, failure.index, failure.length, failure.exit_status};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) SET_VALUE(output, MAX_VALUES - COUNT_OF(fields) + i, fields[i]);
+    strncpy(output->text, failure.message, TEXT_SIZE);
+}
+
+/// A case's kernel, and the buffers of its inputs and outputs.
+struct run {
+    gpu_context *context;
+    gpu_function *kernel;
+    gpu_buffer *in, *out;
+};
+
+/// Launches on the records from `first`, and fetches `count` of them.
+static gpu_status launch(struct run run, gpu_launch_config config, struct records outputs, size_t first, size_t count) {
+    size_t size = outputs.record_size;
+    gpu_buffer *in, *out;
+    REQUIRE_OK(gpu_buffer_view(run.in, first * size, count * size, &in));
+    REQUIRE_OK(gpu_buffer_view(run.out, first * size, count * size, &out));
+    gpu_status status = gpu_function_launch(run.kernel, config, GPU_ARGS(in, out, size));
+    if (status == GPU_SUCCESS) status = gpu_context_synchronize(run.context);
+    if (status == GPU_SUCCESS) status = gpu_buffer_copy_to_host(out, record_at(outputs, first), count * size);
+    gpu_buffer_free(in);
+    gpu_buffer_free(out);
+    return status;
+}
+
+static gpu_status launch_each_alone(struct run run, struct records outputs) {
+    for (size_t i = 0; i < outputs.count; i++) {
+        memset(printed, 0, sizeof printed);
+        gpu_status status = launch(run, gpu_launch_linear(1, 1), outputs, i, 1);
+        if (status == GPU_ERROR_ASSERT || status == GPU_ERROR_EXIT)
+            record_failure(record_at(outputs, i), gpu_context_failure(run.context));
+        else if (status == GPU_SUCCESS)
+            memcpy(record_at(outputs, i)->text, printed, sizeof printed);
+        else
+            return status;
+    }
+    return GPU_SUCCESS;
+}
+
+static gpu_status launch_all(struct run run, enum launch kind, struct records outputs) {
+    if (kind == ALONE) return launch_each_alone(run, outputs);
+    gpu_launch_config in_blocks = {.grid = {outputs.count / BLOCK_THREADS / GRID_Y / GRID_Z, GRID_Y, GRID_Z},
+                                   .block = {BLOCK_X, BLOCK_Y, BLOCK_Z},
+                                   .dynamic_shared_size = DYNAMIC_SHARED_SIZE};
+    return launch(run, kind == IN_BLOCKS ? in_blocks : gpu_launch_linear(outputs.count, LINEAR_THREADS), outputs, 0,
+                  outputs.count);
+}
+
+static bool has_every_feature(const gpu_device_properties *device) {
+    const uint64_t used = GPU_FEATURE_FLOAT64 | GPU_FEATURE_INT64_ATOMICS | GPU_FEATURE_SHARED_INT64_ATOMICS |
+                          GPU_FEATURE_WARP_OPERATIONS;
+    return (device->features & used) == used;
 }
 
 bool run_case(struct runner *runner, const struct sweep_case *sweep_case, enum level level, struct records inputs,
@@ -109,17 +182,17 @@ bool run_case(struct runner *runner, const struct sweep_case *sweep_case, enum l
     _mark_point(kernel, 0); // If a driver crashes, Check's report names the kernel.
 
     size_t size = inputs.count * inputs.record_size;
-    gpu_buffer *in, *out;
-    REQUIRE_OK(gpu_buffer_alloc(runner->context, GPU_BYTES, size, &in));
-    REQUIRE_OK(gpu_buffer_alloc(runner->context, GPU_BYTES, size, &out));
-    REQUIRE_OK(gpu_buffer_copy_from_host(in, inputs.bytes, size));
-    REQUIRE_OK(gpu_buffer_zero(out));
-    gpu_status status = gpu_module_launch(runner->modules[level], kernel, gpu_launch_linear(inputs.count, BLOCK_SIZE),
-                                          GPU_ARGS(in, out, inputs.record_size));
-    if (status == GPU_SUCCESS) status = gpu_context_synchronize(runner->context);
-    if (status == GPU_SUCCESS) status = gpu_buffer_copy_to_host(out, outputs.bytes, size);
-    bool ran = succeeded(runner, sweep_case->name, level, status);
-    gpu_buffer_free(in);
-    gpu_buffer_free(out);
+    struct run run = {.context = runner->context};
+    REQUIRE_OK(gpu_buffer_alloc(run.context, GPU_BYTES, size, &run.in));
+    REQUIRE_OK(gpu_buffer_alloc(run.context, GPU_BYTES, size, &run.out));
+    REQUIRE_OK(gpu_buffer_copy_from_host(run.in, inputs.bytes, size));
+    REQUIRE_OK(gpu_buffer_zero(run.out));
+    gpu_status status = gpu_module_function(runner->modules[level], kernel, &run.kernel);
+    if (status == GPU_SUCCESS) status = launch_all(run, sweep_case->launch, outputs);
+    bool is_skipped = status == GPU_ERROR_UNSUPPORTED && !has_every_feature(runner->device);
+    runner->skips += is_skipped;
+    bool ran = !is_skipped && succeeded(runner, sweep_case->name, level, status);
+    gpu_buffer_free(run.in);
+    gpu_buffer_free(run.out);
     return ran;
 }

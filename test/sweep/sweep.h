@@ -12,10 +12,17 @@ typedef void generator(struct draw *draw);
 /// Whether `output` is close enough to the true result.
 typedef bool tolerance(const struct record *input, const struct record *output);
 
+enum launch {
+    LINEAR,    ///< In blocks of LINEAR_THREADS.
+    IN_BLOCKS, ///< In blocks of BLOCK_THREADS, with dynamic shared memory.
+    ALONE,     ///< A launch for each input. What it prints, and its failure, become part of its output.
+};
+
 struct sweep_case {
     const char *name, *file;
     generator *generators[4];
     bool has_text;
+    enum launch launch;
 
     // What the twin must meet: the first of these that is set.
     const char *measured_as[2]; ///< For each result, a function of test/math, whose bound against MPFR it keeps.
@@ -25,6 +32,7 @@ struct sweep_case {
     // How a device may differ from the twin, beside the sign and payload of a NaN.
     bool is_approximate; ///< It only has to meet `is_close`.
     bool may_flush;      ///< It computes with reals, so a device that flushes subnormals may do so here.
+    bool nvidia_flushes; ///< NVIDIA's cards do, whatever their properties say.
     bool (*underflows)(const struct record *input); ///< Whether one of its steps may, for that device to flush.
 
     struct sweep_case *next;
@@ -57,12 +65,23 @@ struct records make_inputs(const struct sweep_case *sweep_case);
 /// Zeroed records, one for each input. Free `bytes`.
 struct records make_outputs(struct records inputs);
 
+/// For which thread a reference is being computed.
+extern struct place {
+    struct records inputs;
+    size_t index;
+    uint32_t warp_size;
+} place;
+
+/// Writes a failure into the last values of an output, and its message as the text.
+void record_failure(struct record *output, gpu_failure failure);
+
 /// A group's modules on one device.
 struct runner {
     gpu_context *context;
     gpu_module *modules[LEVEL_COUNT]; ///< NULL where the load failed.
     const gpu_device_properties *device;
     int failures; ///< How many lines have reported one.
+    int skips;    ///< How many kernels need a feature that the device lacks.
 };
 
 /// `index` is that of test/support/devices.h.

@@ -189,4 +189,11 @@ MATH_CASE(complex_multiply_, FROM(PAIRS, PAIRS), .underflows = product_underflow
 MATH_CASE(complex_divide_, FROM(PAIRS, PAIRS), .is_close = is_close_quotient, .underflows = quotient_underflows) {
     PUT(COMPLEX(X, Y) / COMPLEX(Z, W));
 }
-MATH_CASE(powi, FROM(REALS, exponents), .underflows = power_underflows) { PUT(CALL(__builtin_powi)(X, IN(1, int))); }
+
+ON_DEVICE(float __powisf2(float, int); double __powidf2(double, int);)
+
+MATH_CASE(powi, FROM(REALS, exponents), .underflows = power_underflows) {
+    PUT(CALL(__builtin_powi)(X, IN(1, int)));
+    EXPECT((REAL) _Generic(X, float: __powisf2, default: __powidf2)(X, IN(1, int)),
+           CALL(__builtin_powi)(X, IN(1, int)));
+}

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { AREA = 160, MAX_OFFSET = 24, BLOCK_THREADS = 64 };
+enum { AREA = 160, MAX_OFFSET = 24 };
 
 #ifdef __CGPU__
 int bcmp(const void *, const void *, size_t);
@@ -36,8 +36,8 @@ static void copy_area(char *to, const char *from) {
 #define IN_GLOBAL char *area = out->text + AREA
 #define IN_PRIVATE _Alignas(16) char area[AREA]
 #ifdef __CGPU__
-#define IN_SHARED                                            \
-    GPU_SHARED _Alignas(16) char areas[BLOCK_THREADS][AREA]; \
+#define IN_SHARED                                             \
+    GPU_SHARED _Alignas(16) char areas[LINEAR_THREADS][AREA]; \
     char *area = areas[gpu_thread_idx(GPU_X)]
 #else
 #define IN_SHARED IN_PRIVATE
@@ -55,7 +55,7 @@ static void copy_area(char *to, const char *from) {
     MEMORY_CASE(name##_shared, IN_SHARED, result) \
     MEMORY_CASE(name##_private, IN_PRIVATE, result)
 
-#define OFFSET(pointer) ((char *)(pointer) - area)
+#define OFFSET(pointer) offset_in(area, pointer)
 
 /// Makes the two spans equal, but perhaps for one byte.
 static const char *nearly_equal(char *to, const char *from, size_t length, int change) {
@@ -64,8 +64,6 @@ static const char *nearly_equal(char *to, const char *from, size_t length, int c
     return to;
 }
 #define NEARLY_EQUAL nearly_equal(TO, APART, LENGTH, IN(3, int))
-
-static int sign_of(int order) { return (order > 0) - (order < 0); }
 
 IN_EACH_MEMORY(memcpy, OFFSET(memcpy(TO, APART, LENGTH)))
 IN_EACH_MEMORY(memmove, OFFSET(memmove(TO, OVERLAPPING, LENGTH)))
