@@ -3,23 +3,24 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-#define DEFINE_EXTREME(name, T, choose)                                                                      \
-    INLINE T __cgpu_atomic_##name(T *place, T value) {                                                       \
-        T held, wanted;                                                                                      \
-        __atomic_load(place, &held, __ATOMIC_RELAXED);                                                       \
-        do wanted = (T)choose(held, value);                                                                  \
-        while (!__atomic_compare_exchange(place, &held, &wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
-        return held;                                                                                         \
+// The loop carries bits, not a real. Held as a float, a 16-bit signalling NaN turns quiet, and never matches again.
+#define DEFINE_EXTREME(name, T, Bits, choose)                                                                         \
+    INLINE T __cgpu_atomic_##name(T *place, T value) {                                                                \
+        Bits held = __atomic_load_n((Bits *)place, __ATOMIC_RELAXED), wanted;                                         \
+        do wanted = __builtin_bit_cast(Bits, (T)choose(__builtin_bit_cast(T, held), value));                          \
+        while (!__atomic_compare_exchange_n((Bits *)place, &held, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
+        return __builtin_bit_cast(T, held);                                                                           \
     }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-DEFINE_EXTREME(min_half, _Float16, fminf)
-DEFINE_EXTREME(max_half, _Float16, fmaxf)
-DEFINE_EXTREME(min_bfloat, __bf16, fminf)
-DEFINE_EXTREME(max_bfloat, __bf16, fmaxf)
-DEFINE_EXTREME(min_float, float, fminf)
-DEFINE_EXTREME(max_float, float, fmaxf)
-DEFINE_EXTREME(min_double, double, fmin)
-DEFINE_EXTREME(max_double, double, fmax)
+DEFINE_EXTREME(min_half, _Float16, uint16_t, fminf)
+DEFINE_EXTREME(max_half, _Float16, uint16_t, fmaxf)
+DEFINE_EXTREME(min_bfloat, __bf16, uint16_t, fminf)
+DEFINE_EXTREME(max_bfloat, __bf16, uint16_t, fmaxf)
+DEFINE_EXTREME(min_float, float, uint32_t, fminf)
+DEFINE_EXTREME(max_float, float, uint32_t, fmaxf)
+DEFINE_EXTREME(min_double, double, uint64_t, fmin)
+DEFINE_EXTREME(max_double, double, uint64_t, fmax)
 // NOLINTEND(bugprone-macro-parentheses)
