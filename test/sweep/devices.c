@@ -85,6 +85,7 @@ static void compare_group(const struct group *group, int index) {
 SWEEP_GROUPS(DEFINE_TEST)
 
 void add_tests(TCase *tests) {
+    tcase_set_timeout(tests, 120); // A kernel that hangs leaves time for the other groups.
 #define ADD_TEST(name) add_device_test(tests, sweep_##name);
     SWEEP_GROUPS(ADD_TEST)
 }
