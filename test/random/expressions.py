@@ -177,6 +177,9 @@ class Expressions:
     def shift(self, a: str, b: str) -> str:
         kind = self.integer_type()
         count = self.dice.pick(f"(uint32_t){b} % {kind.width}", self.dice.randrange(kind.width), kind.width - 1)
+        if self.dice.chance(0.15):
+            wide, count = f"uint{max(kind.width, 32)}_t", f"(uint64_t){self.integer(0)}"
+            return f"({count} < {kind.width} ? ({wide}){a} {self.dice.pick('<<', '>>')} {count} : 0)"
         if self.dice.chance(0.2):
             return f"rotate_uint{min(kind.width, 64)}_t({a}, {count})"
         return self.dice.pick(
@@ -320,11 +323,15 @@ class Expressions:
     def real_function(self, a: RealValue) -> RealValue:
         format, low, high = a.type.format, a.type.low, a.type.high
         b = self.real(format, 0)
-        name = self.dice.pick("-", "?", "fabs", "copysign", "copysign", "round", "sqrt", "fma", "fmin", "fmax")
+        name = self.dice.pick("-", "?", "<", "fabs", "copysign", "copysign", "round", "sqrt", "fma", "fmin", "fmax")
         if name == "-":
             return RealValue(format.convert(f"-{a.operand}"), a.type)
+        either = bounded(format, min(low, b.type.low), max(high, b.type.high))
+        if name == "<":
+            # This looks like a minimum or a maximum, but is neither for zeros and NaNs.
+            x, y = b.operand, self.dice.pick(a.operand, format.operand(real_literal(a.type, self.dice.pick(0.0, -0.0))))
+            return RealValue(format.convert(f"{x} {self.dice.choice(COMPARISONS)} {y} ? {x} : {y}"), either)
         if name == "?":
-            either = bounded(format, min(low, b.type.low), max(high, b.type.high))
             return RealValue(format.convert(f"{self.condition(0)} ? {a.operand} : {b.operand}"), either)
         if name == "fabs":
             return self.library_call(name, a)

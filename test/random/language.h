@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { THREADS = 19, BYTES = 80 };
+enum { THREADS = 19, BYTES = 144 };
 
 // Types
 

@@ -11,7 +11,7 @@ from expressions import Expressions, RealValue, is_punnable_scalar
 POINTERS = ["p", "q", "r"]
 LABELS = 2
 DEEPEST = 2
-BYTES = 80  # As in language.h.
+BYTES = 144  # As in language.h.
 
 
 def note(text: str, kind: Type, depth: int = 0) -> str:
@@ -67,6 +67,11 @@ class Statements:
         is_noted = not target.is_in_union and not isinstance(target.type, Record) and self.dice.chance(0.6)
         return f"{statement} {note(target.text, target.type)}" if is_noted else statement
 
+    def hiding(self) -> str:
+        """An empty asm, with which libraries hide a value from the optimizer."""
+        name = self.values.integer_type(most=64).name
+        return f'{{ {name} hidden = {self.values.integer(1)}; __asm__("" : "+r"(hidden)); NOTE(hidden); }}'
+
     def pointer_statement(self) -> str:
         to, source, other = self.dice.choices(POINTERS, k=3)
         cell = f"{self.values.palette.prefix}_cell"
@@ -86,7 +91,7 @@ class Statements:
 
     def byte_statement(self) -> str:
         size, value = self.dice.pick(1, 2, 3, 4, 7, 8, 11, 16), self.values.integer(0)
-        row, alignment = self.dice.pick(8, 16, 32, 64), self.dice.pick(1, 4, 4, 8)
+        row, alignment = self.dice.pick(8, 16, 32, 128), self.dice.pick(1, 4, 4, 8)
         word = self.dice.pick("bytes[5]", "halves[1]", "words[2]")
         operation = self.dice.pick("fetch_add", "fetch_xor", "exchange_n")
         return self.dice.pick(
@@ -117,6 +122,7 @@ class Statements:
             f"given += {to}[i] * (uint32_t){source}[i + 1];",
             f"given = {to}[i] > given ? {to}[i] : given;",
             f"{to}[i] = {source}[i + 1] {self.dice.choice('+^&')} given;",
+            f"given += {to}[(int8_t)(i + 126) % 8 + 8];",
             f"{{ mask = {source}[i] & 4 ? ~mask : mask; NOTE((int32_t)((uint32_t)mask << 31)); }}",
         )
         start = f"uint32_t i = 0, count = {count}, given = {self.values.integer(0)}; int32_t mask = 0;"
@@ -160,6 +166,7 @@ class Statements:
             (1.5, self.pointer_statement),
             (2, self.byte_statement),
             (1, self.punning),
+            (0.3, self.hiding),
             (0.7, self.array_loop),
             (2, lambda: self.call(self.values)),
             (2.5, lambda: self.jump(in_loop)),
