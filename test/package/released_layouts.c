@@ -1,7 +1,17 @@
 // The enumerators and layouts that have been released, on a 64-bit host. Programs have these numbers built in, so no
 // line here may ever change; a release adds its own. The test is that this file compiles.
+#include <gpu.h>
 #include <gpu/algorithms.h>
+#include <gpu/allocator.h>
+#include <gpu/base64.h>
+#include <gpu/concurrent_map.h>
+#include <gpu/f128.h>
+#include <gpu/half.h>
 #include <gpu/host.h>
+#include <gpu/json.h>
+#include <gpu/list.h>
+#include <gpu/map.h>
+#include <gpu/random.h>
 
 #define FROZEN(condition, what) _Static_assert(condition, #what " has been released, and must not change")
 #define ENUMERATION(T) FROZEN(sizeof(T) == sizeof(int), T)
@@ -226,6 +236,95 @@ SIZE(gpu_double2, 16, 16);
 SIZE(gpu_double4, 32, 32);
 SIZE(gpu_uchar2, 2, 2);
 SIZE(gpu_uchar4, 4, 4);
+
+// The kernels' types. A host program that reads them from a buffer, or makes room for them, has these numbers too.
+
+ENUMERATION(gpu_axis);
+VALUE(GPU_X, 0);
+VALUE(GPU_Y, 1);
+VALUE(GPU_Z, 2);
+
+ENUMERATION(gpu_base64_form);
+VALUE(GPU_BASE64_STANDARD, 0);
+VALUE(GPU_BASE64_URL, 1);
+
+ENUMERATION(gpu_base64_status);
+VALUE(GPU_BASE64_OK, 0);
+VALUE(GPU_BASE64_ERROR_INVALID, 1);
+VALUE(GPU_BASE64_ERROR_NO_ROOM, 2);
+
+ENUMERATION(gpu_f128_order);
+VALUE(GPU_F128_LESS, -1);
+VALUE(GPU_F128_EQUAL, 0);
+VALUE(GPU_F128_GREATER, 1);
+VALUE(GPU_F128_UNORDERED, 2);
+
+ENUMERATION(gpu_json_status);
+VALUE(GPU_JSON_OK, 0);
+VALUE(GPU_JSON_ERROR_SYNTAX, 1);
+VALUE(GPU_JSON_ERROR_TRUNCATED, 2);
+VALUE(GPU_JSON_ERROR_ENCODING, 3);
+VALUE(GPU_JSON_ERROR_DEPTH, 4);
+VALUE(GPU_JSON_ERROR_LENGTH, 5);
+VALUE(GPU_JSON_ERROR_MEMORY, 6);
+
+ENUMERATION(gpu_json_type);
+VALUE(GPU_JSON_ABSENT, 0);
+VALUE(GPU_JSON_NULL, 1);
+VALUE(GPU_JSON_BOOL, 2);
+VALUE(GPU_JSON_NUMBER, 3);
+VALUE(GPU_JSON_STRING, 4);
+VALUE(GPU_JSON_ARRAY, 5);
+VALUE(GPU_JSON_OBJECT, 6);
+
+typedef GPU_SLICE(float) slice;
+SIZE(slice, 16, 8);
+FIELD(slice, data, 0, 8);
+FIELD(slice, length, 8, 8);
+
+SIZE(gpu_half, 2, 2);
+FIELD(gpu_half, bits, 0, 2);
+SIZE(gpu_bfloat16, 2, 2);
+FIELD(gpu_bfloat16, bits, 0, 2);
+
+SIZE(gpu_f128, 16, 8);
+FIELD(gpu_f128, low, 0, 8);
+FIELD(gpu_f128, high, 8, 8);
+
+SIZE(gpu_base64_result, 24, 8);
+FIELD(gpu_base64_result, status, 0, 4);
+FIELD(gpu_base64_result, length, 8, 8);
+FIELD(gpu_base64_result, offset, 16, 8);
+
+SIZE(gpu_json, 40, 8);
+FIELD(gpu_json, root, 0, 8);
+FIELD(gpu_json, error_offset, 8, 8);
+
+SIZE(gpu_allocator, 16, 8);
+SIZE(gpu_bump, 16, 8);
+SIZE(gpu_fixed, 24, 8);
+SIZE(gpu_custom, 16, 8);
+FIELD(gpu_custom, alloc, 0, 8);
+FIELD(gpu_custom, free, 8, 8);
+
+typedef GPU_LIST(float) list;
+SIZE(list, 40, 8);
+FIELD(list, data, 0, 8);
+FIELD(list, length, 8, 8);
+FIELD(list, capacity, 16, 8);
+
+SIZE(gpu_map, 40, 8);
+FIELD(gpu_map, count, 0, 8);
+FIELD(gpu_map, capacity, 8, 8);
+SIZE(gpu_string_map, 40, 8);
+FIELD(gpu_string_map, count, 0, 8);
+SIZE(gpu_concurrent_map, 16, 8);
+FIELD(gpu_concurrent_map, capacity, 8, 8);
+
+SIZE(gpu_random, 48, 8);
+FIELD(gpu_random, seed, 0, 8);
+FIELD(gpu_random, stream, 8, 8);
+FIELD(gpu_random, position, 16, 8);
 
 // A field that is put into padding moves nothing, but old programs leave it undefined. Each of these lists every field.
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
