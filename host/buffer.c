@@ -11,7 +11,7 @@ struct storage {
     struct tree_node node; ///< For pinned memory, keyed by its address.
     struct allocation allocation;
     size_t buffer_count;
-    void (*give_back)(void *owner); ///< Set instead of `allocation`, for borrowed memory.
+    void (*deleter)(void *owner); ///< Set instead of `allocation`, for borrowed memory.
     void *owner;
 };
 
@@ -60,9 +60,9 @@ static gpu_status allocate(gpu_context *context, enum memory_kind kind, size_t s
 /// The caller does not hold the lock, since a release may wait for the device.
 static void release(gpu_context *context, struct storage *storage) {
     if (!storage) return;
-    if (storage->give_back) {
+    if (storage->deleter) {
         context_wait(context, NULL);
-        storage->give_back(storage->owner);
+        storage->deleter(storage->owner);
     } else {
         if (!context->backend->thread_safe) os_lock(&context->state->lock);
         BACKEND_CALL(context->backend, release, context, &storage->allocation);
@@ -109,18 +109,18 @@ gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr ptr, gpu_element eleme
     return lock_and_add(pattern, buffer);
 }
 
-gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(void *owner), void *owner, gpu_buffer **buffer) {
+gpu_status buffer_borrow(gpu_buffer pattern, void (*deleter)(void *owner), void *owner, gpu_buffer **buffer) {
     TRY(check_foreign(&pattern));
     struct storage *storage = malloc(sizeof *storage);
     if (!storage) return fail_out_of_host_memory();
-    *storage = (struct storage){.give_back = give_back, .owner = owner};
+    *storage = (struct storage){.deleter = deleter, .owner = owner};
     pattern.storage = storage;
     gpu_status status = lock_and_add(pattern, buffer);
     if (status != GPU_SUCCESS) free(storage);
     return status; // NOLINT(clang-analyzer-unix.Malloc): the buffer has the storage now.
 }
 
-/// Gives back the storage if this was its last buffer.
+/// Releases the storage if this was its last buffer.
 static struct storage *free_handle(gpu_buffer *buffer) {
     struct storage *storage = buffer->storage;
     free(buffer);
@@ -176,13 +176,13 @@ gpu_status gpu_buffer_view_as(gpu_buffer *buffer, gpu_element element, gpu_buffe
     return lock_and_add(pattern, view);
 }
 
-gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin) {
+gpu_status buffer_retain(gpu_buffer *buffer, gpu_buffer **retained) {
     gpu_context *context = buffer->context;
     TRY(context_lock(context));
-    gpu_status status = buffer_add(pattern_of(buffer), pin);
+    gpu_status status = buffer_add(pattern_of(buffer), retained);
     if (status == GPU_SUCCESS) {
         // It forms a list of its own, where closing the context does not find it.
-        struct owned *links = &(*pin)->owned;
+        struct owned *links = &(*retained)->owned;
         owned_remove(links);
         *links = (struct owned){links, links};
         context->state->references++;
@@ -190,10 +190,10 @@ gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin) {
     return context_unlock(context, status);
 }
 
-void buffer_unpin(gpu_buffer *pin) {
-    gpu_context *context = pin->context;
+void buffer_release(gpu_buffer *retained) {
+    gpu_context *context = retained->context;
     if (context_check(context) != GPU_SUCCESS) return;
-    gpu_buffer_free(pin);
+    gpu_buffer_free(retained);
     context_release(context);
 }
 

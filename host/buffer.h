@@ -17,13 +17,13 @@ static inline size_t buffer_size(const gpu_buffer *buffer) { return buffer->leng
 /// Makes a buffer like `pattern`, owned by its context, whose lock the caller holds.
 GPU_MUST_CHECK gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer);
 
-/// Makes a buffer over someone else's memory. If this succeeds, `give_back(owner)` is called when it is done with.
-GPU_MUST_CHECK gpu_status buffer_borrow(gpu_buffer pattern, void (*give_back)(void *owner), void *owner,
+/// Makes a buffer over someone else's memory. If this succeeds, `deleter(owner)` is called after its last use.
+GPU_MUST_CHECK gpu_status buffer_borrow(gpu_buffer pattern, void (*deleter)(void *owner), void *owner,
                                         gpu_buffer **buffer);
 
-/// A view that keeps its context from going away too, until it is unpinned.
-GPU_MUST_CHECK gpu_status buffer_pin(gpu_buffer *buffer, gpu_buffer **pin);
-void buffer_unpin(gpu_buffer *pin);
+/// Makes a view that also holds a reference to its context, until buffer_release.
+GPU_MUST_CHECK gpu_status buffer_retain(gpu_buffer *buffer, gpu_buffer **retained);
+void buffer_release(gpu_buffer *retained);
 
 /// Fails if the range starts in one of the context's pinned blocks, and passes its end.
 GPU_MUST_CHECK gpu_status pinned_check_range(gpu_context *context, const void *host, size_t size);

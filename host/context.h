@@ -14,7 +14,7 @@ struct context_state {
     char loss[512]; ///< What the first call to see the loss said. Written once, before `lost`.
     int loss_vendor_code;
     atomic_flag recording_loss;
-    atomic_size_t references; ///< One until the context is closed, and one for each pinned buffer.
+    atomic_size_t references; ///< One until the context is closed, and one for each retained buffer.
     struct owned modules, buffers, streams, events;
     os_mutex pinned_lock; ///< Apart from `lock`, so that a queued copy never waits for a drain. Nothing comes after it.
     struct tree pinned;   ///< From a host address to its allocation.

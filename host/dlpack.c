@@ -110,7 +110,7 @@ struct exported {
 };
 
 static void delete_export(struct DLManagedTensor *tensor) {
-    buffer_unpin(tensor->manager);
+    buffer_release(tensor->manager);
     free(tensor);
 }
 
@@ -134,13 +134,13 @@ gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **ten
         .shape = {(int64_t)buffer->length, (int64_t)buffer->element.size},
         .strides = {as_bytes ? (int64_t)buffer->element.size : 1, 1},
     };
-    gpu_buffer *pin;
-    gpu_status status = buffer_pin(buffer, &pin);
+    gpu_buffer *retained;
+    gpu_status status = buffer_retain(buffer, &retained);
     if (status != GPU_SUCCESS) {
         free(made);
         return status;
     }
-    made->tensor.manager = pin;
+    made->tensor.manager = retained;
     *tensor = &made->tensor;
     return GPU_SUCCESS;
 }

@@ -24,20 +24,20 @@ static void emit(void *data, gpu_output output, const char *text, size_t length)
     fflush(file);
 }
 
-static struct connection *find_connection(const struct services *services, uint32_t number) {
-    return (struct connection *)tree_floor(&services->connections, number);
+static struct registration *find_registration(const struct services *services, uint32_t number) {
+    return (struct registration *)tree_floor(&services->registrations, number);
 }
 
 static struct print_format *find_format(void *data, uint32_t number) {
-    struct connection *connection = find_connection(data, number);
-    if (!connection || number - connection->node.key >= connection->manifest->format_count) return NULL;
-    return &connection->formats[number - connection->node.key];
+    struct registration *registration = find_registration(data, number);
+    if (!registration || number - registration->node.key >= registration->manifest->format_count) return NULL;
+    return &registration->formats[number - registration->node.key];
 }
 
 static const char *kernel_name(const struct services *services, uint32_t number) {
-    const struct connection *connection = find_connection(services, number);
-    if (!connection || number - connection->node.key >= connection->manifest->kernel_count) return "?";
-    return connection->manifest->kernels[number - connection->node.key].name;
+    const struct registration *registration = find_registration(services, number);
+    if (!registration || number - registration->node.key >= registration->manifest->kernel_count) return "?";
+    return registration->manifest->kernels[number - registration->node.key].name;
 }
 
 /// Prints the records in the next `*count` words. Sets `*count` to how many the next window needs, or to zero at the
@@ -102,9 +102,9 @@ static void keep_failures(struct services *services, const struct wire_control *
 
 gpu_status drain(gpu_context *context) {
     struct services *services = context->state->services;
-    // Another stream's kernel may be setting the word even now.
-    _Atomic uint32_t *attention = services->attention.host;
-    if (!attention || atomic_load_explicit(attention, memory_order_relaxed) == 0) return GPU_SUCCESS;
+    // Another stream's kernel may be ringing the doorbell even now.
+    _Atomic uint32_t *doorbell = services->doorbell.host;
+    if (!doorbell || atomic_load_explicit(doorbell, memory_order_relaxed) == 0) return GPU_SUCCESS;
     TRY(BACKEND_CALL(context->backend, wait_context, context));
     struct wire_control control;
     TRY(services_read(context, &control, services->control.address, sizeof control));
@@ -112,7 +112,7 @@ gpu_status drain(gpu_context *context) {
 
     size_t start = offsetof(struct wire_control, print_cursor);
     TRY(BACKEND_CALL(context->backend, zero, context, services->control.address + start, sizeof control - start, NULL));
-    atomic_store_explicit(attention, 0, memory_order_relaxed);
+    atomic_store_explicit(doorbell, 0, memory_order_relaxed);
     services->printed_words = 0;
     count_dropped(context, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
     keep_failures(services, &control);

@@ -3,7 +3,7 @@
 
 #include "host/context.h"
 
-/// If a kernel has asked for attention: waits for the whole context, prints its text, and keeps its failure as pending.
+/// If a kernel has rung the doorbell: waits for the whole context, prints its text, and keeps its failure as pending.
 /// The caller holds the context's lock.
 GPU_MUST_CHECK gpu_status drain(gpu_context *context);
 

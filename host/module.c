@@ -16,7 +16,7 @@ struct kernel_slot {
 };
 
 struct module_state {
-    struct connection *connection; ///< NULL if the module needs no service.
+    struct registration *registration; ///< NULL if the module needs no service.
     size_t slot_mask;
     struct kernel_slot slots[];
 };
@@ -50,13 +50,13 @@ static void free_handle(gpu_module *module) {
 
 static void unload(gpu_module *module) {
     for (size_t i = 0; module->state && i <= module->state->slot_mask; i++) free(module->state->slots[i].function);
-    if (module->state) services_disconnect(module->context, module->state->connection);
+    if (module->state) services_unregister(module->context, module->state->registration);
     BACKEND_CALL(module->context->backend, unload_module, module);
 }
 
-static gpu_status connect(gpu_module *module) {
+static gpu_status register_module(gpu_module *module) {
     TRY(index_kernels(module));
-    TRY(services_connect(module, &module->state->connection));
+    TRY(services_register(module, &module->state->registration));
     owned_add(&module->context->state->modules, &module->owned);
     return GPU_SUCCESS;
 }
@@ -70,7 +70,7 @@ static gpu_status load(gpu_module *module, gpu_image image, struct text *log) {
     TRY(context_begin(context));
     TRY(context_end(context, BACKEND_CALL(context->backend, load_module, module, code, log)));
     os_lock(&context->state->lock);
-    gpu_status status = connect(module);
+    gpu_status status = register_module(module);
     if (status != GPU_SUCCESS) unload(module);
     return context_unlock(context, status);
 }

@@ -56,7 +56,7 @@ void services_stop(gpu_context *context) {
     release(context, &services->heap);
     release(context, &services->records);
     release(context, &services->control);
-    release(context, &services->attention);
+    release(context, &services->doorbell);
 }
 
 /// Writes `*allocation` only on success.
@@ -88,7 +88,7 @@ gpu_status services_publish(gpu_context *context) {
     const struct services *services = context->state->services;
     if (!services->control.size) return GPU_SUCCESS;
     struct wire_control control = {
-        .attention = services->attention.address,
+        .attention = services->doorbell.address,
         .print_records = services->records.address,
         .print_capacity = (uint32_t)(services->records.size / sizeof(uint64_t)),
         .stack_size = (uint32_t)context->stack_size,
@@ -100,11 +100,11 @@ gpu_status services_publish(gpu_context *context) {
 
 static gpu_status provide(gpu_context *context, uint32_t needed) {
     struct services *services = context->state->services;
-    if (!services->attention.size) {
-        struct allocation attention = {.kind = MEMORY_MAPPED, .size = sizeof(uint32_t)};
-        TRY(BACKEND_CALL(context->backend, allocate, context, &attention));
-        memset(attention.host, 0, attention.size);
-        services->attention = attention;
+    if (!services->doorbell.size) {
+        struct allocation doorbell = {.kind = MEMORY_MAPPED, .size = sizeof(uint32_t)};
+        TRY(BACKEND_CALL(context->backend, allocate, context, &doorbell));
+        memset(doorbell.host, 0, doorbell.size);
+        services->doorbell = doorbell;
     }
     size_t control_size = sizeof(struct wire_control);
     if (!services->control.size)
@@ -116,36 +116,36 @@ static gpu_status provide(gpu_context *context, uint32_t needed) {
     return services_publish(context);
 }
 
-/// The first of `count` numbers that no connection has, or zero.
-static uint32_t find_free_numbers(const struct tree *connections, size_t count) {
-    const struct connection *last = (struct connection *)tree_floor(connections, UINT64_MAX);
+/// The first of `count` numbers that no registration has, or zero.
+static uint32_t find_free_numbers(const struct tree *registrations, size_t count) {
+    const struct registration *last = (struct registration *)tree_floor(registrations, UINT64_MAX);
     uint64_t first = last ? last->node.key + last->count : WIRE_FIRST_FORMAT;
     if (first + count <= WIRE_RAW_STDOUT) return (uint32_t)first;
     first = WIRE_FIRST_FORMAT;
-    for (const struct connection *next; (next = (struct connection *)tree_next(connections, first - 1));) {
+    for (const struct registration *next; (next = (struct registration *)tree_next(registrations, first - 1));) {
         if (first + count <= next->node.key) return (uint32_t)first;
         first = next->node.key + next->count;
     }
     return 0;
 }
 
-static gpu_status add_connection(struct services *services, const struct manifest *manifest,
-                                 struct connection **connection) {
+static gpu_status add_registration(struct services *services, const struct manifest *manifest,
+                                   struct registration **registration) {
     size_t count =
         1 + (manifest->format_count > manifest->kernel_count ? manifest->format_count : manifest->kernel_count);
-    uint32_t first = find_free_numbers(&services->connections, count);
+    uint32_t first = find_free_numbers(&services->registrations, count);
     if (!first) return fail(GPU_ERROR_OUT_OF_MEMORY, "the context's modules have too many formats and kernels");
-    struct connection *added = calloc(1, sizeof *added + manifest->format_count * sizeof *added->formats);
+    struct registration *added = calloc(1, sizeof *added + manifest->format_count * sizeof *added->formats);
     if (!added) return fail_out_of_host_memory();
-    *added = (struct connection){{.key = first}, manifest, (uint32_t)count};
-    tree_insert(&services->connections, &added->node);
+    *added = (struct registration){{.key = first}, manifest, (uint32_t)count};
+    tree_insert(&services->registrations, &added->node);
     for (size_t i = 0; i < manifest->format_count; i++)
         added->formats[i] = (struct print_format){manifest->formats[i].text, manifest->formats[i].output, NULL};
-    *connection = added;
+    *registration = added;
     return GPU_SUCCESS;
 }
 
-gpu_status services_connect(gpu_module *module, struct connection **connection) {
+gpu_status services_register(gpu_module *module, struct registration **registration) {
     gpu_context *context = module->context;
     struct services *services = context->state->services;
     const struct manifest *manifest = &module->manifest;
@@ -158,17 +158,17 @@ gpu_status services_connect(gpu_module *module, struct connection **connection) 
     uint32_t needed = 0;
     for (size_t i = 0; i < manifest->kernel_count; i++) needed |= manifest->kernels[i].services;
     TRY(provide(context, needed));
-    TRY(add_connection(services, manifest, connection));
-    uint32_t first = (uint32_t)(*connection)->node.key;
+    TRY(add_registration(services, manifest, registration));
+    uint32_t first = (uint32_t)(*registration)->node.key;
     struct wire_link link = {services->control.address, first, first};
     return write_device(context, address, &link, sizeof link);
 }
 
-void services_disconnect(gpu_context *context, struct connection *connection) {
-    if (!connection) return;
-    tree_remove(&context->state->services->connections, connection->node.key);
-    for (size_t i = 0; i < connection->manifest->format_count; i++) free(connection->formats[i].pieces);
-    free(connection);
+void services_unregister(gpu_context *context, struct registration *registration) {
+    if (!registration) return;
+    tree_remove(&context->state->services->registrations, registration->node.key);
+    for (size_t i = 0; i < registration->manifest->format_count; i++) free(registration->formats[i].pieces);
+    free(registration);
 }
 
 /// Puts `fresh` in the place of `*current`, or else leaves all as it was.

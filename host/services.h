@@ -11,7 +11,7 @@
 enum { SERVICES_IN_CONTROL = SERVICE_PRINT | SERVICE_HEAP | SERVICE_FAILURE | SERVICE_STACK };
 
 /// A module's share of the numbers by which records name formats and kernels.
-struct connection {
+struct registration {
     struct tree_node node; ///< Its key is the first number.
     const struct manifest *manifest;
     uint32_t count;
@@ -22,21 +22,21 @@ struct services {
     gpu_print_callback *print;
     void *print_user_data;
     size_t print_buffer_size, heap_size;
-    struct allocation control, attention, records, heap; ///< Each has a size of zero until it is needed.
-    struct tree connections;                             ///< By their first number.
-    size_t printed_words;                                ///< How far a drain got before it failed.
+    struct allocation control, doorbell, records, heap; ///< Each has a size of zero until it is needed.
+    struct tree registrations;                          ///< By their first number.
+    size_t printed_words;                               ///< How far a drain got before it failed.
     uint64_t prints_dropped;
     gpu_failure pending, reported;
 };
 
 /// Takes the descriptor's settings into `state->services`, from malloc. This uses no device memory, and needs no lock.
 GPU_MUST_CHECK gpu_status services_start(gpu_context *context, const gpu_context_desc *desc);
-/// Nothing is running, and every module has been disconnected.
+/// Nothing is running, and every module has been unregistered.
 void services_stop(gpu_context *context);
 
-/// Provides what the module's kernels need, and tells them where it is. A module that needs nothing gets no connection.
-GPU_MUST_CHECK gpu_status services_connect(gpu_module *module, struct connection **connection);
-void services_disconnect(gpu_context *context, struct connection *connection);
+/// Provides what the module's kernels need, and tells them where it is. A module that needs nothing is not registered.
+GPU_MUST_CHECK gpu_status services_register(gpu_module *module, struct registration **registration);
+void services_unregister(gpu_context *context, struct registration *registration);
 
 // For these, nothing is running and everything has been drained.
 GPU_MUST_CHECK gpu_status services_publish(gpu_context *context);

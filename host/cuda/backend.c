@@ -84,31 +84,31 @@ static gpu_status open_driver(gpu_driver *driver) {
 }
 
 /// CUDA 11.0 reads PTX 7.0, and the two have kept step since, except that CUDA 12.6 added no version.
-static struct ptx_heading newest_ptx(int driver_version) {
+static struct ptx_header newest_ptx(int driver_version) {
     unsigned major = (unsigned)driver_version / MAJOR_UNIT, minor = (unsigned)driver_version % MAJOR_UNIT / MINOR_UNIT;
-    return (struct ptx_heading){.major = major > 4 ? major - 4 : 0, .minor = minor - (major == 12 && minor >= 6)};
+    return (struct ptx_header){.major = major > 4 ? major - 4 : 0, .minor = minor - (major == 12 && minor >= 6)};
 }
 
-static gpu_status fail_too_new(const gpu_device *device, struct ptx_heading heading, int vendor_code) {
-    struct ptx_heading newest = newest_ptx(vendor_driver_of(device)->version);
+static gpu_status fail_too_new(const gpu_device *device, struct ptx_header header, int vendor_code) {
+    struct ptx_header newest = newest_ptx(vendor_driver_of(device)->version);
     return fail_with_code(GPU_ERROR_NO_IMAGE, vendor_code,
                           "the image for sm_%u is PTX %u.%u, and the driver, for CUDA %s, reads up to PTX %u.%u",
-                          heading.target, heading.major, heading.minor, device->driver->version, newest.major,
+                          header.target, header.major, header.minor, device->driver->version, newest.major,
                           newest.minor);
 }
 
 static gpu_status rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
     (void)manifest;
-    struct ptx_heading heading, newest = newest_ptx(vendor_driver_of(device)->version);
-    TRY(ptx_read_heading(code, &heading));
+    struct ptx_header header, newest = newest_ptx(vendor_driver_of(device)->version);
+    TRY(ptx_read_header(code, &header));
     unsigned card = device->properties.compute_major * 10 + device->properties.compute_minor;
-    if (heading.target > card || (heading.suffix == 'a' && heading.target != card) ||
-        (heading.suffix == 'f' && heading.target / 10 != card / 10))
+    if (header.target > card || (header.suffix == 'a' && header.target != card) ||
+        (header.suffix == 'f' && header.target / 10 != card / 10))
         return fail(GPU_ERROR_NO_IMAGE, "there is no image that %s runs: build with --cuda-arch=%s", device->name,
                     device->architecture);
-    if (heading.major > newest.major || (heading.major == newest.major && heading.minor > newest.minor))
-        return fail_too_new(device, heading, 0);
-    *rank = (int)(2 * heading.target + (heading.suffix != 0));
+    if (header.major > newest.major || (header.major == newest.major && header.minor > newest.minor))
+        return fail_too_new(device, header, 0);
+    *rank = (int)(2 * header.target + (header.suffix != 0));
     return GPU_SUCCESS;
 }
 
@@ -124,10 +124,10 @@ static gpu_status load_module(gpu_module *module, gpu_image code, struct text *l
     enum { RESULT_PTX_TOO_NEW = 222 };
     struct manifest *manifest = &module->manifest;
     gpu_status status = vendor_load_module(module, code, log);
-    struct ptx_heading heading;
+    struct ptx_header header;
     if (status != GPU_SUCCESS && gpu_error_vendor_code() == RESULT_PTX_TOO_NEW &&
-        ptx_read_heading(code, &heading) == GPU_SUCCESS)
-        return fail_too_new(module->context->device, heading, RESULT_PTX_TOO_NEW);
+        ptx_read_header(code, &header) == GPU_SUCCESS)
+        return fail_too_new(module->context->device, header, RESULT_PTX_TOO_NEW);
     if (status != GPU_SUCCESS || !manifest_is_foreign(manifest)) return status;
     status = ptx_read_kernels(code, manifest);
     if (status != GPU_SUCCESS) vendor_unload_module(module);

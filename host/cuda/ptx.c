@@ -77,11 +77,11 @@ static bool accept_number(struct scanner *scanner, const char *prefix, unsigned 
     return true;
 }
 
-gpu_status ptx_read_heading(gpu_image code, struct ptx_heading *heading) {
+gpu_status ptx_read_header(gpu_image code, struct ptx_header *header) {
     struct scanner scanner = scan(code);
-    if (accept(&scanner, ".version") && accept_number(&scanner, "", &heading->major, NULL) &&
-        accept_number(&scanner, ".", &heading->minor, NULL) && accept(&scanner, ".target") &&
-        accept_number(&scanner, "sm_", &heading->target, &heading->suffix))
+    if (accept(&scanner, ".version") && accept_number(&scanner, "", &header->major, NULL) &&
+        accept_number(&scanner, ".", &header->minor, NULL) && accept(&scanner, ".target") &&
+        accept_number(&scanner, "sm_", &header->target, &header->suffix))
         return GPU_SUCCESS;
     return fail(GPU_ERROR_INVALID_IMAGE, "the PTX does not begin with .version and .target");
 }

@@ -17,8 +17,8 @@ static void open_all(gpu_image bundle) {
         struct manifest manifest;
         if (bundle_open_image(bundle, images[i], &manifest, &code) != GPU_SUCCESS) continue;
         MUST(lies_within(code, images[i]));
-        struct ptx_heading heading;
-        if (manifest_is_foreign(&manifest) && ptx_read_heading(code, &heading) == GPU_SUCCESS &&
+        struct ptx_header header;
+        if (manifest_is_foreign(&manifest) && ptx_read_header(code, &header) == GPU_SUCCESS &&
             ptx_read_kernels(code, &manifest) == GPU_SUCCESS)
             for (size_t k = 0; k < manifest.kernel_count; k++)
                 MUST(manifest_find_kernel(&manifest, manifest.kernels[k].name));

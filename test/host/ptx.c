@@ -15,9 +15,9 @@ static const char foreign[] = "//\n// .entry in_a_comment(\n/* .entry too */ .ve
 static gpu_image image_of(const char *text) { return (gpu_image){text, strlen(text)}; }
 
 START_TEST(kernels_and_parameters_are_found) {
-    struct ptx_heading heading;
-    REQUIRE_OK(ptx_read_heading(image_of(foreign), &heading));
-    ck_assert(heading.major == 8 && heading.minor == 4 && heading.target == 52 && !heading.suffix);
+    struct ptx_header header;
+    REQUIRE_OK(ptx_read_header(image_of(foreign), &header));
+    ck_assert(header.major == 8 && header.minor == 4 && header.target == 52 && !header.suffix);
     struct manifest manifest = {0};
     REQUIRE_OK(ptx_read_kernels(image_of(foreign), &manifest));
     struct text found = {0};

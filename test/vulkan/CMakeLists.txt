@@ -34,7 +34,7 @@ function(add_inspect_test name pattern)
 endfunction()
 add_inspect_test(signature "main\\(buffer Inputs, buffer Unused, buffer Results, float factor, vector offsets, void \\*counter\\).*16 x 2 x 1.*bindings: 2 3 5. push constants: 24 bytes"
                  scale.spv)
-add_inspect_test(obstacle "cannot be launched: it uses the uniform buffer 'Settings'" uniform.spv)
+add_inspect_test(refusal "cannot be launched: it uses the uniform buffer 'Settings'" uniform.spv)
 add_inspect_test(foreign-glsl "#version 460.*local_size_x = 16.*atomicAdd" --glsl scale.spv)
 
 cgpu_add_bundle(vulkan-bundle OUTPUT kernels.gpu SOURCES kernels.c TARGETS vulkan)

@@ -12,9 +12,9 @@ static void print_layout(const struct foreign_layout *layout) {
     fputs("      storage buffers at bindings:", stdout);
     for (uint32_t i = 0; i < layout->binding_count; i++) printf(" %u", layout->bindings[i]);
     printf("%s; push constants: %u bytes\n", layout->binding_count ? "" : " none", layout->push_size);
-    if (!*layout->obstacle) return;
+    if (!*layout->refusal) return;
     fputs("      cannot be launched: ", stdout);
-    print_name(layout->obstacle);
+    print_name(layout->refusal);
     putchar('\n');
 }
 

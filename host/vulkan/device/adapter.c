@@ -27,12 +27,12 @@ static void choose_subgroup_size(struct adapter *adapter,
     const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
     uint64_t threads = smaller(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
     uint64_t size = adapter->properties11.subgroupSize;
-    // Pinning limits a block's size, so a width that cannot vary is left alone.
+    // Requiring a subgroup size limits a block's size, so a width that cannot vary is left alone.
     bool fixed = control->minSubgroupSize == size && control->maxSubgroupSize == size;
-    adapter->pins_subgroup_size = !fixed && adapter->features.subgroup_size.subgroupSizeControl &&
-                                  control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
-    adapter->subgroup_size_varies = !fixed && !adapter->pins_subgroup_size;
-    if (adapter->pins_subgroup_size) {
+    adapter->requires_subgroup_size = !fixed && adapter->features.subgroup_size.subgroupSizeControl &&
+                                      control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
+    adapter->subgroup_size_varies = !fixed && !adapter->requires_subgroup_size;
+    if (adapter->requires_subgroup_size) {
         // A warp's mask has 64 bits.
         size = larger(control->minSubgroupSize, smaller(smaller(size, 64), control->maxSubgroupSize));
         threads = smaller(threads, control->maxComputeWorkgroupSubgroups * size);

@@ -28,7 +28,7 @@ struct adapter {
     uint32_t compute_units, max_block_threads;
     uint64_t max_buffer_size;
     uint32_t subgroup_size;
-    bool pins_subgroup_size, subgroup_size_varies;
+    bool requires_subgroup_size, subgroup_size_varies;
     struct float_modes float32, float64;
     char defect[320]; ///< Why it is refused, or empty.
 };

@@ -134,7 +134,7 @@ void memory_trim(struct vulkan_context *context) {
 }
 
 /// Before asking the driver for more, gives back what has been freed.
-static gpu_status give_back_empty_blocks(struct vulkan_context *context) {
+static gpu_status reclaim_empty_blocks(struct vulkan_context *context) {
     for (size_t i = 0; i < context->memory.block_count; i++) {
         const struct block *block = context->memory.blocks[i];
         if (spans_are_empty(&block->spans)) TRY(queue_wait(context, block->serial));
@@ -144,7 +144,7 @@ static gpu_status give_back_empty_blocks(struct vulkan_context *context) {
 }
 
 static gpu_status grow(struct vulkan_context *context, enum block_kind kind, uint64_t size, struct block **block) {
-    TRY(give_back_empty_blocks(context));
+    TRY(reclaim_empty_blocks(context));
     uint64_t held = 0;
     for (size_t i = 0; i < context->memory.block_count; i++)
         if (context->memory.blocks[i]->kind == kind) held += context->memory.blocks[i]->size;

@@ -25,7 +25,7 @@ gpu_status foreign_check_device(const struct adapter *adapter, gpu_image code) {
 }
 
 static gpu_status check_layout(const VkPhysicalDeviceLimits *limits, const struct foreign_layout *layout) {
-    if (*layout->obstacle) return fail(GPU_ERROR_UNSUPPORTED, "%s", layout->obstacle);
+    if (*layout->refusal) return fail(GPU_ERROR_UNSUPPORTED, "%s", layout->refusal);
     if (layout->push_size > limits->maxPushConstantsSize)
         return fail(GPU_ERROR_UNSUPPORTED, "it has %u bytes of push constants, and the device allows %u",
                     layout->push_size, limits->maxPushConstantsSize);

@@ -30,7 +30,7 @@ static gpu_status add_parameter(struct manifest_kernel *kernel, struct manifest_
     return parameter.name && parameter.c_type ? GPU_SUCCESS : fail_out_of_host_memory();
 }
 
-#define OBSTACLE(layout, ...) (snprintf((layout)->obstacle, sizeof(layout)->obstacle, __VA_ARGS__), GPU_SUCCESS)
+#define REFUSE(layout, ...) (snprintf((layout)->refusal, sizeof(layout)->refusal, __VA_ARGS__), GPU_SUCCESS)
 
 static gpu_status find_other_resources(struct cross *cross, cross_resources resources, struct foreign_layout *layout) {
     static const struct {
@@ -49,8 +49,8 @@ static gpu_status find_other_resources(struct cross *cross, cross_resources reso
         size_t count = 0;
         CROSS_CALL(cross, resources_get_resource_list_for_type, resources, others[i].type, &list, &count);
         if (count)
-            return OBSTACLE(layout, "it uses the %s '%s', and only storage buffers and push constants can be passed",
-                            others[i].name, list[0].name);
+            return REFUSE(layout, "it uses the %s '%s', and only storage buffers and push constants can be passed",
+                          others[i].name, list[0].name);
     }
     return GPU_SUCCESS;
 }
@@ -67,9 +67,9 @@ static gpu_status add_buffers(struct cross *cross, cross_resources resources, st
         uint64_t next_binding = UINT64_MAX;
         for (const cross_resource *buffer = buffers; buffer < buffers + count; buffer++) {
             if (cross->compiler_get_decoration(cross->compiler, buffer->id, DECORATION_SET) != 0)
-                return OBSTACLE(layout, "its buffer '%s' is not in descriptor set 0", buffer->name);
+                return REFUSE(layout, "its buffer '%s' is not in descriptor set 0", buffer->name);
             if (cross->type_get_num_array_dimensions(cross->compiler_get_type_handle(cross->compiler, buffer->type_id)))
-                return OBSTACLE(layout, "its buffer '%s' is an array of descriptors", buffer->name);
+                return REFUSE(layout, "its buffer '%s' is an array of descriptors", buffer->name);
             uint32_t binding = cross->compiler_get_decoration(cross->compiler, buffer->id, DECORATION_BINDING);
             if (binding < lowest || binding >= next_binding) continue;
             next = buffer;
@@ -77,7 +77,7 @@ static gpu_status add_buffers(struct cross *cross, cross_resources resources, st
         }
         if (!next) return GPU_SUCCESS;
         if (layout->binding_count == MAX_STORAGE_BINDINGS)
-            return OBSTACLE(layout, "it has more than %d storage buffers", MAX_STORAGE_BINDINGS);
+            return REFUSE(layout, "it has more than %d storage buffers", MAX_STORAGE_BINDINGS);
         struct manifest_parameter parameter = {.kind = PARAMETER_SLICE,
                                                .offset = layout->binding_count * SLICE_SIZE,
                                                .size = SLICE_SIZE,
@@ -136,7 +136,7 @@ static gpu_status add_push_constants(struct cross *cross, cross_resources resour
         CROSS_CALL(cross, compiler_type_struct_member_offset, cross->compiler, block, i, &offset);
         CROSS_CALL(cross, compiler_get_declared_struct_member_size, cross->compiler, block, i, &size);
         if (size > MANIFEST_MAX_ARGUMENT_BYTES || size + layout->push_offset + offset > MANIFEST_MAX_ARGUMENT_BYTES)
-            return OBSTACLE(layout, "its arguments take more than %d bytes", MANIFEST_MAX_ARGUMENT_BYTES);
+            return REFUSE(layout, "its arguments take more than %d bytes", MANIFEST_MAX_ARGUMENT_BYTES);
         struct manifest_parameter parameter = {.offset = layout->push_offset + offset, .size = (uint32_t)size};
         cross_type type = cross->compiler_get_type_handle(cross->compiler, cross->type_get_member_type(block, i));
         const char *type_name = classify(cross, type, &parameter);

@@ -19,7 +19,7 @@ struct foreign_layout {
     uint32_t push_offset, push_size;
     uint32_t block[3];
     uint32_t block_ids[3]; ///< The specialization constant that sets each, or NOT_SPECIALIZED.
-    char obstacle[200];    ///< Why it cannot be launched, or empty.
+    char refusal[200];     ///< Why it cannot be launched, or empty.
 };
 
 /// Lists the compute entry points in a zeroed `manifest`. `*layouts`, from malloc, has one entry for each kernel.

@@ -49,7 +49,7 @@ static gpu_status compile(struct vulkan_context *context, const struct shader *s
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .pNext = specialization->threads && adapter->pins_subgroup_size ? &width : NULL,
+                  .pNext = specialization->threads && adapter->requires_subgroup_size ? &width : NULL,
                   .flags = subgroup_flags(adapter, specialization->threads),
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = shader->handle,

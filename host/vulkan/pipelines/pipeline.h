@@ -15,7 +15,7 @@ struct shader {
 
 /// What tells one pipeline of a shader from another.
 struct specialization {
-    uint32_t threads; ///< In a workgroup whose subgroups are to be pinned and full, or 0 to leave them to the driver.
+    uint32_t threads; ///< Of a workgroup that needs full subgroups of one size, or 0 to let the driver choose.
     uint32_t count;
     uint32_t ids[SPIRV_CONSTANT_COUNT], values[SPIRV_CONSTANT_COUNT];
 };

@@ -1,4 +1,4 @@
-// Finds out, by running small kernels, what Vulkan leaves open. The answers are cached on disk.
+// Runs small kernels to measure behaviour that Vulkan does not specify. The answers are cached on disk.
 #pragma once
 
 #include "host/vulkan/context.h"
