@@ -41,7 +41,7 @@ struct dispatch_packet {
 };
 const CONSTANT struct dispatch_packet *dispatch_packet(void) INTRINSIC("dispatch.ptr");
 
-// tools/cgpu-cc/amdgcn supplies these.
+// compiler/amdgcn supplies these.
 void __cgpu_builtin_release_block(void);
 void __cgpu_builtin_acquire_block(void);
 void __cgpu_builtin_fence_block(void);

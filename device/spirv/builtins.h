@@ -1,4 +1,4 @@
-// What cgpu-cc turns into single SPIR-V instructions. tools/cgpu-cc/spirv/builtins.h is the other side of this list.
+// What cgpu-cc turns into single SPIR-V instructions. compiler/spirv/builtins.h is the other side of this list.
 #pragma once
 
 #include <stdint.h>

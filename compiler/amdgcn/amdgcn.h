@@ -1,0 +1,61 @@
+// The stages that turn the portable module into an AMD code object, in the order in which target.c runs them.
+#pragma once
+
+#include "compiler/passes/lowering.h"
+
+enum amdgcn_space { SPACE_FLAT, SPACE_GLOBAL, SPACE_SHARED = 3, SPACE_CONSTANT, SPACE_PRIVATE };
+
+/// A target ID, as in "gfx90a:sramecc+:xnack-", taken apart.
+struct amdgcn_processor {
+    const char *name;
+    const char *features; ///< As LLVM spells them.
+    uint32_t number;      ///< 0x90a for gfx90a.
+    uint32_t wave_size;
+    /// Assembly that waits until the block, or the device, can see the accesses before it.
+    const char *block_wait, *device_wait;
+};
+/// Ends in fatal() for one that names no processor, or a feature that it lacks.
+struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
+
+/// Notes where the user's code may exit with status 0. It comes before the library is linked.
+void amdgcn_mark_exits(struct job *job);
+/// Leaves those exits as returns, which end one thread and not its wave. Needs the portable data layout.
+void amdgcn_lower_exits(const struct job *job);
+
+/// Leaves every access to memory at the same offset under amdgcn's data layout as under the portable one.
+void amdgcn_pin_layout(LLVMModuleRef module);
+/// A type that amdgcn lays out as the portable module does `type`, and that takes the same indexes.
+LLVMTypeRef amdgcn_pinned_type(LLVMTypeRef type);
+
+/// Leaves variables in their address spaces, behind casts, and atomics with the device's scope.
+/// Needs amdgcn's data layout.
+void amdgcn_place_memory(LLVMModuleRef module);
+
+/// Leaves each kernel an `amdgpu_kernel` whose arguments lie where the manifest says, with its limits as attributes.
+void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *processor);
+
+/// Leaves none of the layer's builtins but the stack's headroom.
+void amdgcn_lower_builtins(const struct job *job);
+
+/// The processor's features without those that the back end misuses. It also sets LLVM's options to that end.
+const char *amdgcn_safe_features(const char *features);
+/// After the optimizer. Leaves none of the arithmetic that the back end gets wrong.
+void amdgcn_avoid_faults(LLVMModuleRef module);
+
+/// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
+void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                     struct text *object);
+
+/// Appends the relocatable object for a module, which is of no use afterwards.
+void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                 struct text *object);
+
+/// Calls `visit` for each symbol of a relocatable object. `contents` is NULL unless it is read-only data.
+typedef void amdgcn_symbol_visitor(void *state, const char *name, uint64_t value, const char *contents);
+void amdgcn_visit_symbols(const struct text *object, amdgcn_symbol_visitor *visit, void *state);
+
+/// Gives a function the attributes that all code for amdgcn has.
+void amdgcn_set_attributes(LLVMValueRef function);
+
+/// Adds instructions that no memory access is moved across, and that are never duplicated into branches.
+void amdgcn_assemble(LLVMBuilderRef builder, const char *code);

@@ -1,0 +1,70 @@
+// What device/amdgcn asks for and C cannot say.
+#include "compiler/amdgcn/amdgcn.h"
+
+enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
+
+static const struct fence {
+    const char *name, *scope;
+    LLVMAtomicOrdering ordering;
+} fences[] = {
+    {BUILTIN_PREFIX "release_block", "workgroup", LLVMAtomicOrderingRelease},
+    {BUILTIN_PREFIX "acquire_block", "workgroup", LLVMAtomicOrderingAcquire},
+    {BUILTIN_PREFIX "fence_block", "workgroup", LLVMAtomicOrderingSequentiallyConsistent},
+    {BUILTIN_PREFIX "release_wave", "wavefront", LLVMAtomicOrderingRelease},
+    {BUILTIN_PREFIX "acquire_wave", "wavefront", LLVMAtomicOrderingAcquire},
+};
+
+/// Starts the body of a builtin. NULL if the module does not use it.
+static LLVMBuilderRef define(LLVMValueRef builtin) {
+    if (!builtin) return NULL;
+    LLVMSetLinkage(builtin, LLVMInternalLinkage);
+    ir_add_attribute(builtin, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    return ir_at_end(ir_add_block(builtin));
+}
+
+static void define_fence(LLVMModuleRef module, const struct fence *fence) {
+    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, fence->name));
+    if (!builder) return;
+    unsigned scope = LLVMGetSyncScopeID(ir_context(), fence->scope, strlen(fence->scope));
+    LLVMBuildFenceSyncScope(builder, fence->ordering, scope, "");
+    LLVMBuildRetVoid(builder);
+}
+
+void amdgcn_assemble(LLVMBuilderRef builder, const char *code) {
+    LLVMAddCallSiteAttribute(ir_assemble(builder, ir_void_type(), code, "~{memory}", NULL, 0),
+                             LLVMAttributeFunctionIndex,
+                             LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind("convergent"), 0));
+}
+
+// LLVM's intrinsic for this claims to touch no memory, so the record of the failure could be written after it.
+static void define_end_wave(LLVMModuleRef module) {
+    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"));
+    if (!builder) return;
+    amdgcn_assemble(builder, "s_endpgm");
+    LLVMBuildRetVoid(builder);
+}
+
+// The code generator defines a descriptor, "name.kd", for each kernel. Comparing those costs nothing until a failure.
+static void define_find_kernel(const struct job *job) {
+    LLVMValueRef builtin = LLVMGetNamedFunction(job->module, BUILTIN_PREFIX "find_kernel"), index = ir_i32(0);
+    LLVMBuilderRef builder = define(builtin);
+    if (!builder) return;
+    for (uint32_t i = 1; i < job->manifest->kernel_count; i++) {
+        const char *name = format_text("%s.kd", job->manifest->kernels[i].name);
+        LLVMValueRef descriptor = LLVMAddGlobalInAddressSpace(job->module, ir_integer_type(8), name, SPACE_CONSTANT);
+        LLVMSetVisibility(descriptor, LLVMProtectedVisibility);
+        LLVMValueRef address = LLVMConstPtrToInt(descriptor, ir_integer_type(64));
+        LLVMValueRef matches = LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetParam(builtin, 0), address, "");
+        index = LLVMBuildSelect(builder, matches, ir_i32(i), index, "");
+    }
+    LLVMBuildRet(builder, index);
+}
+
+void amdgcn_lower_builtins(const struct job *job) {
+    for (size_t i = 0; i < COUNT_OF(fences); i++) define_fence(job->module, &fences[i]);
+    define_end_wave(job->module);
+    define_find_kernel(job);
+    // The code generator puts an external shared array of no length after the static ones.
+    LLVMValueRef dynamic_shared = LLVMGetNamedGlobal(job->module, BUILTIN_PREFIX "dynamic_shared");
+    if (dynamic_shared) LLVMSetAlignment(ir_move_global(dynamic_shared, SPACE_SHARED), DYNAMIC_SHARED_ALIGNMENT);
+}

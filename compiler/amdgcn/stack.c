@@ -1,0 +1,107 @@
+// Stacks whose depth the compiler cannot know: recursion, and calls through pointers.
+//
+// A thread that overruns its stack writes over another wave's, and HIP 5 provides only what the kernel's descriptor
+// asks for. So such a kernel asks for a default stack plus some headroom, and its checks fail within the headroom of
+// the end. The headroom must hold the frames between two checks, whose sizes are known only once code is generated.
+#include "compiler/amdgcn/amdgcn.h"
+
+#include <stdlib.h>
+
+enum { FIRST_HEADROOM = 1024 };
+#define RESERVER_NAME "__cgpu_reserve_stack"
+#define CHAIN_SUFFIX ".private_seg_size"
+
+/// A function that does nothing with a frame of `size` bytes. Its callers' descriptors count that frame.
+static void add_reserver(LLVMModuleRef module, uint64_t size) {
+    LLVMValueRef reserver = LLVMAddFunction(module, RESERVER_NAME, LLVMFunctionType(ir_void_type(), NULL, 0, false));
+    LLVMSetLinkage(reserver, LLVMInternalLinkage);
+    ir_add_attribute(reserver, LLVMAttributeFunctionIndex, "norecurse", 0);
+    amdgcn_set_attributes(reserver);
+    LLVMBuilderRef builder = ir_at_end(ir_add_block(reserver));
+    LLVMValueRef frame = LLVMBuildAlloca(builder, LLVMArrayType2(ir_integer_type(8), size), "");
+    LLVMSetVolatile(LLVMBuildLoad2(builder, ir_integer_type(8), frame, ""), true);
+    LLVMBuildRetVoid(builder);
+}
+
+static void provide_headroom(LLVMModuleRef module, const struct manifest *manifest, uint32_t headroom) {
+    LLVMValueRef builtin = LLVMGetNamedFunction(module, BUILTIN_PREFIX "stack_headroom");
+    if (builtin)
+        FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
+    add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);
+    for (size_t i = 0; i < manifest->kernel_count; i++)
+        if (manifest->kernels[i].services & SERVICE_STACK)
+            ir_call(ir_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name)), RESERVER_NAME, ir_void_type(),
+                    NULL, 0);
+}
+
+struct chains {
+    LLVMModuleRef module;
+    struct value_set functions; ///< Those that can run on a stack of unknown depth.
+    uint64_t deepest;           ///< Bytes for a function and all that it calls by name, with no recursion.
+};
+
+/// The code generator has a symbol for each function's deepest chain, which is now kept in the object.
+static void keep_chain_symbol(LLVMValueRef function) {
+    LLVMSetLinkage(function, LLVMExternalLinkage);
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
+    char *directive = format_text(".hidden %s" CHAIN_SUFFIX, ir_name(function));
+    LLVMAppendModuleInlineAsm(LLVMGetGlobalParent(function), directive, strlen(directive));
+    free(directive);
+}
+
+static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {
+    struct value_set reached = ir_reachable(kernel);
+    for (size_t i = 0; i < reached.count; i++) {
+        LLVMValueRef function = LLVMIsAFunction(reached.items[i]);
+        if (!function || LLVMIsDeclaration(function)) continue;
+        if (function != kernel && value_set_add(&chains->functions, function)) keep_chain_symbol(function);
+    }
+    value_set_free(&reached);
+}
+
+static void note_chain(void *state, const char *name, uint64_t value, const char *contents) {
+    (void)contents;
+    struct chains *chains = state;
+    if (!ends_with(name, CHAIN_SUFFIX) || value <= chains->deepest) return;
+    LLVMValueRef function = LLVMGetNamedFunctionWithLength(chains->module, name, strlen(name) - strlen(CHAIN_SUFFIX));
+    if (value_set_find(&chains->functions, function) >= 0) chains->deepest = value;
+}
+
+// LLVM cannot tell that assembly calls nothing, and would have the runtime add a stack to every kernel that can fail.
+static void rule_out_recursion(LLVMValueRef kernel) {
+    struct value_set reached = ir_reachable(kernel);
+    for (size_t i = 0; i < reached.count; i++)
+        if (LLVMIsAFunction(reached.items[i]))
+            ir_add_attribute(reached.items[i], LLVMAttributeFunctionIndex, "norecurse", 0);
+    value_set_free(&reached);
+}
+
+void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                     struct text *object) {
+    struct chains chains = {.module = job->module};
+    bool depth_is_known = true;
+    for (size_t i = 0; i < job->manifest->kernel_count; i++) {
+        if (job->manifest->kernels[i].services & SERVICE_STACK) {
+            add_functions_below(&chains, kernel_function(job, i));
+            depth_is_known = false;
+        } else {
+            rule_out_recursion(kernel_function(job, i));
+        }
+    }
+    if (depth_is_known) {
+        amdgcn_emit(job->module, processor, machine, object);
+        return;
+    }
+    for (uint64_t headroom = FIRST_HEADROOM;;) {
+        LLVMModuleRef module = LLVMCloneModule(job->module);
+        provide_headroom(module, job->manifest, (uint32_t)headroom);
+        object->length = 0;
+        amdgcn_emit(module, processor, machine, object);
+        amdgcn_visit_symbols(object, note_chain, &chains);
+        // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two.
+        uint64_t needed = 2 * chains.deepest;
+        if (needed <= headroom) break;
+        headroom = needed;
+    }
+    value_set_free(&chains.functions);
+}

@@ -1,0 +1,73 @@
+// The code generator, stopped just before its structurizer so that three miscompilations of LLVM 22 can be kept out of
+// it. Its own earlier passes make the shapes that go wrong, so they cannot be removed before it starts.
+#include "compiler/amdgcn/amdgcn.h"
+
+/// A loop with two back edges becomes two loops with one header, and the lanes that leave the inner one early lose the
+/// conditions that they computed in it.
+static void merge_back_edges(LLVMValueRef function) {
+    bool is_unoptimized = ir_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_run_function_passes(function, "loop-simplify,unify-loop-exits");
+    if (is_unoptimized) ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
+}
+
+/// The structurizer hoists a free instruction, such as `pointer + 1`, out of what it takes for the else of an if. Where
+/// more than two paths merge, some lanes then get an undefined value (llvm-project's pull request 183792 corrects it).
+/// It moves only what a phi names, and only if the operands come from outside the block, so a freeze stops it.
+static void pin_incoming_values(LLVMValueRef phi) {
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef value = LLVMGetIncomingValue(phi, i);
+        LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, i);
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        if (LLVMIsAInstruction(value) && !LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block &&
+            LLVMGetNumSuccessors(branch) == 1)
+            LLVMSetOperand(phi, i, LLVMBuildFreeze(ir_before(branch), value, ""));
+    }
+}
+
+static bool has_scope(LLVMValueRef atomic, const char *scope) {
+    return LLVMGetAtomicSyncScopeID(atomic) == ir_scope(scope);
+}
+
+/// A fence waits for earlier accesses. LLVM drops the wait where it sees none, before it has looked at a loop's back
+/// edge (pull request 220356 shows it), and a barrier then overtakes the last round's stores. It cannot drop assembly.
+static void spell_out_wait(LLVMValueRef atomic, const struct amdgcn_processor *processor) {
+    LLVMAtomicOrdering ordering =
+        LLVMIsAAtomicCmpXchgInst(atomic) ? LLVMGetCmpXchgSuccessOrdering(atomic) : LLVMGetOrdering(atomic);
+    bool releases = ordering >= LLVMAtomicOrderingRelease;
+    if (releases && has_scope(atomic, "workgroup"))
+        amdgcn_assemble(ir_before(atomic), processor->block_wait);
+    else if ((releases || LLVMIsAFenceInst(atomic)) && (has_scope(atomic, "agent") || has_scope(atomic, "")))
+        amdgcn_assemble(ir_before(atomic), processor->device_wait);
+}
+
+void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
+                 struct text *object) {
+    struct text unwanted = {0};
+    ir_set_llvm_option("-start-before=");
+    // LLVM knows a pass by its name only once it has used it.
+    LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("", ir_context());
+    ir_retarget(empty, machine);
+    ir_emit(empty, machine, LLVMAssemblyFile, &unwanted);
+    ir_set_llvm_option("-stop-before=structurizecfg");
+    ir_emit(module, machine, LLVMAssemblyFile, &unwanted);
+    text_free(&unwanted);
+
+    FOR_EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function)) merge_back_edges(function);
+    // The second half has little alias analysis, so the loads that the scalar unit can do are marked now. This pass
+    // also marks what is uniform, which may not stay true.
+    ir_run_passes(module, "function(amdgpu-annotate-uniform)", machine, false);
+    unsigned uniform = ir_metadata_kind("amdgpu.uniform");
+    FOR_EACH_FUNCTION(function, module) {
+        FOR_EACH_INSTRUCTION(instruction, function) {
+            LLVMSetMetadata(instruction, uniform, NULL);
+            if (LLVMIsAtomic(instruction)) spell_out_wait(instruction, processor);
+            if (LLVMIsAPHINode(instruction)) pin_incoming_values(instruction);
+        }
+    }
+
+    ir_set_llvm_option("-stop-before=");
+    ir_set_llvm_option("-start-before=structurizecfg");
+    ir_emit(module, machine, LLVMObjectFile, object);
+}

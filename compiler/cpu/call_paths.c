@@ -1,0 +1,74 @@
+// Lanes that reach one warp call through different calls of its function do not make "the same call together": AMD and
+// Vulkan run the two sides of a branch apart. To find that, each such function gets a hash of the calls that led to it,
+// as if it were a parameter, and the lanes compare theirs.
+//
+//     if (odd) a = sum(x);               if (odd) path = mix(own, 1), a = sum(x);
+//     else b = sum(y);           ->      else path = mix(own, 2), b = sum(y);
+#include "compiler/cpu/cpu.h"
+#include "compiler/ir/builder.h"
+
+static const char *const warp_calls[] = {"__cgpu_sync_warp", "__cgpu_ballot",    "__cgpu_uniform",
+                                         "__cgpu_shuffle",   "__cgpu_read_lane", "__cgpu_warp_reduce_"};
+
+static bool is_warp_function(LLVMValueRef function) {
+    for (size_t i = 0; function && i < COUNT_OF(warp_calls); i++)
+        if (starts_with(ir_name(function), warp_calls[i])) return true;
+    return false;
+}
+
+/// The warp calls, and all that lead to one. `*through_pointers` says whether a call through a pointer may.
+static struct value_set find_callers(LLVMModuleRef module, bool *through_pointers) {
+    struct value_set callers = {0};
+    FOR_EACH_FUNCTION(function, module)
+        if (is_warp_function(function)) value_set_add(&callers, function);
+    for (size_t i = 0; i < callers.count; i++) {
+        FOR_EACH_USE(use, callers.items[i])
+            if (LLVMIsACallInst(LLVMGetUser(use))) value_set_add(&callers, ir_function_of(LLVMGetUser(use)));
+        if (*through_pointers || !ir_is_address_taken(callers.items[i])) continue;
+        *through_pointers = true;
+        FOR_EACH_IN_MODULE(instruction, module)
+            if (ir_is_indirect_call(instruction)) value_set_add(&callers, ir_function_of(instruction));
+    }
+    return callers;
+}
+
+/// The callee reads it first of all, before another fiber can run.
+static LLVMValueRef add_hidden_parameter(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
+    LLVMValueRef variable = LLVMAddGlobal(module, type, name);
+    LLVMSetInitializer(variable, LLVMConstNull(type));
+    LLVMSetLinkage(variable, LLVMInternalLinkage);
+    return variable;
+}
+
+void cpu_check_call_paths(struct job *job) {
+    const int64_t odd_multiplier = 0x2545f4914f6cdd1d;
+    bool through_pointers = false;
+    struct value_set callers = find_callers(job->module, &through_pointers);
+    LLVMValueRef path = add_hidden_parameter(job->module, BUILTIN_PREFIX "call_path", ir_integer_type(64));
+    LLVMValueRef report = add_hidden_parameter(job->module, BUILTIN_PREFIX "call_report", ir_pointer_type(0));
+    int64_t number = 0;
+    for (size_t i = 0; i < callers.count; i++) {
+        LLVMValueRef function = callers.items[i];
+        if (LLVMIsDeclaration(function)) continue;
+        bool is_kernel = manifest_find_kernel(job->manifest, ir_name(function));
+        LLVMBuilderRef builder = ir_at_entry(function);
+        LLVMValueRef own_path = is_kernel ? ir_i64(0) : LLVMBuildLoad2(builder, ir_integer_type(64), path, "");
+        LLVMValueRef own_report = is_kernel ? NULL : LLVMBuildLoad2(builder, ir_pointer_type(0), report, "");
+        FOR_EACH_INSTRUCTION(call, function) {
+            if (is_warp_function(ir_callee(call))) {
+                LLVMValueRef site = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
+                if (!is_kernel)
+                    IR_CALL(ir_before(call), "__cgpu_check_call_path", ir_void_type(), own_path, own_report, site);
+            } else if (ir_is_indirect_call(call) ? through_pointers : value_set_find(&callers, ir_callee(call)) >= 0) {
+                place_before(call);
+                LLVMBuildStore(here(), build_with(LLVMAdd, build_with(LLVMMul, own_path, odd_multiplier), ++number),
+                               path);
+                const char *text = format_text("the lanes of a warp reach this warp call through different calls, "
+                                               "and this one through %s",
+                                               ir_site(call));
+                LLVMBuildStore(here(), ir_make_string(job->module, text), report);
+            }
+        }
+    }
+    value_set_free(&callers);
+}

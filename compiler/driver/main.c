@@ -1,0 +1,45 @@
+// cgpu-cc: from C sources to a bundle, a header or a bare image.
+#include "compiler/passes/passes.h"
+
+#include "common/image.h"
+
+#include <stdio.h>
+
+static void write_output(const struct program *program, const gpu_image *images) {
+    const struct options *options = program->options;
+    gpu_image output = images[0];
+    struct text bundle = {0}, header = {0};
+    if (options->form != OUTPUT_IMAGE) {
+        bundle_write(images, options->image_count, &bundle);
+        output = (gpu_image){bundle.data, bundle.length};
+    }
+    if (output.size > IMAGE_MAX_SIZE) fatal("the output would have %zu bytes, and the limit is 1 GiB", output.size);
+    if (options->form == OUTPUT_HEADER) {
+        write_header(program, output, &header);
+        output = (gpu_image){header.data, header.length};
+    }
+    if (bundle.failed || header.failed) fatal("out of memory");
+    if (options->depfile) write_file(options->depfile, program->dependencies.data, program->dependencies.length);
+    write_file(options->output, output.data, output.size);
+}
+
+int main(int count, char **arguments) {
+    struct options options = parse_options(count, arguments);
+    if (options.print_flags) {
+        struct strings flags = language_flags(&options);
+        for (size_t i = 0; i < flags.count; i++) puts(flags.items[i]);
+        return 0;
+    }
+    ir_catch_errors();
+    struct program program = {.options = &options,
+                              .manifest = {.version = MANIFEST_VERSION, .checked = options.checked}};
+    compile_sources(&program);
+    prepare_kernels(&program);
+    lower_shared_addresses(&program);
+    lower_checks(&program);
+    lower_printf(&program);
+    lower_variadics(&program);
+    lower_runtime_calls(&program);
+    write_output(&program, make_images(&program));
+    return 0;
+}

@@ -1,0 +1,244 @@
+#include "compiler/driver/options.h"
+
+#include "common/backends.h"
+#include "common/image.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char usage[] =
+    "usage: cgpu-cc [OPTION]... FILE.c... [-o OUTPUT]\n"
+    "Compiles kernels written in C into one bundle for NVIDIA, AMD, Vulkan and the CPU.\n"
+    "\n"
+    "  -o FILE             the output; one that ends in .h is a header. - is the standard output\n"
+    "  --emit=FORM         bundle, header (the bundle and a typed launcher for each kernel),\n"
+    "                      or one bare image: ptx, hsaco, spv or so\n"
+    "  --name=NAME         a header defines NAME_image(); by default its own name, up to a dot\n"
+    "  --target=LIST       some of cuda, hip, vulkan and cpu; by default all\n"
+    "  --checked           report array overruns, signed overflow, division by zero, bad shifts,\n"
+    "                      null or misaligned pointers, bad frees, and on the CPU races in shared memory\n"
+    "  -O0 -O1 -O2 -O3     how much to optimize; by default -O2\n"
+    "  -g                  keep debug information\n"
+    "  -ffp-contract=fast  let a*b+c be fused; -ffast-math also lets sums be reordered\n"
+    "  -fsanitize=address  instrument the CPU images, for a program built the same way\n"
+    "  -D -U -I -include -isystem -std= -W... -MD -MMD -MF -MT -MP   as in cc\n"
+    "  --print-flags       list the flags with which clang reads a kernel file, for clangd\n"
+    "  --help, --version\n"
+    "\n"
+    "Architectures, and their defaults. A bare image is for the first.\n";
+
+struct parser {
+    char **next, **end;
+    struct options options;
+    const char *emit, *targets;
+    const char *architectures[BACKEND_LIMIT];
+    bool wants_depfile, names_depfile_target;
+};
+
+static _Noreturn void print_help(void) {
+    fputs(usage, stdout);
+    for (const struct target *const *target = all_targets; *target; target++)
+        if ((*target)->architecture_option)
+            printf("  %s=%s\n", (*target)->architecture_option, (*target)->default_architectures);
+    exit(EXIT_SUCCESS);
+}
+
+/// Matches "-Xvalue" or "-X value", and "--name=value" or "--name value".
+static bool take_value(struct parser *parser, const char *argument, const char *option, const char **value) {
+    if (!option || !starts_with(argument, option)) return false;
+    const char *rest = argument + strlen(option);
+    if (!*rest) {
+        if (parser->next == parser->end) fatal("%s needs a value", option);
+        *value = *parser->next++;
+        return true;
+    }
+    bool is_long = starts_with(option, "--");
+    if (is_long && *rest != '=') return false;
+    *value = rest + is_long;
+    return true;
+}
+
+static bool is_any_of(const char *argument, const char *list) {
+    struct strings names = split_at_commas(list);
+    return strings_contain(&names, argument);
+}
+
+static bool take_depfile_option(struct parser *parser, const char *argument) {
+    struct options *options = &parser->options;
+    const char *value;
+    if (is_any_of(argument, "-MD,-MMD,-MP")) {
+        parser->wants_depfile |= strcmp(argument, "-MP") != 0;
+        strings_add(&options->depfile_flags, argument);
+    } else if (take_value(parser, argument, "-MT", &value) || take_value(parser, argument, "-MQ", &value)) {
+        parser->names_depfile_target = true;
+        STRINGS_ADD(&options->depfile_flags, format_text("%.3s", argument), value);
+    } else {
+        return take_value(parser, argument, "-MF", &options->depfile);
+    }
+    return true;
+}
+
+static bool take_clang_option(struct parser *parser, const char *argument) {
+    const char *const with_value[] = {"-D", "-U", "-I", "-include", "-isystem", "-iquote"};
+    for (size_t i = 0; i < COUNT_OF(with_value); i++) {
+        const char *value;
+        if (!take_value(parser, argument, with_value[i], &value)) continue;
+        STRINGS_ADD(&parser->options.clang_flags, with_value[i], value);
+        return true;
+    }
+    if (is_any_of(argument, "-funsigned-char,-fno-signed-char,-fshort-enums,-fshort-wchar") ||
+        starts_with(argument, "-fpack-struct"))
+        fatal("%s would change the data model that kernels share with their library", argument);
+    if (starts_with(argument, "-fsanitize")) fatal("%s is not offered: use --checked or -fsanitize=address", argument);
+    if (!starts_with(argument, "-W") && !starts_with(argument, "-f") && !starts_with(argument, "-std=") &&
+        !is_any_of(argument, "-w,-pedantic,-pedantic-errors"))
+        return false;
+    strings_add(&parser->options.clang_flags, argument);
+    return true;
+}
+
+static bool take_switch(struct options *options, const char *argument) {
+    if (is_any_of(argument, "-h,--help")) {
+        print_help();
+    } else if (is_any_of(argument, "--version")) {
+        printf("cgpu-cc %d.%d.%d\n", GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH);
+        exit(EXIT_SUCCESS);
+    } else if (is_any_of(argument, "-O0,-O1,-O2,-O3")) {
+        options->optimization = argument[2] - '0';
+    } else if (is_any_of(argument, "-O,-Og,-Os,-Oz")) {
+        options->optimization = 1;
+    } else if (is_any_of(argument, "-g,-g0,-g1,-g2,-g3,-ggdb")) {
+        options->debug = strcmp(argument, "-g0") != 0;
+    } else if (is_any_of(argument, "--checked")) {
+        options->checked = true;
+    } else if (is_any_of(argument, "-fsanitize=address")) {
+        options->sanitize_address = true;
+    } else if (is_any_of(argument, "--print-flags")) {
+        options->print_flags = true;
+    } else if (is_any_of(argument, "-c,-S,-E,-fsyntax-only")) {
+        fatal("%s is not offered: give all of a module's sources to one call, and choose its form with --emit",
+              argument);
+    } else {
+        return is_any_of(argument, "-lm"); // Math is always there.
+    }
+    return true;
+}
+
+static void take_argument(struct parser *parser) {
+    struct options *options = &parser->options;
+    const char *argument = *parser->next++;
+    if (argument[0] != '-') {
+        strings_add(&options->sources, argument);
+        return;
+    }
+    for (const struct target *const *target = all_targets; *target; target++)
+        if (take_value(parser, argument, (*target)->architecture_option, &parser->architectures[(*target)->backend]))
+            return;
+    if (take_switch(options, argument) || take_value(parser, argument, "-o", &options->output) ||
+        take_value(parser, argument, "--emit", &parser->emit) ||
+        take_value(parser, argument, "--name", &options->name) ||
+        take_value(parser, argument, "--target", &parser->targets) || take_depfile_option(parser, argument) ||
+        take_clang_option(parser, argument))
+        return;
+    fatal("unknown option '%s'; --help lists them", argument);
+}
+
+/// Returns the target of a bare image, or NULL.
+static const struct target *choose_form(struct parser *parser) {
+    struct options *options = &parser->options;
+    const char *output = options->output ? options->output : "";
+    for (const struct target *const *target = all_targets; *target; target++) {
+        const char *extension = (*target)->extension;
+        if (parser->emit ? strcmp(parser->emit, extension) != 0 : !ends_with(output, format_text(".%s", extension)))
+            continue;
+        options->form = OUTPUT_IMAGE;
+        return *target;
+    }
+    if (parser->emit && !is_any_of(parser->emit, "bundle,header"))
+        fatal("--emit takes bundle, header, ptx, hsaco, spv or so, not '%s'", parser->emit);
+    bool is_header = parser->emit ? strcmp(parser->emit, "header") == 0 : ends_with(output, ".h");
+    options->form = is_header ? OUTPUT_HEADER : OUTPUT_BUNDLE;
+    return NULL;
+}
+
+static void request_images(struct parser *parser, const struct target *target) {
+    struct options *options = &parser->options;
+    const char *given = parser->architectures[target->backend];
+    struct strings architectures = split_at_commas(given ? given : target->default_architectures), seen = {0};
+    if (options->form == OUTPUT_IMAGE && given && architectures.count > 1)
+        fatal("a bare image is for one architecture, but %s names %zu", target->architecture_option,
+              architectures.count);
+    for (size_t i = 0; i < (options->form == OUTPUT_IMAGE ? 1 : architectures.count); i++) {
+        if (strings_contain(&seen, architectures.items[i])) continue;
+        strings_add(&seen, architectures.items[i]);
+        target->check_architecture(architectures.items[i]);
+        APPEND(options->images, options->image_count) = (struct image_request){target, architectures.items[i]};
+    }
+    if (options->image_count > BUNDLE_MAX_IMAGES) fatal("a bundle holds at most %d images", BUNDLE_MAX_IMAGES);
+}
+
+static void choose_images(struct parser *parser, const struct target *bare) {
+    struct strings names = parser->targets ? split_at_commas(parser->targets) : (struct strings){0};
+    for (size_t i = 0; i < names.count; i++)
+        if (!is_any_of(names.items[i], "cuda,hip,vulkan,cpu"))
+            fatal("--target takes cuda, hip, vulkan and cpu, not '%s'", names.items[i]);
+    for (const struct target *const *target = all_targets; *target; target++) {
+        bool wanted = !names.count || strings_contain(&names, gpu_backend_name((*target)->backend));
+        if (wanted && (!bare || bare == *target)) request_images(parser, *target);
+    }
+    if (!parser->options.image_count) fatal("--target=%s leaves nothing to put in the output", parser->targets);
+}
+
+static const char *file_name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static char *without_extension(const char *path) {
+    const char *dot = strrchr(file_name_of(path), '.');
+    return format_text("%.*s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
+}
+
+static char *identifier_from(const char *path) {
+    const char *name = file_name_of(path);
+    size_t length = strcspn(name, ".");
+    char *identifier = format_text("%s%.*s", !length || (*name >= '0' && *name <= '9') ? "_" : "", (int)length, name);
+    for (char *c = identifier; *c; c++)
+        if (!strchr(IDENTIFIER_CHARACTERS, *c)) *c = '_';
+    return identifier;
+}
+
+static void choose_names(struct parser *parser, const struct target *bare) {
+    struct options *options = &parser->options;
+    const char *first = options->sources.items[0];
+    const char *extension = bare ? bare->extension : options->form == OUTPUT_HEADER ? "gpu.h" : "gpu";
+    if (!options->output) options->output = format_text("%s.%s", without_extension(file_name_of(first)), extension);
+
+    if (options->name && strcmp(identifier_from(options->name), options->name) != 0)
+        fatal("--name takes a C identifier, not '%s'", options->name);
+    if (!options->name) options->name = identifier_from(strcmp(options->output, "-") ? options->output : first);
+
+    if (!parser->wants_depfile) options->depfile = NULL;
+    if (parser->wants_depfile && !options->depfile)
+        options->depfile = format_text("%s.d", without_extension(options->output));
+    if (!parser->names_depfile_target) STRINGS_ADD(&options->depfile_flags, "-MQ", options->output);
+}
+
+void protect_input(const struct options *options, const char *path) {
+    if (is_same_file(path, options->output)) fatal("the output would overwrite the source %s", path);
+    if (options->depfile && is_same_file(path, options->depfile))
+        fatal("the depfile would overwrite the source %s", path);
+}
+
+struct options parse_options(int count, char **arguments) {
+    struct parser parser = {.next = arguments + 1, .end = arguments + count, .options.optimization = 2};
+    while (parser.next < parser.end) take_argument(&parser);
+    if (parser.options.print_flags) return parser.options;
+    if (!parser.options.sources.count) fatal("no source file; --help says how to call this");
+    const struct target *bare = choose_form(&parser);
+    choose_images(&parser, bare);
+    choose_names(&parser, bare);
+    for (size_t i = 0; i < parser.options.sources.count; i++)
+        protect_input(&parser.options, parser.options.sources.items[i]);
+    return parser.options;
+}

@@ -1,0 +1,3 @@
+#include "compiler/target.h"
+
+const struct target *const all_targets[] = {&nvptx_target, &amdgcn_target, &spirv_target, &cpu_target, NULL};

@@ -1,0 +1,30 @@
+// Names and positions from libclang, as strings that are never freed.
+#pragma once
+
+#include "compiler/passes/passes.h"
+
+#include <clang-c/Index.h>
+
+static inline char *take_text(CXString string) {
+    const char *text = clang_getCString(string);
+    char *copy = format_text("%s", text ? text : "");
+    clang_disposeString(string);
+    return copy;
+}
+
+static inline char *name_of(CXCursor cursor) { return take_text(clang_getCursorSpelling(cursor)); }
+
+static inline char *site_of(CXCursor cursor) {
+    CXString file;
+    unsigned line, column;
+    clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &line, &column);
+    return format_text("%s:%u", take_text(file), line);
+}
+
+bool is_annotated(CXCursor declaration, char *annotation);
+
+/// Adds a kernel's signature, without its offsets. Refuses the types that the host would lay out otherwise.
+void read_kernel(struct program *program, CXCursor function);
+
+/// If the expression is an atomic operation or a fence that asks for the system's scope, notes its lines.
+void note_system_scope(struct source *source, CXCursor expression, const char *function);

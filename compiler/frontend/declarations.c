@@ -1,0 +1,81 @@
+// Reads with libclang what the IR of a source would not say.
+#include "compiler/frontend/cursor.h"
+
+struct reader {
+    struct program *program;
+    struct source *source;
+    const char *function; ///< The one being read, or NULL.
+};
+
+static enum CXChildVisitResult find_annotation(CXCursor child, CXCursor parent, CXClientData wanted) {
+    (void)parent;
+    bool found = child.kind == CXCursor_AnnotateAttr && strcmp(name_of(child), wanted) == 0;
+    return found ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+bool is_annotated(CXCursor declaration, char *annotation) {
+    return clang_Cursor_hasAttrs(declaration) && clang_visitChildren(declaration, find_annotation, annotation);
+}
+
+static void read_variable_declaration(const struct reader *reader, CXCursor variable) {
+    if (clang_Cursor_hasVarDeclGlobalStorage(variable) != 1) return;
+    bool has_initializer = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
+    if (has_initializer && is_annotated(variable, SHARED_SECTION))
+        fatal_at(site_of(variable),
+                 "the shared variable '%s' cannot have an initializer: assign to it, then call gpu_sync_threads()",
+                 name_of(variable));
+    if (!has_initializer && clang_Cursor_hasVarDeclExternalStorage(variable)) return;
+    const char *name = name_of(variable);
+    note_definition(reader->function ? format_text("%s.%s", reader->function, name) : name, site_of(variable));
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    const struct reader *reader = data;
+    if (cursor.kind == CXCursor_VarDecl) read_variable_declaration(reader, cursor);
+    if (reader->function) note_system_scope(reader->source, cursor, reader->function);
+    if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor)) return CXChildVisit_Recurse;
+
+    struct reader inner = {reader->program, reader->source, name_of(cursor)};
+    note_definition(inner.function, site_of(cursor));
+    // A function of the library has been declared before, by a header or by clang.
+    if (!clang_equalCursors(cursor, clang_getCanonicalCursor(cursor)))
+        strings_add(&reader->program->own_functions, inner.function);
+    if (is_annotated(cursor, KERNEL_ANNOTATION)) {
+        read_kernel(reader->program, cursor);
+        strings_add(&reader->source->kernels, inner.function);
+    }
+    clang_visitChildren(cursor, visit, &inner);
+    return CXChildVisit_Continue;
+}
+
+static void protect_header(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData program) {
+    (void)stack, (void)depth;
+    protect_input(((const struct program *)program)->options, take_text(clang_getFileName(file)));
+}
+
+static const char *first_error(CXTranslationUnit unit) {
+    for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            return take_text(clang_getDiagnosticSpelling(diagnostic));
+    }
+    return NULL;
+}
+
+const char *read_declarations(struct program *program, struct source *source) {
+    struct strings command = clang_command(program, source);
+    STRINGS_ADD(&command, "-w", "-resource-dir", llvm_program("../lib/clang/22"));
+    CXIndex index = clang_createIndex(false, false);
+    CXTranslationUnit unit;
+    bool is_read =
+        !clang_parseTranslationUnit2FullArgv(index, source->path, command.items, (int)command.count, NULL, 0, 0, &unit);
+    ir_catch_errors(); // libclang has put in a handler of its own, which aborts.
+    const char *error = is_read ? first_error(unit) : "it does not say why";
+    if (error) return error;
+    clang_getInclusions(unit, protect_header, program);
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &(struct reader){program, source, NULL});
+    clang_disposeTranslationUnit(unit);
+    clang_disposeIndex(index);
+    return NULL;
+}

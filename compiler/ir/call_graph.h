@@ -1,0 +1,25 @@
+// The graph of a module's calls, which must all be direct.
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+struct call_node {
+    LLVMValueRef function;
+    struct value_set calls; ///< The calls that it makes of the module's other functions, or of itself.
+    size_t cycle;           ///< Functions that can reach each other share this number. Callees have lower ones.
+    bool is_recursive;
+};
+
+/// Holds the functions that the root reaches. Callees come before their callers, recursion aside, and the root last.
+struct call_graph {
+    struct value_set functions;
+    struct call_node *nodes;
+};
+
+struct call_graph call_graph_of(LLVMValueRef root);
+void call_graph_free(struct call_graph *graph);
+size_t callee_index(const struct call_graph *graph, LLVMValueRef call);
+
+/// Gives each function an offset past the `sizes` of all that can be waiting for it, leaving out its own cycle.
+/// Turns `sizes` into those offsets, and returns the room that they need.
+uint64_t stack_up(const struct call_graph *graph, uint64_t *sizes);

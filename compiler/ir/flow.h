@@ -1,0 +1,45 @@
+// A function's blocks as a graph of numbers.
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+enum { NONE = -1 };
+
+struct list {
+    int *items;
+    size_t count;
+};
+void list_add(struct list *list, int item);
+/// Frees an array of lists.
+void lists_free(struct list *lists, size_t count);
+
+struct flow_node {
+    LLVMBasicBlockRef block;
+    struct list successors, predecessors; ///< With one item for each edge. Successors are in the terminator's order.
+    int loop;                             ///< The header of the innermost loop, which may be this node, or NONE.
+    int outer_loop;                       ///< For a header, the loop around its own.
+};
+
+/// Holds the blocks that can be reached, in reverse postorder: only an edge that closes a loop leads to a lower number.
+struct flow {
+    struct flow_node *nodes;
+    size_t count;
+    struct value_set blocks;
+    bool is_reducible; ///< Whether every loop has one entry. If not, the nodes' loops mean nothing.
+};
+
+struct flow flow_of(LLVMValueRef function);
+void flow_free(struct flow *flow);
+/// These give NONE for a block that cannot be reached.
+int flow_index(const struct flow *flow, LLVMBasicBlockRef block);
+int flow_node_of(const struct flow *flow, LLVMValueRef instruction);
+/// Every node is in the loop NONE.
+bool flow_in_loop(const struct flow *flow, int node, int loop);
+
+/// Gives every loop one entry.
+void make_reducible(LLVMModuleRef module);
+
+#define FOR_EACH_IN_BLOCK(instruction, block) \
+    FOR_EACH_(instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+#define FOR_EACH_PHI(phi, block) \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))

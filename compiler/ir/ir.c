@@ -1,0 +1,274 @@
+// Reading and building instructions, attributes and globals.
+#include "compiler/ir/ir.h"
+
+#include "compiler/target.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+
+static LLVMValueRef first_from(LLVMBasicBlockRef block) {
+    while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef ir_first_instruction(LLVMValueRef function) { return first_from(LLVMGetFirstBasicBlock(function)); }
+
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction) {
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+const char *ir_name(LLVMValueRef value) {
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+void ir_rename(LLVMValueRef value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
+
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef ir_callee(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+void ir_check_call(LLVMValueRef instruction) {
+    LLVMValueRef callee = ir_callee(instruction);
+    if (callee && LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(instruction))
+        ir_fatal(instruction, "the call of '%s' does not match its definition", ir_name(callee));
+}
+
+LLVMValueRef ir_global_in(LLVMValueRef constant, bool (*is_wanted)(LLVMValueRef global)) {
+    if (LLVMIsAGlobalValue(constant)) return !is_wanted || is_wanted(constant) ? constant : NULL;
+    for (int i = 0, count = LLVMIsAConstant(constant) ? LLVMGetNumOperands(constant) : 0; i < count; i++) {
+        LLVMValueRef found = ir_global_in(LLVMGetOperand(constant, i), is_wanted);
+        if (found) return found;
+    }
+    return NULL;
+}
+
+bool ir_is_shared(LLVMValueRef global) {
+    const char *section = LLVMIsAGlobalVariable(global) ? LLVMGetSection(global) : NULL;
+    return section && strcmp(section, SHARED_SECTION) == 0;
+}
+
+const char *ir_constant_string(LLVMValueRef pointer) {
+    if (!LLVMIsAGlobalVariable(pointer) || !LLVMIsGlobalConstant(pointer)) return NULL;
+    LLVMValueRef contents = LLVMGetInitializer(pointer);
+    if (contents && LLVMIsAConstantAggregateZero(contents)) return "";
+    if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents)) return NULL;
+    size_t length;
+    const char *text = LLVMGetAsString(contents, &length);
+    return memchr(text, '\0', length) ? text : NULL;
+}
+
+LLVMValueRef ir_make_constant(LLVMModuleRef module, LLVMValueRef contents) {
+    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(contents), "__cgpu_constant");
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+    return global;
+}
+
+LLVMValueRef ir_make_string(LLVMModuleRef module, const char *text) {
+    return ir_make_constant(module, LLVMConstStringInContext2(ir_context(), text, strlen(text), false));
+}
+
+// The library has no line table, so code inlined from it already carries its caller's position.
+const char *ir_site(LLVMValueRef instruction) {
+    unsigned length, line = LLVMGetDebugLocLine(instruction);
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    if (!line || !length) return ir_name(ir_function_of(instruction));
+    // Under -g, clang cuts an absolute path in two where it parts from the working directory.
+    unsigned folder_length;
+    const char *folder = LLVMGetDebugLocDirectory(instruction, &folder_length);
+    folder = format_text("%.*s", (int)folder_length, folder_length ? folder : "");
+    bool is_cut = *folder && *file != '/' && !is_same_file(folder, ".");
+    return format_text("%s%s%.*s:%u", is_cut ? folder : "", is_cut ? "/" : "", (int)length, file, line);
+}
+
+void ir_fatal(LLVMValueRef instruction, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    // What the optimizer has merged or made has no line of its own, so the nearest that follows it is named.
+    LLVMValueRef blamed = instruction;
+    while (blamed && !LLVMGetDebugLocLine(blamed)) blamed = ir_next_instruction(blamed);
+    vfatal_at(blamed ? ir_site(blamed) : definition_site(ir_name(ir_function_of(instruction))), format, arguments);
+}
+
+LLVMContextRef ir_context(void) {
+    static LLVMContextRef context;
+    if (!context) context = LLVMContextCreate();
+    return context;
+}
+
+static LLVMBuilderRef shared_builder(void) {
+    static LLVMBuilderRef builder;
+    if (!builder) builder = LLVMCreateBuilderInContext(ir_context());
+    return builder;
+}
+
+/// A call that may be inlined needs a position wherever its function has debug information.
+static void set_position(LLVMBuilderRef builder, LLVMValueRef function, LLVMMetadataRef position) {
+    LLVMMetadataRef scope = LLVMGetSubprogram(function);
+    if (!position && scope) position = LLVMDIBuilderCreateDebugLocation(ir_context(), 0, 0, scope, NULL);
+    LLVMSetCurrentDebugLocation2(builder, position);
+}
+
+LLVMBuilderRef ir_before(LLVMValueRef instruction) {
+    LLVMBuilderRef builder = shared_builder();
+    LLVMPositionBuilderBefore(builder, instruction);
+    set_position(builder, ir_function_of(instruction), LLVMInstructionGetDebugLoc(instruction));
+    return builder;
+}
+
+LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block) {
+    LLVMBuilderRef builder = shared_builder();
+    LLVMPositionBuilderAtEnd(builder, block);
+    set_position(builder, LLVMGetBasicBlockParent(block), NULL);
+    return builder;
+}
+
+LLVMBuilderRef ir_at_entry(LLVMValueRef function) {
+    LLVMValueRef instruction = ir_first_instruction(function);
+    while (LLVMIsAAllocaInst(instruction)) instruction = LLVMGetNextInstruction(instruction);
+    return ir_before(instruction);
+}
+
+LLVMBasicBlockRef ir_add_block(LLVMValueRef function) {
+    return LLVMAppendBasicBlockInContext(ir_context(), function, "");
+}
+
+LLVMTypeRef ir_call_type(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+    LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    free((void *)types);
+    return type;
+}
+
+LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef type = ir_call_type(result, arguments, count);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function) function = LLVMAddFunction(module, name, type);
+    LLVMValueRef call = LLVMBuildCall2(builder, type, function, arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+LLVMValueRef ir_call_function(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments) {
+    unsigned count = LLVMCountParams(function);
+    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+    const char *const passing[] = {"byval", "align", "signext", "zeroext"};
+    for (unsigned index = 1; index <= count; index++) {
+        for (size_t i = 0; i < COUNT_OF(passing); i++) {
+            LLVMAttributeRef attribute = ir_attribute(function, index, passing[i]);
+            if (attribute) LLVMAddCallSiteAttribute(call, index, attribute);
+        }
+    }
+    return call;
+}
+
+LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
+    LLVMValueRef function = LLVMAddFunction(module, name, type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    ir_set_string_attribute(function, "no-builtins", "");
+    ir_add_block(function);
+    return function;
+}
+
+bool ir_is_local(LLVMValueRef global) {
+    return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
+}
+
+LLVMValueRef ir_base_of(LLVMValueRef pointer) {
+    while (LLVMIsAInstruction(pointer) || LLVMIsAConstantExpr(pointer)) {
+        LLVMOpcode opcode =
+            LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : LLVMGetInstructionOpcode(pointer);
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast) break;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+    return pointer;
+}
+
+uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type) {
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
+LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index) {
+    LLVMAttributeRef attribute = ir_attribute(function, index + 1, "byval");
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement) {
+    if (LLVMGetFirstUse(instruction)) LLVMReplaceAllUsesWith(instruction, replacement);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+LLVMTypeRef ir_pointer_type(unsigned address_space) { return LLVMPointerTypeInContext(ir_context(), address_space); }
+LLVMTypeRef ir_integer_type(unsigned bits) { return LLVMIntTypeInContext(ir_context(), bits); }
+LLVMTypeRef ir_void_type(void) { return LLVMVoidTypeInContext(ir_context()); }
+LLVMValueRef ir_i32(uint32_t value) { return LLVMConstInt(ir_integer_type(32), value, false); }
+LLVMValueRef ir_i64(uint64_t value) { return LLVMConstInt(ir_integer_type(64), value, false); }
+
+LLVMTypeRef ir_scalar_type(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+LLVMTypeRef ir_same_shape(LLVMTypeRef type, LLVMTypeRef scalar) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMVectorType(scalar, LLVMGetVectorSize(type)) : scalar;
+}
+
+LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes) {
+    return LLVMBuildInBoundsGEP2(builder, ir_integer_type(8), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
+}
+
+unsigned ir_scope(const char *name) { return LLVMGetSyncScopeID(ir_context(), name, strlen(name)); }
+unsigned ir_metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(ir_context(), name, strlen(name)); }
+unsigned ir_attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
+
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value) {
+    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind(name), value));
+}
+
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    LLVMRemoveEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+void ir_set_string_attribute(LLVMValueRef function, const char *name, const char *value) {
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(ir_context(), name, strlen(name), value, strlen(value)));
+}
+
+LLVMValueRef ir_move_global(LLVMValueRef global, unsigned address_space) {
+    return ir_rebuild_global(global, LLVMGetInitializer(global), address_space);
+}
+
+LLVMValueRef ir_rebuild_global(LLVMValueRef global, LLVMValueRef contents, unsigned address_space) {
+    char *name = format_text("%s", ir_name(global));
+    LLVMTypeRef type = contents ? LLVMTypeOf(contents) : LLVMGlobalGetValueType(global);
+    LLVMValueRef moved = LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), type, "", address_space);
+    LLVMSetInitializer(moved, contents);
+    LLVMSetLinkage(moved, LLVMGetLinkage(global));
+    LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(global));
+    LLVMSetExternallyInitialized(moved, LLVMIsExternallyInitialized(global));
+    LLVMSetUnnamedAddress(moved, LLVMGetUnnamedAddress(global));
+    LLVMSetAlignment(moved, LLVMGetAlignment(global));
+    LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(moved, LLVMTypeOf(global)));
+    LLVMDeleteGlobal(global);
+    ir_rename(moved, name);
+    free(name);
+    return moved;
+}

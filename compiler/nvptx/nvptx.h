@@ -1,0 +1,35 @@
+// The stages of the nvptx target. All but the first run on optimized code.
+#pragma once
+
+#include "compiler/passes/lowering.h"
+
+enum { NVPTX_SHARED = 3 };
+
+/// Leaves none of the shapes that the back end gets wrong.
+void nvptx_avoid_faults(LLVMModuleRef module);
+
+/// Renames for now each global whose name the back end may also use, and returns those names.
+struct strings nvptx_mark_clashing_names(LLVMModuleRef module);
+/// Returns the line with those globals' names back, and others for what the back end called the same.
+char *nvptx_resolve_names(const char *line, const struct strings *clashing);
+
+/// Leaves no vector and no 16-bit real in an initializer.
+void nvptx_simplify_initializers(LLVMModuleRef module);
+
+/// Returns what to write instead of a line that NVIDIA's assembler would get wrong, or NULL.
+char *nvptx_avoid_assembler_faults(const char *line);
+
+/// Narrows atomics and fences to the device unless they ask for the system, puts fences around an ordered
+/// read-modify-write, whose ordering the back end drops, and lets an atomic on private memory act as a plain operation,
+/// where the hardware would fault.
+void nvptx_lower_atomics(LLVMModuleRef module);
+
+/// The back end refuses initializers that refer to each other in a cycle. This points one edge of each cycle at a
+/// declaration whose name ends in NVPTX_FORWARD_SUFFIX. It then puts each variable after those that it refers to, which
+/// the back end would otherwise do in an order that differs from run to run.
+void nvptx_order_initializers(LLVMModuleRef module);
+#define NVPTX_FORWARD_SUFFIX "__cgpu_forward"
+
+/// Copies PTX, leaving a line table as its only debug information, taking NVPTX_FORWARD_SUFFIX off names, and making
+/// one branch of each that hops over a jump.
+void nvptx_tidy_text(const char *ptx, const struct strings *clashing, struct text *code);

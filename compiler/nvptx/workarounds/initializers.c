@@ -1,0 +1,71 @@
+#include "compiler/nvptx/nvptx.h"
+
+#include <stdlib.h>
+
+/// A depth-first search. A variable that has been entered but not finished is on the current path.
+struct search {
+    struct value_set entered, finished;
+};
+
+static void visit(struct search *search, LLVMValueRef variable);
+
+static LLVMValueRef forward_declaration(LLVMValueRef variable) {
+    LLVMModuleRef module = LLVMGetGlobalParent(variable);
+    char *name = format_text("%s" NVPTX_FORWARD_SUFFIX, ir_name(variable));
+    LLVMValueRef declaration = LLVMGetNamedGlobal(module, name);
+    if (!declaration) {
+        declaration = LLVMAddGlobal(module, LLVMGlobalGetValueType(variable), name);
+        LLVMSetAlignment(declaration, LLVMGetAlignment(variable));
+    }
+    // PTX lets only a visible variable be declared ahead.
+    LLVMSetLinkage(variable, LLVMExternalLinkage);
+    free(name);
+    return declaration;
+}
+
+static LLVMValueRef with_operands(LLVMValueRef constant, LLVMValueRef *operands, unsigned count) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (LLVMIsAConstantStruct(constant)) return LLVMConstNamedStruct(type, operands, count);
+    if (LLVMIsAConstantArray(constant)) return LLVMConstArray2(LLVMGetElementType(type), operands, count);
+    LLVMOpcode opcode = LLVMIsAConstantExpr(constant) ? LLVMGetConstOpcode(constant) : LLVMUnreachable;
+    if (opcode == LLVMPtrToInt) return LLVMConstPtrToInt(operands[0], type);
+    if (opcode == LLVMGetElementPtr)
+        return LLVMConstGEP2(LLVMGetGEPSourceElementType(constant), operands[0], operands + 1, count - 1);
+    fatal("an initializer computes with its own address in a way that PTX cannot hold");
+}
+
+static LLVMValueRef without_cycles(struct search *search, LLVMValueRef constant) {
+    if (LLVMIsAGlobalVariable(constant)) {
+        visit(search, constant);
+        return value_set_find(&search->finished, constant) >= 0 ? constant : forward_declaration(constant);
+    }
+    unsigned count = LLVMIsAGlobalValue(constant) ? 0 : (unsigned)LLVMGetNumOperands(constant);
+    LLVMValueRef *operands = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    bool changed = false;
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = without_cycles(search, LLVMGetOperand(constant, i));
+        changed |= operands[i] != LLVMGetOperand(constant, i);
+    }
+    if (changed) constant = with_operands(constant, operands, count);
+    free((void *)operands);
+    return constant;
+}
+
+static void visit(struct search *search, LLVMValueRef variable) {
+    if (!value_set_add(&search->entered, variable)) return;
+    if (LLVMGetInitializer(variable))
+        LLVMSetInitializer(variable, without_cycles(search, LLVMGetInitializer(variable)));
+    value_set_add(&search->finished, variable);
+}
+
+void nvptx_order_initializers(LLVMModuleRef module) {
+    struct search search = {0};
+    FOR_EACH_GLOBAL(variable, module) visit(&search, variable);
+    for (size_t i = 0; i < search.finished.count; i++) {
+        LLVMValueRef variable = search.finished.items[i], initializer = LLVMGetInitializer(variable);
+        if (initializer && ir_global_in(initializer, NULL))
+            ir_move_global(variable, LLVMGetPointerAddressSpace(LLVMTypeOf(variable)));
+    }
+    value_set_free(&search.entered);
+    value_set_free(&search.finished);
+}

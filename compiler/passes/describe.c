@@ -1,0 +1,46 @@
+// What a kernel needs is the sum of what it can reach.
+#include "compiler/passes/lowering.h"
+#include "compiler/passes/passes.h"
+
+static const struct {
+    const char *prefix;
+    uint32_t service;
+} services[] = {
+    {"__cgpu_print_reserve", SERVICE_PRINT},      {"__cgpu_heap_", SERVICE_HEAP},
+    {"__cgpu_stop_with", SERVICE_FAILURE},        {"__cgpu_target_barrier", SERVICE_BARRIER},
+    {"__cgpu_target_ballot", SERVICE_WARP},       {"__cgpu_target_shuffle", SERVICE_WARP},
+    {"__cgpu_target_warp_barrier", SERVICE_WARP}, {"__cgpu_check_stack", SERVICE_STACK},
+};
+
+static uint64_t features_of(LLVMValueRef instruction) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
+        type = LLVMTypeOf(LLVMGetOperand(instruction, 1));
+        uint64_t size = ir_size_of(LLVMGetGlobalParent(ir_function_of(instruction)), type);
+        if (size > sizeof(uint64_t)) ir_fatal(instruction, "an atomic operation takes at most 8 bytes");
+        if (size == sizeof(uint64_t)) return GPU_FEATURE_INT64_ATOMICS;
+    }
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
+    return LLVMGetTypeKind(type) == LLVMDoubleTypeKind ? GPU_FEATURE_FLOAT64 : 0;
+}
+
+static void add_needs(struct manifest_kernel *kernel, LLVMValueRef function) {
+    for (size_t i = 0; i < COUNT_OF(services); i++)
+        if (starts_with(ir_name(function), services[i].prefix)) kernel->services |= services[i].service;
+    FOR_EACH_INSTRUCTION(instruction, function) {
+        if (ir_is_indirect_call(instruction)) kernel->services |= SERVICE_STACK;
+        kernel->features |= features_of(instruction);
+    }
+}
+
+void describe_kernels(struct job *job) {
+    for (size_t i = 0; i < job->manifest->kernel_count; i++) {
+        struct manifest_kernel *kernel = &job->manifest->kernels[i];
+        struct value_set reached = ir_reachable(kernel_function(job, i));
+        for (size_t j = 0; j < reached.count; j++)
+            if (LLVMIsAFunction(reached.items[j])) add_needs(kernel, reached.items[j]);
+        if (kernel->services & SERVICE_WARP) kernel->features |= GPU_FEATURE_WARP_OPERATIONS;
+        value_set_free(&reached);
+    }
+    measure_kernels(job, 0);
+}

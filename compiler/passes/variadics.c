@@ -1,0 +1,139 @@
+// clang splits a struct that is passed through an ellipsis into its fields, but has va_arg read it whole and aligned.
+// The call has lost the C type's alignment, so both sides are made to take an argument's alignment from its size.
+//
+//     %id = load i32, ptr %item
+//     %weight = load double, ptr gep(%item, 0, 1)       ->      call @f(ptr byval([1 x i128]) %item)
+//     call @f(i32 %id, double %weight)
+#include "compiler/ir/builder.h"
+#include "compiler/passes/passes.h"
+
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+
+enum { MAX_SLOT_ALIGNMENT = 16 };
+
+static uint64_t slot_alignment(uint64_t size) {
+    uint64_t lowest_bit = size & -size;
+    return lowest_bit && lowest_bit < MAX_SLOT_ALIGNMENT ? lowest_bit : size ? MAX_SLOT_ALIGNMENT : 1;
+}
+
+/// A type with no padding, which LLVM aligns as the slot must be.
+static LLVMTypeRef slot_type(uint64_t size) {
+    return LLVMArrayType2(ir_integer_type(8 * (unsigned)slot_alignment(size)), size / slot_alignment(size));
+}
+
+// The caller
+
+/// One argument of the source, which is `count` arguments of the call.
+struct argument {
+    unsigned count;
+    LLVMValueRef address; ///< NULL where it can stay as it is.
+    LLVMTypeRef type;
+    unsigned alignment; ///< Of `address`.
+};
+
+static bool is_field_address(LLVMValueRef pointer) {
+    bool is_address = LLVMIsAGetElementPtrInst(pointer) ||
+                      (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr);
+    return is_address && LLVMGetNumOperands(pointer) == 3 &&
+           LLVMGetTypeKind(LLVMGetGEPSourceElementType(pointer)) == LLVMStructTypeKind;
+}
+
+/// The source's own `s.x` has a named address, or if `s` is a global then a `noundef` value. A piece has neither.
+static bool is_piece(LLVMValueRef call, unsigned index) {
+    LLVMValueRef load = LLVMIsALoadInst(LLVMGetOperand(call, index));
+    if (!load) return false;
+    if (!LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("noundef"))) return true;
+    // The halves of a complex number are `noundef`, and come from a temporary whose type has no name.
+    LLVMValueRef pointer = LLVMGetOperand(load, 0);
+    return LLVMIsAInstruction(pointer) && is_field_address(pointer) && !*ir_name(pointer) &&
+           LLVMIsLiteralStruct(LLVMGetGEPSourceElementType(pointer)) && LLVMIsAAllocaInst(LLVMGetOperand(pointer, 0));
+}
+
+/// The struct whose last field is argument `last`, if there is one.
+static struct argument find_struct(LLVMValueRef call, unsigned last) {
+    LLVMValueRef load = LLVMGetOperand(call, last), pointer = LLVMGetOperand(load, 0);
+    if (is_field_address(pointer)) {
+        LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
+        unsigned count = member_count(type);
+        if (LLVMGetOperand(pointer, 2) == ir_i32(count - 1) && member_type(type, count - 1) == LLVMTypeOf(load) &&
+            count <= last + 1 && is_piece(call, last + 1 - count))
+            return (struct argument){count, LLVMGetOperand(pointer, 0), type,
+                                     LLVMGetAlignment(LLVMGetOperand(call, last + 1 - count))};
+    }
+    // A global's first field has the global's own address.
+    return (struct argument){1, pointer, LLVMTypeOf(load), LLVMGetAlignment(load)};
+}
+
+static struct argument find_argument(LLVMValueRef call, unsigned last) {
+    if (is_piece(call, last)) return find_struct(call, last);
+    LLVMValueRef value = LLVMGetOperand(call, last);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    unsigned alignment = LLVMABIAlignmentOfType(layout(), type);
+    if (alignment == slot_alignment(LLVMABISizeOfType(layout(), type))) return (struct argument){.count = 1};
+    LLVMValueRef copy = add_variable(ir_function_of(call), type);
+    LLVMBuildStore(ir_before(call), value, copy);
+    return (struct argument){1, copy, type, alignment};
+}
+
+static void pass_whole(LLVMValueRef call) {
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    unsigned fixed = LLVMCountParamTypes(type), given = LLVMGetNumArgOperands(call), first = given;
+    struct argument *arguments = allocate(given, sizeof *arguments);
+    LLVMValueRef *values = (LLVMValueRef *)allocate(given, sizeof(LLVMValueRef));
+    bool changes = false;
+    // From the end, since only a struct's last field says how many there are.
+    for (unsigned end = given; end > 0; end -= arguments[first].count) {
+        arguments[--first] = end > fixed ? find_argument(call, end - 1) : (struct argument){.count = 1};
+        values[first] = arguments[first].address ? arguments[first].address : LLVMGetOperand(call, end - 1);
+        changes |= arguments[first].address != NULL;
+    }
+    if (changes) {
+        LLVMValueRef whole = ir_copy_call(call, type, values + first, given - first, fixed);
+        for (unsigned i = first; i < given; i++) {
+            if (!arguments[i].address) continue;
+            LLVMTypeRef slot = slot_type(LLVMABISizeOfType(layout(), arguments[i].type));
+            LLVMAddCallSiteAttribute(whole, i - first + 1,
+                                     LLVMCreateTypeAttribute(ir_context(), ir_attribute_kind("byval"), slot));
+            LLVMSetInstrParamAlignment(whole, i - first + 1, arguments[i].alignment);
+        }
+        ir_replace(call, whole);
+    }
+    free(arguments);
+    free((void *)values);
+}
+
+// The callee
+
+static void limit_alignment(LLVMValueRef user) {
+    enum { SOURCE = 2 };
+    if (LLVMIsALoadInst(user) && LLVMGetAlignment(user) > MAX_SLOT_ALIGNMENT)
+        LLVMSetAlignment(user, MAX_SLOT_ALIGNMENT);
+    if (LLVMIsAMemCpyInst(user)) LLVMSetInstrParamAlignment(user, SOURCE, MAX_SLOT_ALIGNMENT);
+}
+
+/// `advance` is the step past the argument, from the address at which clang expects it.
+static void realign(LLVMValueRef advance) {
+    LLVMValueRef expected = LLVMGetOperand(advance, 0), cursor = expected;
+    if (is_intrinsic(expected, "ptrmask")) cursor = LLVMGetOperand(LLVMGetOperand(expected, 0), 0);
+    int64_t clang_alignment = cursor == expected ? 1 : -LLVMConstIntGetSExtValue(LLVMGetOperand(expected, 1));
+    int64_t alignment = (int64_t)slot_alignment(LLVMConstIntGetZExtValue(LLVMGetOperand(advance, 1)));
+    if (alignment == clang_alignment) return;
+
+    place_before(advance);
+    LLVMValueRef placeholder = LLVMGetPoison(ir_pointer_type(0));
+    LLVMValueRef rounded = IR_CALL(here(), "llvm.ptrmask.p0.i64", ir_pointer_type(0), placeholder, ir_i64(-alignment));
+    LLVMReplaceAllUsesWith(expected, rounded);
+    LLVMSetOperand(rounded, 0, ir_offset(ir_before(rounded), cursor, (uint64_t)alignment - 1));
+    if (clang_alignment > alignment)
+        FOR_EACH_USE(use, rounded) limit_alignment(LLVMGetUser(use));
+}
+
+void lower_variadics(struct program *program) {
+    FOR_EACH_IN_MODULE(instruction, program->module) {
+        if (LLVMIsACallInst(instruction) && LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(instruction)))
+            pass_whole(instruction);
+        else if (starts_with(ir_name(instruction), "argp.next"))
+            realign(instruction);
+    }
+}

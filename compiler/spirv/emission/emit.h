@@ -1,0 +1,86 @@
+// Writes a lowered function as SPIR-V.
+//
+// An integer of up to 32 bits is a word, and one of up to 64 a long, with zeros above its width. Only i1 is a bool.
+// A 16-bit real is its bits, and so is a double in a function that does not compute with them.
+#pragma once
+
+#include "compiler/spirv/emission/writer.h"
+#include "compiler/spirv/lowering/stages.h"
+
+/// Writes the kernel and its entry point, and fills in its features and sizes. Its routines must be written already.
+void emit_kernel(struct writer *writer, const struct unit *unit);
+/// Writes both forms of a routine. `unit` is the portable one.
+void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine);
+
+// The rest is for the emit_*.c files.
+
+struct emitted_value {
+    uint32_t id;
+    int scope_end;     ///< The last position where `id` can be used.
+    uint32_t variable; ///< Holds the value for uses after that.
+    uint32_t incoming; ///< For a phi, the variable that the edges to it set.
+};
+
+struct emitter {
+    struct writer *writer;
+    const struct unit *unit;
+    uint32_t id;
+    struct section variables, body;
+    bool is_open; ///< Whether the body ends in the middle of a block.
+    int position; ///< Of the current statement.
+
+    struct value_set values;
+    struct emitted_value *emitted;
+    struct pointer_type {
+        SpvStorageClass storage;
+        uint32_t pointee, id;
+    } *pointer_types;
+    size_t pointer_type_count;
+
+    bool inputs[INPUT_COUNT];
+    uint64_t features;
+    bool synchronizes;    ///< Whether anything orders its plain accesses with other threads'.
+    bool has_long_shared; ///< Whether it has 64-bit atomics on shared memory.
+    uint32_t load_offset; ///< Added to the address of each load from global memory. Zero if there is none.
+    uint32_t shared_size; ///< Without the dynamic part.
+    uint32_t shared, long_shared, private_; ///< The arrays, or zeros.
+};
+
+// emit_values.c
+
+uint32_t new_id(struct emitter *emitter);
+void emit_words(struct emitter *emitter, SpvOp opcode, const uint32_t *operands, size_t count);
+uint32_t compute_words(struct emitter *emitter, SpvOp opcode, uint32_t type, const uint32_t *operands, size_t count);
+uint32_t declare_words(struct emitter *emitter, SpvOp opcode, uint32_t type, const uint32_t *operands, size_t count);
+/// An instruction of the body with no result, one with a result, and a declaration, whose type is zero if it has none.
+#define EMIT(emitter, opcode, ...) emit_words(emitter, opcode, WORDS(__VA_ARGS__))
+#define COMPUTE(emitter, opcode, type, ...) compute_words(emitter, opcode, type, WORDS(__VA_ARGS__))
+#define DECLARE(emitter, opcode, type, ...) declare_words(emitter, opcode, type, WORDS(__VA_ARGS__))
+/// Keeps the driver from fusing or reordering the arithmetic that gives `id`, which it returns.
+uint32_t exactly(struct emitter *emitter, uint32_t id);
+
+uint32_t type_id(const struct emitter *emitter, LLVMValueRef value);
+uint32_t pointer_type(struct emitter *emitter, SpvStorageClass storage, uint32_t pointee);
+uint32_t local_variable(struct emitter *emitter, uint32_t type);
+/// A constant of type ID_WORD or ID_LONG.
+uint32_t number(struct emitter *emitter, uint32_t type, uint64_t value);
+struct emitted_value *entry_for(struct emitter *emitter, LLVMValueRef value);
+uint32_t value_id(struct emitter *emitter, LLVMValueRef value);
+uint32_t operand_id(struct emitter *emitter, LLVMValueRef instruction, unsigned index);
+
+// Each of these returns the instruction's result, or zero if it has none.
+
+/// emit_arithmetic.c: all but memory and calls.
+uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction);
+/// emit_calls.c
+uint32_t emit_call(struct emitter *emitter, LLVMValueRef call);
+/// A long that is zero, as SPIRV_CONSTANT_LAVAPIPE describes.
+uint32_t varying_zero(struct emitter *emitter);
+/// emit_memory.c: loads, stores, atomics and fences.
+uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
+void declare_memories(struct emitter *emitter);
+/// The semantics of an acquire and release of shared memory, and perhaps of global memory.
+uint32_t barrier_semantics(struct emitter *emitter, bool orders_global);
+
+/// emit_flow.c: writes the function's body and variables.
+void emit_body(struct emitter *emitter);

@@ -1,0 +1,135 @@
+// Loads and stores of any type and alignment, made of whole words.
+#include "compiler/ir/words.h"
+#include "compiler/spirv/lowering/memory.h"
+
+#include <stdlib.h>
+
+enum { MAX_VECTOR_BYTES = 16 };
+
+static bool is_word_aligned(const struct place *place, uint64_t offset) {
+    return place->alignment >= WORD_BYTES && offset % WORD_BYTES == 0;
+}
+
+static LLVMValueRef address_at(const struct place *place, uint64_t offset) {
+    return build_with(LLVMAdd, place->base, place->constant + (int64_t)offset);
+}
+
+LLVMValueRef word_at(const struct place *place, uint64_t offset) {
+    if (place->space == SPACE_GLOBAL) {
+        LLVMValueRef address =
+            build_with(LLVMAnd, address_at(place, offset), is_word_aligned(place, offset) ? -1 : -WORD_BYTES);
+        return LLVMBuildIntToPtr(here(), address, ir_pointer_type(SPACE_GLOBAL), "");
+    }
+    // The base alone may lie before the memory's start, hence the signed shift. The constant comes last, so that
+    // neighbouring accesses share all the rest.
+    int64_t bytes = place->constant + (int64_t)offset, odd_bytes = bytes & (WORD_BYTES - 1);
+    LLVMValueRef index = build_with(LLVMAShr, build_with(LLVMAdd, place->base, odd_bytes), 2);
+    int64_t words = (bytes - odd_bytes) / WORD_BYTES;
+    if (place->words && LLVMIsAConstantInt(index)) {
+        words += LLVMConstIntGetSExtValue(index);
+        index = place->words;
+    } else if (place->words) {
+        index = build(LLVMAdd, index, place->words);
+    }
+    return LLVMBuildIntToPtr(here(), build_with(LLVMAdd, index, words), ir_pointer_type(place->space), "");
+}
+
+LLVMValueRef shift_at(const struct place *place, uint64_t offset) {
+    if (place->alignment >= WORD_BYTES) return ir_i32(8 * (uint32_t)(offset % WORD_BYTES));
+    return build_with(LLVMShl, build_with(LLVMAnd, build_resize(address_at(place, offset), WORD_BITS), WORD_BYTES - 1),
+                      3);
+}
+
+static LLVMValueRef describe(LLVMValueRef access, const struct place *place, LLVMTypeRef type) {
+    LLVMSetAlignment(access, (unsigned)bits_in(type) / 8);
+    LLVMSetVolatile(access, place->is_volatile);
+    if (place->is_invariant) mark_invariant(access);
+    return access;
+}
+
+static LLVMValueRef load_at(const struct place *place, uint64_t offset, LLVMTypeRef type) {
+    return describe(LLVMBuildLoad2(here(), type, word_at(place, offset), ""), place, type);
+}
+
+static void store_at(const struct place *place, uint64_t offset, LLVMValueRef value) {
+    describe(LLVMBuildStore(here(), value, word_at(place, offset)), place, LLVMTypeOf(value));
+}
+
+/// The most bytes that one instruction can move, of the `left` that remain.
+static uint64_t unit_for(const struct place *place, uint64_t left) {
+    uint64_t unit = place->space == SPACE_GLOBAL ? MAX_VECTOR_BYTES : WORD_BYTES;
+    while (unit > left || unit > place->alignment) unit /= 2;
+    return unit;
+}
+
+static LLVMTypeRef row_type(uint64_t bytes) {
+    return bytes > WORD_BYTES ? LLVMVectorType(word_type(), (unsigned)bytes / WORD_BYTES) : word_type();
+}
+
+static bool is_one_long(const struct place *place, LLVMTypeRef type) {
+    return !is_aggregate(type) && bits_in(type) == 64 && unit_for(place, sizeof(uint64_t)) == sizeof(uint64_t);
+}
+
+/// Up to a word's bytes, with anything above them. Reads no word that holds none of them.
+static LLVMValueRef load_unaligned(const struct place *place, uint64_t offset, uint64_t size) {
+    LLVMValueRef low = load_at(place, offset, word_type()), shift = shift_at(place, offset);
+    low = build(LLVMLShr, low, shift);
+    if (size <= place->alignment) return low;
+    LLVMValueRef high = build_with(LLVMShl, load_at(place, offset + size - 1, word_type()), 1);
+    return build(LLVMOr, low, build(LLVMShl, high, build_with(LLVMXor, shift, WORD_BITS - 1)));
+}
+
+LLVMValueRef build_load(const struct place *place, LLVMTypeRef type) {
+    if (is_one_long(place, type)) return build_from_bits(load_at(place, 0, ir_integer_type(64)), type);
+    uint64_t size = LLVMStoreSizeOfType(layout(), type);
+    LLVMValueRef *words = zero_words(words_in(type));
+    for (uint64_t offset = 0, unit; offset < size; offset += unit) {
+        LLVMValueRef *word = &words[offset / WORD_BYTES];
+        unit = is_word_aligned(place, 0) ? unit_for(place, round_up(size - offset, WORD_BYTES)) : WORD_BYTES;
+        *word = is_word_aligned(place, 0) ? load_at(place, offset, row_type(unit))
+                                          : load_unaligned(place, offset, size - offset < unit ? size - offset : unit);
+        for (uint32_t i = (uint32_t)unit / WORD_BYTES; unit > WORD_BYTES && i--;)
+            word[i] = LLVMBuildExtractElement(here(), *word, ir_i32(i), "");
+    }
+    LLVMValueRef value = value_in(words, 0, type);
+    free((void *)words);
+    return value;
+}
+
+/// Stores one or two bytes, and leaves alone the rest of their word, which another thread may be writing.
+static void store_part(const struct place *place, uint64_t offset, LLVMValueRef part) {
+    uint64_t bits = bits_in(LLVMTypeOf(part));
+    part = build_resize(part, WORD_BITS);
+    if (place->space == SPACE_GLOBAL) {
+        LLVMValueRef arguments[] = {address_at(place, offset), part};
+        build_routine(bits == 8 ? SPIRV_STORE8 : SPIRV_STORE16, ir_void_type(), arguments, COUNT_OF(arguments));
+        return;
+    }
+    LLVMValueRef shift = shift_at(place, offset), placed = build(LLVMShl, part, shift);
+    LLVMValueRef others = LLVMBuildNot(here(), build(LLVMShl, ir_i32((1u << bits) - 1), shift), "");
+    if (place->space == SPACE_PRIVATE) {
+        store_at(place, offset, build(LLVMOr, build(LLVMAnd, load_at(place, offset, word_type()), others), placed));
+        return;
+    }
+    LLVMBuildAtomicRMW(here(), LLVMAtomicRMWBinOpAnd, word_at(place, offset), build(LLVMOr, others, placed),
+                       LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildAtomicRMW(here(), LLVMAtomicRMWBinOpOr, word_at(place, offset), placed, LLVMAtomicOrderingMonotonic,
+                       false);
+}
+
+void build_store(const struct place *place, LLVMValueRef value) {
+    if (is_one_long(place, LLVMTypeOf(value))) {
+        store_at(place, 0, build_bits(value));
+        return;
+    }
+    uint64_t size = LLVMStoreSizeOfType(layout(), LLVMTypeOf(value));
+    LLVMValueRef *words = words_of(value);
+    for (uint64_t offset = 0, unit; offset < size; offset += unit) {
+        unit = unit_for(place, size - offset);
+        if (unit < WORD_BYTES)
+            store_part(place, offset, value_in(words, 8 * offset, ir_integer_type(8 * (unsigned)unit)));
+        else
+            store_at(place, offset, value_in(words, 8 * offset, row_type(unit)));
+    }
+    free((void *)words);
+}

@@ -1,0 +1,170 @@
+// Turns pointers into numbers, and sends each access to the memory that its pointer is in.
+#include "compiler/spirv/lowering/memory.h"
+
+#include <stdlib.h>
+
+/// The low halves of pointers, which are all that shared and private memory need.
+struct low_halves {
+    struct value_set pointers;
+    LLVMValueRef *halves;
+};
+
+static LLVMValueRef add_scaled(LLVMValueRef sum, LLVMValueRef index, int64_t scale, uint64_t bits) {
+    index = build_resize_signed(index, bits);
+    bool is_power = scale > 0 && (scale & (scale - 1)) == 0;
+    LLVMValueRef term =
+        is_power ? build_with(LLVMShl, index, __builtin_ctzll((uint64_t)scale)) : build_with(LLVMMul, index, scale);
+    return sum ? build(LLVMAdd, sum, term) : term;
+}
+
+static LLVMValueRef add_offsets(LLVMValueRef sum, LLVMValueRef address) {
+    struct offsets offsets = offsets_of(address);
+    for (size_t i = 0; i < offsets.count; i++)
+        sum = add_scaled(sum, offsets.terms[i].index, offsets.terms[i].scale, bits_in(LLVMTypeOf(sum)));
+    free(offsets.terms);
+    return build_with(LLVMAdd, sum, offsets.constant);
+}
+
+static LLVMValueRef remember(struct low_halves *known, LLVMValueRef pointer, LLVMValueRef half) {
+    size_t count = known->pointers.count;
+    if (value_set_add(&known->pointers, pointer)) APPEND(known->halves, count) = half;
+    return half;
+}
+
+/// Repeats a pointer's arithmetic in 32 bits, after which the 64-bit form is often unused. Moves the place.
+static LLVMValueRef low_half(struct low_halves *known, LLVMValueRef pointer) {
+    ptrdiff_t index = value_set_find(&known->pointers, pointer);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty set finds nothing.
+    if (index >= 0) return known->halves[index];
+    if (builtin_of(pointer) == BUILTIN_SHARED || builtin_of(pointer) == BUILTIN_PRIVATE) return ir_i32(0);
+    if (LLVMIsAPHINode(pointer)) {
+        place_before(pointer);
+        LLVMValueRef phi = remember(known, pointer, LLVMBuildPhi(here(), word_type(), ""));
+        for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++)
+            add_incoming(phi, low_half(known, LLVMGetIncomingValue(pointer, i)), LLVMGetIncomingBlock(pointer, i));
+        return phi;
+    }
+    if (LLVMIsAGetElementPtrInst(pointer)) {
+        LLVMValueRef base = low_half(known, LLVMGetOperand(pointer, 0));
+        place_before(pointer);
+        return remember(known, pointer, add_offsets(base, pointer));
+    }
+    if (LLVMIsASelectInst(pointer)) {
+        LLVMValueRef a = low_half(known, LLVMGetOperand(pointer, 1)), b = low_half(known, LLVMGetOperand(pointer, 2));
+        place_before(pointer);
+        return remember(known, pointer, build_select(LLVMGetOperand(pointer, 0), a, b));
+    }
+    if (!LLVMIsAConstant(pointer)) place_after(pointer);
+    return remember(known, pointer, build_resize(build_bits(pointer), WORD_BITS));
+}
+
+static bool steps_by_words(LLVMValueRef pointer) {
+    if (!LLVMIsAGetElementPtrInst(pointer)) return false;
+    struct offsets offsets = offsets_of(pointer);
+    bool steps = true;
+    for (size_t i = 0; i < offsets.count; i++) steps &= offsets.terms[i].scale % WORD_BYTES == 0;
+    free(offsets.terms);
+    return steps;
+}
+
+/// Counts in words what the source counted in words, so that the driver sees the index that a shader would have.
+static void add_word_steps(struct place *place, LLVMValueRef pointer) {
+    if (!steps_by_words(pointer)) return;
+    add_word_steps(place, LLVMGetOperand(pointer, 0));
+    struct offsets offsets = offsets_of(pointer);
+    for (size_t i = 0; i < offsets.count; i++)
+        place->words = add_scaled(place->words, offsets.terms[i].index, offsets.terms[i].scale / WORD_BYTES, WORD_BITS);
+    place->constant += offsets.constant;
+    free(offsets.terms);
+}
+
+/// Builds before the access, where it leaves the place.
+static struct place place_in(enum space space, LLVMValueRef access, struct low_halves *known) {
+    LLVMValueRef pointer = pointer_of_access(access), root = pointer;
+    struct place place = {
+        .space = space, .alignment = LLVMGetAlignment(access), .is_volatile = LLVMGetVolatile(access)};
+    // Only whole words, since the rest of a word may well change.
+    place.is_invariant =
+        is_invariant(access) && place.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
+    while (steps_by_words(root)) root = LLVMGetOperand(root, 0);
+    if (space != SPACE_GLOBAL) place.base = low_half(known, root);
+    place_before(access);
+    if (space == SPACE_GLOBAL)
+        place.base = build_bits(pointer);
+    else
+        add_word_steps(&place, pointer);
+    return place;
+}
+
+static bool is_atomic(LLVMValueRef access) {
+    return LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+}
+
+static LLVMValueRef build_access(const struct place *place, LLVMValueRef access) {
+    if (is_atomic(access)) return build_atomic(place, access);
+    if (LLVMIsALoadInst(access)) return build_load(place, LLVMTypeOf(access));
+    build_store(place, LLVMGetOperand(access, 0));
+    return NULL;
+}
+
+/// Returns the access's result, if it has one.
+static LLVMValueRef lower_access(LLVMValueRef access, unsigned spaces, struct low_halves *known) {
+    static const enum space order[] = {SPACE_PRIVATE, SPACE_SHARED, SPACE_GLOBAL};
+    struct place places[COUNT_OF(order)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (spaces & space_bit(order[i])) places[count++] = place_in(order[i], access, known);
+    if (count == 1 && !is_atomic(access)) return build_access(&places[0], access);
+
+    LLVMValueRef tag = build_resize(build_with(LLVMLShr, build_bits(pointer_of_access(access)), WORD_BITS), WORD_BITS);
+    cut_before(access);
+    LLVMBasicBlockRef next = LLVMGetInsertBlock(here());
+    place_before(access);
+    LLVMValueRef result = LLVMIsAStoreInst(access) ? NULL : LLVMBuildPhi(here(), LLVMTypeOf(access), "");
+    for (size_t i = 0; i < count; i++) {
+        LLVMPositionBuilderAtEnd(here(), next);
+        if (i + 1 < count) {
+            LLVMBasicBlockRef matched = new_block();
+            next = new_block();
+            int64_t wanted = places[i].space == SPACE_SHARED ? SHARED_TAG : PRIVATE_TAG;
+            LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, tag, wanted), matched, next);
+            LLVMPositionBuilderAtEnd(here(), matched);
+        }
+        LLVMValueRef value = build_access(&places[i], access);
+        if (result) add_incoming(result, value, LLVMGetInsertBlock(here()));
+        jump_to(access);
+    }
+    return result;
+}
+
+static void lower_address(LLVMValueRef instruction) {
+    enum builtin builtin = builtin_of(instruction);
+    if (builtin == BUILTIN_SHARED || builtin == BUILTIN_PRIVATE) {
+        uint64_t tag = builtin == BUILTIN_SHARED ? SHARED_TAG : PRIVATE_TAG;
+        ir_replace(instruction, LLVMConstIntToPtr(ir_i64(tag << WORD_BITS), LLVMTypeOf(instruction)));
+    } else if (LLVMIsAGetElementPtrInst(instruction)) {
+        place_before(instruction);
+        LLVMValueRef sum = add_offsets(build_bits(LLVMGetOperand(instruction, 0)), instruction);
+        ir_replace(instruction, build_from_bits(sum, LLVMTypeOf(instruction)));
+    }
+}
+
+void lower_memory(struct unit *unit) {
+    struct accesses accesses = find_accesses(unit->module);
+    struct low_halves known = {0};
+    for (size_t i = 0; i < accesses.instructions.count; i++) {
+        LLVMValueRef access = accesses.instructions.items[i];
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer_of_access(access))) != 0)
+            ir_fatal(access, "a pointer with an address space cannot be built for vulkan");
+        LLVMValueRef result = lower_access(access, accesses.spaces[i], &known);
+        if (result) LLVMReplaceAllUsesWith(access, result);
+    }
+    // Only now, since a new instruction could have been mistaken for an erased one at the same address.
+    for (size_t i = 0; i < accesses.instructions.count; i++)
+        LLVMInstructionEraseFromParent(accesses.instructions.items[i]);
+    FOR_EACH_IN_MODULE(instruction, unit->module) lower_address(instruction);
+    value_set_free(&accesses.instructions);
+    value_set_free(&known.pointers);
+    free(accesses.spaces);
+    free((void *)known.halves);
+}

@@ -1,0 +1,33 @@
+// What the files of lower_memory share.
+#pragma once
+
+#include "compiler/spirv/lowering/stages.h"
+
+static inline unsigned space_bit(enum space space) { return 1u << space; }
+
+/// The loads, stores and atomics of a module, each with the space_bits of the memories that it may reach.
+struct accesses {
+    struct value_set instructions;
+    unsigned *spaces;
+};
+struct accesses find_accesses(LLVMModuleRef module);
+LLVMValueRef pointer_of_access(LLVMValueRef instruction);
+
+/// An address in one memory: `base + constant` bytes, plus `words` words.
+struct place {
+    enum space space;
+    LLVMValueRef base;  ///< 64 bits for global memory, and 32 for the others.
+    LLVMValueRef words; ///< NULL for none, as in global memory.
+    int64_t constant;
+    uint64_t alignment;
+    bool is_volatile, is_invariant;
+};
+
+/// A pointer to the word that holds the byte `offset` bytes on, and the number of that byte's lowest bit there.
+LLVMValueRef word_at(const struct place *place, uint64_t offset);
+LLVMValueRef shift_at(const struct place *place, uint64_t offset);
+
+LLVMValueRef build_load(const struct place *place, LLVMTypeRef type);
+void build_store(const struct place *place, LLVMValueRef value);
+/// Builds an atomic instruction's work at the end of a block, and perhaps more blocks. Returns its result, if any.
+LLVMValueRef build_atomic(const struct place *place, LLVMValueRef instruction);

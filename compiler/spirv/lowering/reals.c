@@ -1,0 +1,125 @@
+// Gives floating-point arithmetic C's results, where Vulkan's own would be looser or would need another feature.
+#include "compiler/passes/lowering.h"
+#include "compiler/spirv/lowering/stages.h"
+
+enum { MAX_OPERANDS = 3 };
+
+static bool is_short(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
+}
+
+static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMDoubleTypeKind; }
+
+/// Whether the instruction does arithmetic on, or gives, a type that `matches`.
+static bool computes_with(LLVMValueRef instruction, bool (*matches)(LLVMTypeRef)) {
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMCall:
+        if (!LLVMGetIntrinsicID(ir_callee(instruction)) || !LLVMGetNumArgOperands(instruction) ||
+            changes_sign_only(instruction) || is_intrinsic(instruction, "copysign") ||
+            is_intrinsic(instruction, "is.fpclass"))
+            return false;
+        break;
+    case LLVMFAdd:
+    case LLVMFSub:
+    case LLVMFMul:
+    case LLVMFDiv:
+    case LLVMFCmp:
+    case LLVMFPExt:
+    case LLVMFPTrunc:
+    case LLVMFPToSI:
+    case LLVMFPToUI:
+    case LLVMSIToFP:
+    case LLVMUIToFP: break;
+    default: return false;
+    }
+    return matches(LLVMTypeOf(instruction)) || matches(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+}
+
+static LLVMTypeRef float_type(void) { return LLVMFloatTypeInContext(ir_context()); }
+
+static LLVMValueRef widen(LLVMValueRef value) {
+    if (!is_short(LLVMTypeOf(value))) return value;
+    const char *name = kind_of(value) == LLVMHalfTypeKind ? SUPPORT_PREFIX "widen_half" : SUPPORT_PREFIX "widen_bfloat";
+    return build_from_bits(IR_CALL(here(), name, word_type(), build_resize(build_bits(value), WORD_BITS)),
+                           float_type());
+}
+
+static LLVMValueRef narrow(LLVMValueRef value, LLVMTypeRef type) {
+    LLVMValueRef bits = build_bits(value);
+    if (is_double(LLVMTypeOf(value))) bits = IR_CALL(here(), SUPPORT_PREFIX "odd_from_double", word_type(), bits);
+    const char *name =
+        LLVMGetTypeKind(type) == LLVMHalfTypeKind ? SUPPORT_PREFIX "narrow_half" : SUPPORT_PREFIX "narrow_bfloat";
+    return build_from_bits(IR_CALL(here(), name, word_type(), bits), type);
+}
+
+/// Floats have over twice the digits, so a second rounding does no harm. Only a fused multiply-add needs more.
+static LLVMValueRef compute_wider(struct unit *unit, LLVMValueRef instruction) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMValueRef operands[MAX_OPERANDS] = {0};
+    unsigned count = (unsigned)LLVMGetNumOperands(instruction) - (opcode == LLVMCall);
+    for (unsigned i = 0; i < count && i < MAX_OPERANDS; i++) operands[i] = widen(LLVMGetOperand(instruction, i));
+    switch (opcode) {
+    case LLVMFCmp: return LLVMBuildFCmp(here(), LLVMGetFCmpPredicate(instruction), operands[0], operands[1], "");
+    case LLVMFPTrunc: return operands[0];
+    case LLVMFPExt:
+    case LLVMFPToSI:
+    case LLVMFPToUI: return LLVMBuildCast(here(), opcode, operands[0], LLVMTypeOf(instruction), "");
+    case LLVMSIToFP:
+    case LLVMUIToFP: {
+        LLVMValueRef integer = (opcode == LLVMSIToFP ? build_resize_signed : build_resize)(operands[0], 64);
+        return IR_CALL(here(), SUPPORT_PREFIX "odd_from_integer", word_type(), integer, ir_i32(opcode == LLVMSIToFP));
+    }
+    case LLVMCall: break;
+    default: return build(opcode, operands[0], operands[1]);
+    }
+    if (!is_short(LLVMTypeOf(instruction)) || count > MAX_OPERANDS)
+        ir_fatal(instruction, "%s cannot be built for vulkan", ir_name(ir_callee(instruction)));
+    if (is_intrinsic(instruction, "fma")) {
+        unit->has_doubles = true;
+        for (unsigned i = 0; i < count; i++)
+            operands[i] = LLVMBuildFPExt(here(), operands[i], LLVMDoubleTypeInContext(ir_context()), "");
+        return build(LLVMFAdd, build(LLVMFMul, operands[0], operands[1]), operands[2]);
+    }
+    size_t length;
+    return build_intrinsic(LLVMIntrinsicGetName(LLVMGetIntrinsicID(ir_callee(instruction)), &length), operands, count);
+}
+
+static void lower_short(struct unit *unit, LLVMValueRef instruction) {
+    place_before(instruction);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMValueRef result = compute_wider(unit, instruction);
+    ir_replace(instruction, is_short(type) ? narrow(result, type) : result);
+}
+
+/// `single` is followed by its form for doubles.
+static void call_routine(LLVMValueRef instruction, enum spirv_routine single, unsigned count,
+                         LLVMFastMathFlags excuses) {
+    if (LLVMGetFastMathFlags(instruction) & excuses) return;
+    place_before(instruction);
+    LLVMValueRef operands[MAX_OPERANDS];
+    for (unsigned i = 0; i < count; i++) operands[i] = build_bits(LLVMGetOperand(instruction, i));
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    ir_replace(
+        instruction,
+        build_from_bits(build_routine(single + is_double(type), LLVMTypeOf(operands[0]), operands, count), type));
+}
+
+void lower_reals(struct unit *unit) {
+    FOR_EACH_IN_MODULE(instruction, unit->module) {
+        unit->has_doubles |= computes_with(instruction, is_double);
+        if (computes_with(instruction, is_short)) lower_short(unit, instruction);
+    }
+    inline_support_functions(unit->module);
+    FOR_EACH_IN_MODULE(instruction, unit->module) {
+        LLVMTypeRef type = LLVMTypeOf(instruction);
+        if (changes_sign_only(instruction) &&
+            (is_short(type) || (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
+            change_sign_by_bits(instruction);
+        else if (LLVMGetInstructionOpcode(instruction) == LLVMFDiv)
+            call_routine(instruction, SPIRV_DIVIDE32, 2, LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal);
+        else if (is_intrinsic(instruction, "sqrt"))
+            call_routine(instruction, SPIRV_SQRT32, 1, LLVMFastMathApproxFunc);
+        else if (is_intrinsic(instruction, "fma"))
+            call_routine(instruction, SPIRV_FMA32, 3, LLVMFastMathAllowReassoc);
+    }
+}

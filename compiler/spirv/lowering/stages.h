@@ -1,0 +1,78 @@
+// The stages that turn the portable module into SPIR-V, in the order in which target.c runs them. Each is the entry
+// point of one file. docs/spirv.md explains the design.
+#pragma once
+
+#include "compiler/ir/builder.h"
+#include "compiler/spirv/builtins.h"
+#include "compiler/target.h"
+
+/// The address spaces of lowered loads and stores. A pointer to shared or private memory is the index of a word.
+enum space { SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_PRIVATE = 5 };
+
+/// The high half of a C pointer to shared or private memory. No device has such addresses.
+enum { SHARED_TAG = 0x01000000, PRIVATE_TAG = 0x02000000 };
+
+/// A kernel or a routine, in a module of its own.
+struct unit {
+    LLVMModuleRef module;
+    LLVMValueRef function;
+    struct manifest_kernel *kernel; ///< NULL for a routine.
+    uint32_t shared_size, private_size;
+    bool has_stack;   ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
+    bool has_doubles; ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
+};
+
+// Once for the image
+
+/// Moves the support functions out of the module, which it then optimizes. Leaves no assembly, no call through a
+/// pointer, and no use of a function but its calls: a function's address is a small number.
+void optimize_module(struct job *job);
+
+/// Gives each variable that is not shared its place, and appends the data in the form of common/spirv_interface.h.
+void lay_out_data(struct job *job, struct text *bytes);
+uint64_t data_offset_of(LLVMValueRef global);
+
+// Once for each unit
+
+/// Makes the unit's function one with no parameters, which calls the kernel with the launch's arguments.
+void add_entry(struct unit *unit, uint32_t kernel_index);
+
+/// Inlines the calls that do not multiply the code. Leaves no arithmetic on vectors.
+void inline_calls(struct unit *unit);
+
+/// Merges the allocas whose lifetimes do not overlap, and leaves no marker of a lifetime.
+void share_variables(struct unit *unit);
+
+/// Leaves no switch, and only loops that have one entry. It runs again after each stage that may add either.
+void simplify_loops(struct unit *unit);
+
+/// Leaves no alloca and no `byval`. No value is live across a recursive call, and each function that returns does so
+/// through BUILTIN_RETURN_TO.
+void lay_out_frames(struct unit *unit);
+
+/// Turns memcpy, memmove and memset into loads and stores.
+void lower_copies(struct unit *unit);
+
+/// Leaves no use of a variable. Each address is an offset from a builtin that stands for its memory.
+void lower_variables(struct unit *unit);
+
+/// Leaves only loads, stores and atomics of whole, aligned words, each in one `enum space`, and no getelementptr.
+void lower_memory(struct unit *unit);
+
+/// Leaves no arithmetic on 16-bit reals. What a driver may round otherwise than C becomes a call of a routine.
+void lower_reals(struct unit *unit);
+
+/// Builds from plain operations the intrinsics that SPIR-V lacks.
+void lower_intrinsics(struct unit *unit);
+
+/// Moves every function into the unit's, where calls and returns are jumps. It then has one return.
+void flatten_calls(struct unit *unit);
+
+/// Leaves no struct, array or integer of over 64 bits, and vectors only where they are loaded and stored.
+void split_values(struct unit *unit);
+
+/// Where threads may come to a barrier or a warp call at different times, or never, makes them meet in one place.
+void arrange_meetings(struct unit *unit);
+
+/// Turns the barriers that need not order global memory into BUILTIN_SHARED_BARRIER.
+void narrow_barriers(struct unit *unit);
