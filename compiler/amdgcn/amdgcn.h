@@ -58,4 +58,4 @@ void amdgcn_visit_symbols(const struct text *object, amdgcn_symbol_visitor *visi
 void amdgcn_set_attributes(LLVMValueRef function);
 
 /// Adds instructions that no memory access is moved across, and that are never duplicated into branches.
-void amdgcn_assemble(LLVMBuilderRef builder, const char *code);
+void amdgcn_assemble(const char *code);

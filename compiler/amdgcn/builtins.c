@@ -1,5 +1,6 @@
 // What device/amdgcn asks for and C cannot say.
 #include "compiler/amdgcn/amdgcn.h"
+#include "compiler/ir/builder.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
 
@@ -14,50 +15,47 @@ static const struct fence {
     {BUILTIN_PREFIX "acquire_wave", "wavefront", LLVMAtomicOrderingAcquire},
 };
 
-/// Starts the body of a builtin. NULL if the module does not use it.
-static LLVMBuilderRef define(LLVMValueRef builtin) {
-    if (!builtin) return NULL;
+/// Starts the body of a builtin. Returns false if the module does not use it.
+static bool define(LLVMValueRef builtin) {
+    if (!builtin) return false;
     LLVMSetLinkage(builtin, LLVMInternalLinkage);
     ir_add_attribute(builtin, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    return ir_at_end(ir_add_block(builtin));
+    insert_at_end(ir_add_block(builtin));
+    return true;
 }
 
 static void define_fence(LLVMModuleRef module, const struct fence *fence) {
-    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, fence->name));
-    if (!builder) return;
-    unsigned scope = LLVMGetSyncScopeID(ir_context(), fence->scope, strlen(fence->scope));
-    LLVMBuildFenceSyncScope(builder, fence->ordering, scope, "");
-    LLVMBuildRetVoid(builder);
+    if (!define(LLVMGetNamedFunction(module, fence->name))) return;
+    unsigned scope = ir_scope(fence->scope);
+    LLVMBuildFenceSyncScope(builder(), fence->ordering, scope, "");
+    LLVMBuildRetVoid(builder());
 }
 
-void amdgcn_assemble(LLVMBuilderRef builder, const char *code) {
-    LLVMAddCallSiteAttribute(ir_assemble(builder, ir_void_type(), code, "~{memory}", NULL, 0),
-                             LLVMAttributeFunctionIndex,
+void amdgcn_assemble(const char *code) {
+    LLVMAddCallSiteAttribute(build_assembly(ir_void_type(), code, "~{memory}", NULL, 0), LLVMAttributeFunctionIndex,
                              LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind("convergent"), 0));
 }
 
 // LLVM's intrinsic for this claims to touch no memory, so the record of the failure could be written after it.
 static void define_end_wave(LLVMModuleRef module) {
-    LLVMBuilderRef builder = define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"));
-    if (!builder) return;
-    amdgcn_assemble(builder, "s_endpgm");
-    LLVMBuildRetVoid(builder);
+    if (!define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"))) return;
+    amdgcn_assemble("s_endpgm");
+    LLVMBuildRetVoid(builder());
 }
 
 // The code generator defines a descriptor, "name.kd", for each kernel. Comparing those costs nothing until a failure.
 static void define_find_kernel(const struct job *job) {
     LLVMValueRef builtin = LLVMGetNamedFunction(job->module, BUILTIN_PREFIX "find_kernel"), index = ir_i32(0);
-    LLVMBuilderRef builder = define(builtin);
-    if (!builder) return;
+    if (!define(builtin)) return;
     for (uint32_t i = 1; i < job->manifest->kernel_count; i++) {
         const char *name = format_text("%s.kd", job->manifest->kernels[i].name);
         LLVMValueRef descriptor = LLVMAddGlobalInAddressSpace(job->module, ir_integer_type(8), name, SPACE_CONSTANT);
         LLVMSetVisibility(descriptor, LLVMProtectedVisibility);
         LLVMValueRef address = LLVMConstPtrToInt(descriptor, ir_integer_type(64));
-        LLVMValueRef matches = LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetParam(builtin, 0), address, "");
-        index = LLVMBuildSelect(builder, matches, ir_i32(i), index, "");
+        LLVMValueRef matches = LLVMBuildICmp(builder(), LLVMIntEQ, LLVMGetParam(builtin, 0), address, "");
+        index = LLVMBuildSelect(builder(), matches, ir_i32(i), index, "");
     }
-    LLVMBuildRet(builder, index);
+    LLVMBuildRet(builder(), index);
 }
 
 void amdgcn_lower_builtins(const struct job *job) {

@@ -13,8 +13,8 @@
 static void mark_call(LLVMValueRef call) {
     LLVMValueRef status = LLVMGetOperand(call, 0);
     if (LLVMIsAConstantInt(status) && !LLVMIsNull(status)) return;
-    place_before(call);
-    IR_CALL(here(), EXIT_IF, ir_void_type(), build_compare_with(LLVMIntEQ, status, 0));
+    insert_before(call);
+    BUILD_CALL(EXIT_IF, ir_void_type(), build_compare_with(LLVMIntEQ, status, 0));
 }
 
 /// Calls through a pointer get a function that makes the direct call.
@@ -23,9 +23,9 @@ static void wrap(LLVMValueRef exit_function) {
                                            LLVMGlobalGetValueType(exit_function));
     LLVMReplaceAllUsesWith(exit_function, wrapper);
     LLVMValueRef status = LLVMGetParam(wrapper, 0);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(wrapper));
-    ir_call_function(builder, exit_function, &status);
-    LLVMBuildRetVoid(builder);
+    insert_at_end(LLVMGetFirstBasicBlock(wrapper));
+    build_call_of(exit_function, &status);
+    LLVMBuildRetVoid(builder());
 }
 
 void amdgcn_mark_exits(struct job *job) {
@@ -72,11 +72,12 @@ static void allow_return(LLVMValueRef call) {
 /// Leaves the place just before the new return.
 static void return_if(LLVMValueRef condition, LLVMValueRef next) {
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(ir_function_of(next)));
-    cut_before(next);
+    split_block_before(next);
     LLVMBasicBlockRef leaving = new_block();
-    LLVMBuildCondBr(here(), condition, leaving, LLVMGetInstructionParent(next));
-    place_at_end(leaving);
-    place_before(result == ir_void_type() ? LLVMBuildRetVoid(here()) : LLVMBuildRet(here(), LLVMConstNull(result)));
+    LLVMBuildCondBr(builder(), condition, leaving, LLVMGetInstructionParent(next));
+    insert_at_end(leaving);
+    insert_before(result == ir_void_type() ? LLVMBuildRetVoid(builder())
+                                           : LLVMBuildRet(builder(), LLVMConstNull(result)));
 }
 
 static LLVMValueRef add_flag_address(LLVMModuleRef module) {
@@ -88,14 +89,15 @@ static LLVMValueRef add_flag_address(LLVMModuleRef module) {
 }
 
 static LLVMValueRef find_flag(LLVMValueRef address) {
-    return LLVMBuildLoad2(here(), ir_pointer_type(SPACE_FLAT), address, "");
+    return LLVMBuildLoad2(builder(), ir_pointer_type(SPACE_FLAT), address, "");
 }
 
 static void give_flag(LLVMValueRef kernel, LLVMValueRef address) {
-    LLVMValueRef flag = LLVMBuildAlloca(ir_before(ir_first_instruction(kernel)), word_type(), "has_exited");
-    LLVMBuilderRef builder = ir_at_entry(kernel);
-    LLVMBuildStore(builder, ir_i32(false), flag);
-    LLVMBuildStore(builder, flag, address);
+    insert_before(ir_first_instruction(kernel));
+    LLVMValueRef flag = LLVMBuildAlloca(builder(), word_type(), "has_exited");
+    insert_at_entry(kernel);
+    LLVMBuildStore(builder(), ir_i32(false), flag);
+    LLVMBuildStore(builder(), flag, address);
 }
 
 void amdgcn_lower_exits(const struct job *job) {
@@ -110,12 +112,12 @@ void amdgcn_lower_exits(const struct job *job) {
         allow_return(call);
         if (ir_callee(call) == builtin) {
             return_if(LLVMGetOperand(call, 0), next);
-            if (!is_in_kernel) LLVMBuildStore(here(), ir_i32(true), find_flag(address));
+            if (!is_in_kernel) LLVMBuildStore(builder(), ir_i32(true), find_flag(address));
             LLVMInstructionEraseFromParent(call);
         } else {
             if (is_in_kernel && value_set_add(&kernels_with_flags, caller)) give_flag(caller, address);
-            place_before(next);
-            return_if(build_compare_with(LLVMIntNE, LLVMBuildLoad2(here(), word_type(), find_flag(address), ""), 0),
+            insert_before(next);
+            return_if(build_compare_with(LLVMIntNE, LLVMBuildLoad2(builder(), word_type(), find_flag(address), ""), 0),
                       next);
         }
     }

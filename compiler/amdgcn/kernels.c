@@ -1,8 +1,8 @@
 // Entry points: where their arguments lie, and what they promise about their blocks.
 #include "compiler/amdgcn/amdgcn.h"
+#include "compiler/ir/builder.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 
 enum { MAX_BLOCK_THREADS = 1024, ARGUMENT_ALIGNMENT = 16, SIMDS_PER_UNIT = 4, MAX_WAVES_PER_SIMD = 8 };
 
@@ -18,11 +18,10 @@ static bool is_address(const struct manifest_parameter *parameter) { return para
 
 /// A pointer is a global one. Anything else is a run of bytes, so that amdgcn's own idea of its type has no say.
 static LLVMValueRef declare_entry(LLVMModuleRef module, const struct manifest_kernel *kernel) {
-    LLVMTypeRef *types = (LLVMTypeRef *)allocate(kernel->parameter_count, sizeof(LLVMTypeRef));
+    LLVMTypeRef *types = new_types(kernel->parameter_count);
     for (size_t i = 0; i < kernel->parameter_count; i++)
         types[i] = ir_pointer_type(is_address(&kernel->parameters[i]) ? SPACE_GLOBAL : SPACE_CONSTANT);
     LLVMTypeRef type = LLVMFunctionType(ir_void_type(), types, (unsigned)kernel->parameter_count, false);
-    free((void *)types);
     LLVMValueRef entry = LLVMAddFunction(module, "", type);
     LLVMSetFunctionCallConv(entry, LLVMAMDGPUKERNELCallConv);
     LLVMSetVisibility(entry, LLVMProtectedVisibility);
@@ -44,10 +43,10 @@ static LLVMValueRef declare_entry(LLVMModuleRef module, const struct manifest_ke
 
 /// What the body knows as its parameter: a flat pointer, to an aggregate too, or else the value itself.
 static LLVMValueRef receive(LLVMValueRef entry, unsigned index, LLVMTypeRef type) {
-    LLVMBuilderRef builder = ir_at_entry(entry);
+    insert_at_entry(entry);
     LLVMValueRef argument = LLVMGetParam(entry, index);
-    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) return LLVMBuildAddrSpaceCast(builder, argument, type, "");
-    LLVMValueRef value = LLVMBuildLoad2(builder, type, argument, "");
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) return LLVMBuildAddrSpaceCast(builder(), argument, type, "");
+    LLVMValueRef value = LLVMBuildLoad2(builder(), type, argument, "");
     LLVMSetAlignment(value, (unsigned)LLVMGetEnumAttributeValue(ir_attribute(entry, index + 1, "align")));
     return value;
 }

@@ -1,25 +1,16 @@
 // amdgcn aligns integers of over 64 bits to 8 bytes, and the portable module to more. So each such field is wrapped in
 // a struct that has the portable alignment, and the host, the twin and every GPU agree on where the fields are.
 #include "compiler/amdgcn/amdgcn.h"
-
-#include <stdlib.h>
+#include "compiler/ir/builder.h"
 
 static bool is_struct(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMStructTypeKind; }
 static bool is_array(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMArrayTypeKind; }
 
-static unsigned part_count(LLVMTypeRef type) {
-    return is_struct(type) ? LLVMCountStructElementTypes(type) : (unsigned)LLVMGetArrayLength2(type);
-}
-
-static LLVMTypeRef part_type(LLVMTypeRef type, unsigned index) {
-    return is_struct(type) ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
-}
-
 static bool holds_wide_integer(LLVMTypeRef type) {
     if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind) return LLVMGetIntTypeWidth(type) > 64;
     if (is_array(type)) return holds_wide_integer(LLVMGetElementType(type));
-    for (unsigned i = 0; is_struct(type) && i < part_count(type); i++)
-        if (holds_wide_integer(part_type(type, i))) return true;
+    for (unsigned i = 0; is_struct(type) && i < member_count(type); i++)
+        if (holds_wide_integer(member_type(type, i))) return true;
     return false;
 }
 
@@ -34,11 +25,9 @@ static LLVMTypeRef pin_type(LLVMTypeRef type) {
         LLVMTypeRef aligner = LLVMArrayType2(LLVMVectorType(ir_integer_type(8), alignment), 0);
         return LLVMStructTypeInContext(ir_context(), (LLVMTypeRef[]){type, aligner}, 2, false);
     }
-    LLVMTypeRef *parts = (LLVMTypeRef *)allocate(part_count(type), sizeof(LLVMTypeRef));
-    for (unsigned i = 0; i < part_count(type); i++) parts[i] = pin_type(part_type(type, i));
-    LLVMTypeRef pinned = LLVMStructTypeInContext(ir_context(), parts, part_count(type), LLVMIsPackedStruct(type));
-    free((void *)parts);
-    return pinned;
+    LLVMTypeRef *parts = new_types(member_count(type));
+    for (unsigned i = 0; i < member_count(type); i++) parts[i] = pin_type(member_type(type, i));
+    return LLVMStructTypeInContext(ir_context(), parts, member_count(type), LLVMIsPackedStruct(type));
 }
 
 LLVMTypeRef amdgcn_pinned_type(LLVMTypeRef type) { return needs_pinning(type) ? pin_type(type) : type; }
@@ -49,15 +38,13 @@ static LLVMValueRef pin_constant(LLVMValueRef constant, LLVMTypeRef pinned) {
     if (LLVMIsNull(constant)) return LLVMConstNull(pinned);
     if (LLVMIsUndef(constant)) return LLVMGetUndef(pinned);
     if (!needs_pinning(type))
-        return LLVMConstNamedStruct(pinned, (LLVMValueRef[]){constant, LLVMConstNull(part_type(pinned, 1))}, 2);
-    unsigned count = part_count(type);
-    LLVMValueRef *parts = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+        return LLVMConstNamedStruct(pinned, (LLVMValueRef[]){constant, LLVMConstNull(member_type(pinned, 1))}, 2);
+    unsigned count = member_count(type);
+    LLVMValueRef *parts = new_values(count);
     for (unsigned i = 0; i < count; i++)
-        parts[i] = pin_constant(LLVMGetAggregateElement(constant, i), part_type(pinned, i));
-    LLVMValueRef result = is_struct(type) ? LLVMConstNamedStruct(pinned, parts, count)
-                                          : LLVMConstArray2(LLVMGetElementType(pinned), parts, count);
-    free((void *)parts);
-    return result;
+        parts[i] = pin_constant(LLVMGetAggregateElement(constant, i), member_type(pinned, i));
+    return is_struct(type) ? LLVMConstNamedStruct(pinned, parts, count)
+                           : LLVMConstArray2(LLVMGetElementType(pinned), parts, count);
 }
 
 static void pin_global(LLVMModuleRef module, LLVMValueRef global) {
@@ -73,21 +60,18 @@ static void pin_global(LLVMModuleRef module, LLVMValueRef global) {
     LLVMReplaceAllUsesWith(global, pinned);
     LLVMDeleteGlobal(global);
     ir_rename(pinned, name);
-    free(name);
 }
 
 /// The same address as a getelementptr instruction or constant, from the pinned type.
 static LLVMValueRef pin_address(LLVMValueRef address) {
     LLVMTypeRef type = pin_type(LLVMGetGEPSourceElementType(address));
     unsigned count = (unsigned)LLVMGetNumOperands(address) - 1;
-    LLVMValueRef base = LLVMGetOperand(address, 0), *indexes = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef base = LLVMGetOperand(address, 0), *indexes = new_values(count);
     for (unsigned i = 0; i < count; i++) indexes[i] = LLVMGetOperand(address, i + 1);
     LLVMGEPNoWrapFlags flags = LLVMGEPGetNoWrapFlags(address);
-    LLVMValueRef pinned = LLVMIsAConstant(address)
-                              ? LLVMConstGEPWithNoWrapFlags(type, base, indexes, count, flags)
-                              : LLVMBuildGEPWithNoWrapFlags(ir_before(address), type, base, indexes, count, "", flags);
-    free((void *)indexes);
-    return pinned;
+    insert_before(address);
+    return LLVMIsAConstant(address) ? LLVMConstGEPWithNoWrapFlags(type, base, indexes, count, flags)
+                                    : LLVMBuildGEPWithNoWrapFlags(builder(), type, base, indexes, count, "", flags);
 }
 
 /// Adds to `found` the constant getelementptrs within `value` that need pinning, each after those that it holds.
@@ -114,21 +98,21 @@ static void pin_constant_addresses(LLVMModuleRef module) {
 
 /// Does the work of the load or store `access` one field at a time. `stored` is NULL for a load.
 static LLVMValueRef access_parts(LLVMValueRef access, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef stored) {
-    LLVMBuilderRef builder = ir_before(access);
+    insert_before(access);
     if (!needs_pinning(type)) {
         LLVMValueRef part =
-            stored ? LLVMBuildStore(builder, stored, address) : LLVMBuildLoad2(builder, type, address, "");
+            stored ? LLVMBuildStore(builder(), stored, address) : LLVMBuildLoad2(builder(), type, address, "");
         LLVMSetAlignment(part, 1);
         LLVMSetVolatile(part, LLVMGetVolatile(access));
         return part;
     }
     LLVMValueRef loaded = LLVMGetPoison(type);
-    for (unsigned i = 0; i < part_count(type); i++) {
+    for (unsigned i = 0; i < member_count(type); i++) {
         LLVMValueRef place =
-            LLVMBuildInBoundsGEP2(builder, pin_type(type), address, (LLVMValueRef[]){ir_i32(0), ir_i32(i)}, 2, "");
-        LLVMValueRef part = access_parts(access, part_type(type, i), place,
-                                         stored ? LLVMBuildExtractValue(builder, stored, i, "") : NULL);
-        if (!stored) loaded = LLVMBuildInsertValue(builder, loaded, part, i, "");
+            LLVMBuildInBoundsGEP2(builder(), pin_type(type), address, (LLVMValueRef[]){ir_i32(0), ir_i32(i)}, 2, "");
+        LLVMValueRef part = access_parts(access, member_type(type, i), place,
+                                         stored ? LLVMBuildExtractValue(builder(), stored, i, "") : NULL);
+        if (!stored) loaded = LLVMBuildInsertValue(builder(), loaded, part, i, "");
     }
     return loaded;
 }

@@ -1,5 +1,6 @@
 // Where variables live on an AMD GPU, and how far atomics reach.
 #include "compiler/amdgcn/amdgcn.h"
+#include "compiler/ir/builder.h"
 
 static void place_global(LLVMValueRef global) {
     if (ir_is_shared(global)) {
@@ -11,35 +12,28 @@ static void place_global(LLVMValueRef global) {
     if (LLVMGetLinkage(moved) == LLVMExternalLinkage) LLVMSetVisibility(moved, LLVMProtectedVisibility);
 }
 
-static bool calls(LLVMValueRef instruction, const char *name) {
-    return ir_callee(instruction) && strcmp(ir_name(ir_callee(instruction)), name) == 0;
-}
-
 /// The builder takes an alloca's address space from the module's data layout.
 static void place_alloca(LLVMValueRef alloca) {
     LLVMTypeRef type = amdgcn_pinned_type(LLVMGetAllocatedType(alloca));
-    LLVMValueRef placed = LLVMBuildArrayAlloca(ir_before(alloca), type, LLVMGetOperand(alloca, 0), "");
+    insert_before(alloca);
+    LLVMValueRef placed = LLVMBuildArrayAlloca(builder(), type, LLVMGetOperand(alloca, 0), "");
     LLVMSetAlignment(placed, LLVMGetAlignment(alloca));
     // The inliner moves a run of allocas to the caller's start, so the cast comes after the run.
     LLVMValueRef after = alloca;
     while (LLVMIsAAllocaInst(after)) after = LLVMGetNextInstruction(after);
-    LLVMBuilderRef builder = ir_before(after);
-    LLVMValueRef flat = LLVMBuildAddrSpaceCast(builder, placed, ir_pointer_type(SPACE_FLAT), "");
+    insert_before(after);
+    LLVMValueRef flat = LLVMBuildAddrSpaceCast(builder(), placed, ir_pointer_type(SPACE_FLAT), "");
     // These two take only an alloca itself.
     FOR_EACH_USE(use, alloca) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool starts = calls(user, "llvm.lifetime.start.p0");
-        if (!starts && !calls(user, "llvm.lifetime.end.p0")) continue;
-        IR_CALL(ir_before(user), starts ? "llvm.lifetime.start.p5" : "llvm.lifetime.end.p5", ir_void_type(), placed);
+        bool starts = is_intrinsic(user, "lifetime.start");
+        if (!starts && !is_intrinsic(user, "lifetime.end")) continue;
+        insert_before(user);
+        BUILD_CALL(starts ? "llvm.lifetime.start.p5" : "llvm.lifetime.end.p5", ir_void_type(), placed);
         LLVMInstructionEraseFromParent(user);
     }
     LLVMReplaceAllUsesWith(alloca, flat);
     LLVMInstructionEraseFromParent(alloca);
-}
-
-static void set_flag(LLVMValueRef instruction, const char *name) {
-    LLVMValueRef empty = LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));
-    LLVMSetMetadata(instruction, ir_metadata_kind(name), empty);
 }
 
 /// By default an atomic reaches the host too, and most of them become compare-and-swap loops that can cross PCIe.
@@ -47,8 +41,8 @@ static void confine_to_device(LLVMValueRef atomic) {
     bool is_system_wide = LLVMGetAtomicSyncScopeID(atomic) == ir_scope(SYSTEM_SCOPE);
     LLVMSetAtomicSyncScopeID(atomic, ir_scope(is_system_wide ? "" : "agent"));
     if (is_system_wide || !LLVMIsAAtomicRMWInst(atomic)) return;
-    set_flag(atomic, "amdgpu.no.fine.grained.memory");
-    set_flag(atomic, "amdgpu.no.remote.memory");
+    ir_set_flag(atomic, "amdgpu.no.fine.grained.memory");
+    ir_set_flag(atomic, "amdgpu.no.remote.memory");
 }
 
 void amdgcn_place_memory(LLVMModuleRef module) {

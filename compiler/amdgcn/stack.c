@@ -4,8 +4,7 @@
 // asks for. So such a kernel asks for a default stack plus some headroom, and its checks fail within the headroom of
 // the end. The headroom must hold the frames between two checks, whose sizes are known only once code is generated.
 #include "compiler/amdgcn/amdgcn.h"
-
-#include <stdlib.h>
+#include "compiler/ir/builder.h"
 
 enum { FIRST_HEADROOM = 1024 };
 #define RESERVER_NAME "__cgpu_reserve_stack"
@@ -17,10 +16,10 @@ static void add_reserver(LLVMModuleRef module, uint64_t size) {
     LLVMSetLinkage(reserver, LLVMInternalLinkage);
     ir_add_attribute(reserver, LLVMAttributeFunctionIndex, "norecurse", 0);
     amdgcn_set_attributes(reserver);
-    LLVMBuilderRef builder = ir_at_end(ir_add_block(reserver));
-    LLVMValueRef frame = LLVMBuildAlloca(builder, LLVMArrayType2(ir_integer_type(8), size), "");
-    LLVMSetVolatile(LLVMBuildLoad2(builder, ir_integer_type(8), frame, ""), true);
-    LLVMBuildRetVoid(builder);
+    insert_at_end(ir_add_block(reserver));
+    LLVMValueRef frame = LLVMBuildAlloca(builder(), LLVMArrayType2(ir_integer_type(8), size), "");
+    LLVMSetVolatile(LLVMBuildLoad2(builder(), ir_integer_type(8), frame, ""), true);
+    LLVMBuildRetVoid(builder());
 }
 
 static void provide_headroom(LLVMModuleRef module, const struct manifest *manifest, uint32_t headroom) {
@@ -29,9 +28,10 @@ static void provide_headroom(LLVMModuleRef module, const struct manifest *manife
         FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
     add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);
     for (size_t i = 0; i < manifest->kernel_count; i++)
-        if (manifest->kernels[i].services & SERVICE_STACK)
-            ir_call(ir_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name)), RESERVER_NAME, ir_void_type(),
-                    NULL, 0);
+        if (manifest->kernels[i].services & SERVICE_STACK) {
+            insert_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name));
+            build_call(RESERVER_NAME, ir_void_type(), NULL, 0);
+        }
 }
 
 struct chains {
@@ -46,7 +46,6 @@ static void keep_chain_symbol(LLVMValueRef function) {
     LLVMSetVisibility(function, LLVMHiddenVisibility);
     char *directive = format_text(".hidden %s" CHAIN_SUFFIX, ir_name(function));
     LLVMAppendModuleInlineAsm(LLVMGetGlobalParent(function), directive, strlen(directive));
-    free(directive);
 }
 
 static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {

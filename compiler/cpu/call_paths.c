@@ -51,22 +51,24 @@ void cpu_check_call_paths(struct job *job) {
         LLVMValueRef function = callers.items[i];
         if (LLVMIsDeclaration(function)) continue;
         bool is_kernel = manifest_find_kernel(job->manifest, ir_name(function));
-        LLVMBuilderRef builder = ir_at_entry(function);
-        LLVMValueRef own_path = is_kernel ? ir_i64(0) : LLVMBuildLoad2(builder, ir_integer_type(64), path, "");
-        LLVMValueRef own_report = is_kernel ? NULL : LLVMBuildLoad2(builder, ir_pointer_type(0), report, "");
+        insert_at_entry(function);
+        LLVMValueRef own_path = is_kernel ? ir_i64(0) : LLVMBuildLoad2(builder(), ir_integer_type(64), path, "");
+        LLVMValueRef own_report = is_kernel ? NULL : LLVMBuildLoad2(builder(), ir_pointer_type(0), report, "");
         FOR_EACH_INSTRUCTION(call, function) {
             if (is_warp_function(ir_callee(call))) {
                 LLVMValueRef site = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
-                if (!is_kernel)
-                    IR_CALL(ir_before(call), "__cgpu_check_call_path", ir_void_type(), own_path, own_report, site);
+                if (!is_kernel) {
+                    insert_before(call);
+                    BUILD_CALL("__cgpu_check_call_path", ir_void_type(), own_path, own_report, site);
+                }
             } else if (ir_is_indirect_call(call) ? through_pointers : value_set_find(&callers, ir_callee(call)) >= 0) {
-                place_before(call);
-                LLVMBuildStore(here(), build_with(LLVMAdd, build_with(LLVMMul, own_path, odd_multiplier), ++number),
+                insert_before(call);
+                LLVMBuildStore(builder(), build_with(LLVMAdd, build_with(LLVMMul, own_path, odd_multiplier), ++number),
                                path);
                 const char *text = format_text("the lanes of a warp reach this warp call through different calls, "
                                                "and this one through %s",
                                                ir_site(call));
-                LLVMBuildStore(here(), ir_make_string(job->module, text), report);
+                LLVMBuildStore(builder(), ir_make_string(job->module, text), report);
             }
         }
     }

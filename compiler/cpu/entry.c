@@ -1,7 +1,7 @@
 #include "compiler/cpu/cpu.h"
+#include "compiler/ir/builder.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 
 static LLVMValueRef add_procedure(struct job *job, const char *prefix, const char *name, LLVMTypeRef *types,
                                   unsigned count) {
@@ -15,34 +15,33 @@ static LLVMValueRef add_thread_function(struct job *job, size_t index) {
     LLVMValueRef body = kernel_function(job, index);
     LLVMValueRef thread = add_procedure(job, "__cgpu_thread_", kernel->name, (LLVMTypeRef[]){ir_pointer_type(0)}, 1);
     ir_add_attribute(thread, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(thread));
-    LLVMValueRef *arguments = (LLVMValueRef *)allocate(kernel->parameter_count, sizeof(LLVMValueRef));
+    insert_at_end(LLVMGetFirstBasicBlock(thread));
+    LLVMValueRef *arguments = new_values(kernel->parameter_count);
     for (unsigned i = 0; i < kernel->parameter_count; i++) {
-        arguments[i] = ir_offset(builder, LLVMGetParam(thread, 0), kernel->parameters[i].offset);
+        arguments[i] = build_offset(LLVMGetParam(thread, 0), kernel->parameters[i].offset);
         if (!ir_byval_type(body, i))
-            arguments[i] = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(body, i)), arguments[i], "");
+            arguments[i] = LLVMBuildLoad2(builder(), LLVMTypeOf(LLVMGetParam(body, i)), arguments[i], "");
     }
-    ir_call_function(builder, body, arguments);
-    LLVMBuildRetVoid(builder);
-    free((void *)arguments);
+    build_call_of(body, arguments);
+    LLVMBuildRetVoid(builder());
     return thread;
 }
 
 /// A kernel keeps its lines and variables only when it is inlined into a function that has debug information too.
 static void describe_caller(LLVMValueRef caller, LLVMValueRef call, LLVMMetadataRef kernel) {
     const char *name = ir_name(caller), *producer = "cgpu-cc";
-    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(LLVMGetGlobalParent(caller));
+    LLVMDIBuilderRef describer = LLVMCreateDIBuilder(LLVMGetGlobalParent(caller));
     LLVMMetadataRef file = LLVMDIScopeGetFile(kernel);
-    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC11, file, producer, strlen(producer), true, "", 0,
+    LLVMDIBuilderCreateCompileUnit(describer, LLVMDWARFSourceLanguageC11, file, producer, strlen(producer), true, "", 0,
                                    0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
     unsigned line = LLVMDISubprogramGetLine(kernel);
-    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
-    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, name, strlen(name), "", 0, file, line, type,
+    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(describer, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(describer, file, name, strlen(name), "", 0, file, line, type,
                                                         false, true, line, LLVMDIFlagArtificial, true);
     LLVMSetSubprogram(caller, scope);
     LLVMInstructionSetDebugLoc(call, LLVMDIBuilderCreateDebugLocation(ir_context(), line, 0, scope, NULL));
-    LLVMDIBuilderFinalize(builder);
-    LLVMDisposeDIBuilder(builder);
+    LLVMDIBuilderFinalize(describer);
+    LLVMDisposeDIBuilder(describer);
 }
 
 static void add_run_function(struct job *job, size_t index) {
@@ -57,11 +56,11 @@ static void add_run_function(struct job *job, size_t index) {
     ir_add_attribute(run, ARGUMENTS + 1, "readonly", 0);
     ir_add_attribute(run, ARGUMENTS + 1, "align", TWIN_ARGUMENT_ALIGNMENT);
     if (kernel->argument_size) ir_add_attribute(run, ARGUMENTS + 1, "dereferenceable", kernel->argument_size);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(run));
+    insert_at_end(LLVMGetFirstBasicBlock(run));
     LLVMValueRef call =
-        IR_CALL(builder, SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
-                needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
-    LLVMBuildRetVoid(builder);
+        BUILD_CALL(SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
+                   needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
+    LLVMBuildRetVoid(builder());
     LLVMMetadataRef description = LLVMGetSubprogram(kernel_function(job, index));
     if (description) describe_caller(run, call, description);
 }
@@ -70,16 +69,16 @@ static void add_declare_function(struct job *job, size_t index) {
     LLVMValueRef declare = add_procedure(job, TWIN_DECLARE_PREFIX, job->manifest->kernels[index].name,
                                          (LLVMTypeRef[]){ir_pointer_type(0)}, 1);
     LLVMSetLinkage(declare, LLVMExternalLinkage);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(declare));
+    insert_at_end(LLVMGetFirstBasicBlock(declare));
     struct value_set reached = ir_reachable(kernel_function(job, index));
     for (size_t i = 0; i < reached.count; i++) {
         LLVMValueRef variable = reached.items[i];
         if (ir_is_shared(variable))
-            IR_CALL(builder, SUPPORT_PREFIX "declare_shared", ir_void_type(), LLVMGetParam(declare, 0), variable,
-                    ir_i64(ir_size_of(job->module, LLVMGlobalGetValueType(variable))),
-                    ir_make_string(job->module, source_name(ir_name(variable))));
+            BUILD_CALL(SUPPORT_PREFIX "declare_shared", ir_void_type(), LLVMGetParam(declare, 0), variable,
+                       ir_i64(ir_size_of(job->module, LLVMGlobalGetValueType(variable))),
+                       ir_make_string(job->module, source_name(ir_name(variable))));
     }
-    LLVMBuildRetVoid(builder);
+    LLVMBuildRetVoid(builder());
     value_set_free(&reached);
 }
 

@@ -2,6 +2,7 @@
 // test holds for a whole row if it holds at both ends, as it does in every block but the last. So the ends are tested
 // first, and the loop gets a second copy without the tests.
 #include "compiler/cpu/cpu.h"
+#include "compiler/ir/builder.h"
 
 /// The layer passes each thread's x through this, as (x, first, last).
 #define ROW_MARK "__cgpu_builtin_within_row"
@@ -33,7 +34,7 @@ static struct value_set blocks_from(LLVMBasicBlockRef start) {
     return blocks;
 }
 
-static bool is_invariant(const struct row *row, LLVMValueRef value) {
+static bool is_same_in_row(const struct row *row, LLVMValueRef value) {
     return !LLVMIsAInstruction(value) ||
            value_set_find(&row->later_blocks, LLVMBasicBlockAsValue(LLVMGetInstructionParent(value))) < 0;
 }
@@ -43,13 +44,14 @@ static LLVMValueRef other_operand(LLVMValueRef user, LLVMValueRef operand) {
 }
 
 static LLVMValueRef compare(const struct row *row, LLVMIntPredicate predicate, LLVMValueRef a, LLVMValueRef b) {
-    return LLVMBuildICmp(ir_before(row->mark), predicate, a, b, "");
+    insert_before(row->mark);
+    return LLVMBuildICmp(builder(), predicate, a, b, "");
 }
 
 /// Whether the value gets from one end to the other without wrapping round.
 static LLVMValueRef and_ascends(const struct row *row, LLVMValueRef so_far, struct ends ends, bool is_signed) {
     LLVMValueRef ascends = compare(row, is_signed ? LLVMIntSLE : LLVMIntULE, ends.first, ends.last);
-    return LLVMBuildAnd(ir_before(row->mark), so_far, ascends, "");
+    return LLVMBuildAnd(builder(), so_far, ascends, "");
 }
 
 static bool is_less(LLVMIntPredicate predicate) {
@@ -58,21 +60,21 @@ static bool is_less(LLVMIntPredicate predicate) {
 
 /// What a test gives while its index is below its bound.
 static bool usual_outcome(const struct row *row, LLVMValueRef test) {
-    return is_less(LLVMGetICmpPredicate(test)) == is_invariant(row, LLVMGetOperand(test, 1));
+    return is_less(LLVMGetICmpPredicate(test)) == is_same_in_row(row, LLVMGetOperand(test, 1));
 }
 
 static void add_test(struct row *row, LLVMValueRef test, LLVMValueRef index, struct ends ends, LLVMValueRef is_linear) {
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
     LLVMValueRef bound = other_operand(test, index);
-    if (predicate == LLVMIntEQ || predicate == LLVMIntNE || !is_invariant(row, bound)) return;
+    if (predicate == LLVMIntEQ || predicate == LLVMIntNE || !is_same_in_row(row, bound)) return;
     if (LLVMIsAConstantInt(bound) && LLVMConstIntGetSExtValue(bound) < LEAST_CONSTANT_BOUND) return;
     LLVMValueRef at_last = LLVMGetOperand(test, 0) == index ? compare(row, predicate, ends.last, bound)
                                                             : compare(row, predicate, bound, ends.last);
     LLVMValueRef holds = and_ascends(row, is_linear, ends, predicate >= LLVMIntSGT);
-    LLVMBuilderRef builder = ir_before(row->mark);
-    holds = LLVMBuildAnd(builder, holds, usual_outcome(row, test) ? at_last : LLVMBuildNot(builder, at_last, ""), "");
+    holds =
+        LLVMBuildAnd(builder(), holds, usual_outcome(row, test) ? at_last : LLVMBuildNot(builder(), at_last, ""), "");
     // The row may never reach the test, and then its operands may be poison.
-    row->all_hold = LLVMBuildAnd(builder, row->all_hold, LLVMBuildFreeze(builder, holds, ""), "");
+    row->all_hold = LLVMBuildAnd(builder(), row->all_hold, LLVMBuildFreeze(builder(), holds, ""), "");
     value_set_add(&row->tests, test);
 }
 
@@ -81,18 +83,18 @@ static void follow(struct row *row, LLVMValueRef index, struct ends ends, LLVMVa
     FOR_EACH_USE(use, index) {
         LLVMValueRef user = LLVMGetUser(use);
         LLVMOpcode opcode = LLVMGetInstructionOpcode(user);
-        LLVMBuilderRef builder = ir_before(row->mark);
+        insert_before(row->mark);
         if (opcode == LLVMICmp && index != row->mark) {
             add_test(row, user, index, ends, is_linear);
-        } else if (opcode == LLVMAdd && is_invariant(row, other_operand(user, index))) {
+        } else if (opcode == LLVMAdd && is_same_in_row(row, other_operand(user, index))) {
             LLVMValueRef offset = other_operand(user, index);
-            struct ends sums = {LLVMBuildAdd(builder, ends.first, offset, ""),
-                                LLVMBuildAdd(builder, ends.last, offset, "")};
+            struct ends sums = {LLVMBuildAdd(builder(), ends.first, offset, ""),
+                                LLVMBuildAdd(builder(), ends.last, offset, "")};
             follow(row, user, sums, is_linear);
         } else if (opcode == LLVMZExt || opcode == LLVMSExt ||
                    (opcode == LLVMTrunc && LLVMGetIntTypeWidth(LLVMTypeOf(user)) >= 32)) {
-            struct ends casts = {LLVMBuildCast(builder, opcode, ends.first, LLVMTypeOf(user), ""),
-                                 LLVMBuildCast(builder, opcode, ends.last, LLVMTypeOf(user), "")};
+            struct ends casts = {LLVMBuildCast(builder(), opcode, ends.first, LLVMTypeOf(user), ""),
+                                 LLVMBuildCast(builder(), opcode, ends.last, LLVMTypeOf(user), "")};
             follow(row, user, casts,
                    opcode == LLVMTrunc ? is_linear : and_ascends(row, is_linear, ends, opcode == LLVMSExt));
         }
@@ -101,10 +103,10 @@ static void follow(struct row *row, LLVMValueRef index, struct ends ends, LLVMVa
 
 static void skip_test(const struct row *row, LLVMValueRef test) {
     LLVMValueRef copy = LLVMInstructionClone(test);
-    LLVMBuilderRef builder = ir_before(test);
-    LLVMInsertIntoBuilder(builder, copy);
+    insert_before(test);
+    LLVMInsertIntoBuilder(builder(), copy);
     LLVMValueRef usual = LLVMConstInt(LLVMTypeOf(test), usual_outcome(row, test), false);
-    ir_replace(test, LLVMBuildSelect(builder, row->all_hold, usual, copy, ""));
+    ir_replace(test, LLVMBuildSelect(builder(), row->all_hold, usual, copy, ""));
 }
 
 static void version_row(LLVMValueRef mark) {
@@ -113,7 +115,8 @@ static void version_row(LLVMValueRef mark) {
     follow(&row, mark, (struct ends){LLVMGetOperand(mark, MARK_FIRST), LLVMGetOperand(mark, MARK_LAST)}, yes);
     for (size_t i = 0; i < row.tests.count; i++) skip_test(&row, row.tests.items[i]);
     // LLVM copies a loop for an invariant choice like this one, but not for a choice between truth values.
-    ir_replace(mark, LLVMBuildSelect(ir_before(mark), row.all_hold, index, index, ""));
+    insert_before(mark);
+    ir_replace(mark, LLVMBuildSelect(builder(), row.all_hold, index, index, ""));
     value_set_free(&row.tests);
     value_set_free(&row.later_blocks);
 }

@@ -38,19 +38,14 @@ static void prepare(struct job *job) {
     cpu_check_call_paths(job);
 }
 
-static bool is_half(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
-    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
-}
-
 static void settle_half_conversions(LLVMModuleRef module) {
     struct strings names = {0};
     strings_add_all(&names, half_conversions);
     bool needed = false;
     FOR_EACH_FUNCTION(function, module)
         if (!strings_contain(&names, ir_name(function)))
-            FOR_EACH_INSTRUCTION(instruction, function) needed |= is_half(instruction);
+            FOR_EACH_INSTRUCTION(instruction, function)
+                needed |= is_short_real(ir_scalar_type(LLVMTypeOf(instruction)));
     for (size_t i = 0; i < names.count; i++) {
         LLVMValueRef function = LLVMGetNamedFunction(module, names.items[i]);
         if (needed)
@@ -64,7 +59,7 @@ static void replace_fma_with_software(LLVMModuleRef module) {
     FOR_EACH_FUNCTION(function, module) {
         if (!starts_with(ir_name(function), "llvm.fma.")) continue;
         const char *name = ends_with(ir_name(function), "f64") ? SUPPORT_PREFIX "fma" : SUPPORT_PREFIX "fmaf";
-        FOR_EACH_USE(use, function) ir_replace_with_call(LLVMGetUser(use), name, true);
+        FOR_EACH_USE(use, function) replace_with_call(LLVMGetUser(use), name, true);
     }
 }
 

@@ -1,17 +1,18 @@
 #include "compiler/cpu/cpu.h"
+#include "compiler/ir/builder.h"
 
 static void guard_operands(LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor, bool is_signed) {
     if (LLVMIsAConstantInt(divisor) && LLVMConstIntGetSExtValue(divisor) > 0) return;
     LLVMTypeRef type = LLVMTypeOf(divisor);
-    LLVMBuilderRef builder = ir_before(division);
+    insert_before(division);
     LLVMValueRef overflows = LLVMConstNull(ir_integer_type(1));
     if (is_signed) {
         LLVMValueRef least = LLVMConstInt(type, UINT64_C(1) << (LLVMGetIntTypeWidth(type) - 1), false);
-        overflows = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntEQ, dividend, least, ""),
-                                 LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), ""), "");
+        overflows = LLVMBuildAnd(builder(), LLVMBuildICmp(builder(), LLVMIntEQ, dividend, least, ""),
+                                 LLVMBuildICmp(builder(), LLVMIntEQ, divisor, LLVMConstAllOnes(type), ""), "");
     }
-    IR_CALL(builder, "__cgpu_check_division", ir_void_type(), LLVMBuildIsNull(builder, divisor, ""), overflows,
-            ir_make_string(LLVMGetGlobalParent(ir_function_of(division)), ir_site(division)));
+    BUILD_CALL("__cgpu_check_division", ir_void_type(), LLVMBuildIsNull(builder(), divisor, ""), overflows,
+               ir_make_string(LLVMGetGlobalParent(ir_function_of(division)), ir_site(division)));
 }
 
 static void guard_division(LLVMValueRef division, bool is_signed) {
@@ -20,9 +21,11 @@ static void guard_division(LLVMValueRef division, bool is_signed) {
         guard_operands(division, dividend, divisor, is_signed);
         return;
     }
-    for (unsigned lane = 0; lane < LLVMGetVectorSize(LLVMTypeOf(division)); lane++)
-        guard_operands(division, LLVMBuildExtractElement(ir_before(division), dividend, ir_i32(lane), ""),
-                       LLVMBuildExtractElement(ir_before(division), divisor, ir_i32(lane), ""), is_signed);
+    for (unsigned lane = 0; lane < LLVMGetVectorSize(LLVMTypeOf(division)); lane++) {
+        insert_before(division);
+        guard_operands(division, LLVMBuildExtractElement(builder(), dividend, ir_i32(lane), ""),
+                       LLVMBuildExtractElement(builder(), divisor, ir_i32(lane), ""), is_signed);
+    }
 }
 
 void cpu_guard_divisions(struct job *job) {
@@ -39,7 +42,8 @@ static void report(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef 
     LLVMValueRef base = ir_base_of(pointer);
     if (LLVMIsAAllocaInst(base) || (LLVMIsAGlobalVariable(base) && !ir_is_shared(base))) return;
     LLVMValueRef site = ir_make_string(LLVMGetGlobalParent(ir_function_of(instruction)), ir_site(instruction));
-    IR_CALL(ir_before(instruction), "__cgpu_watch_access", ir_void_type(), pointer, size, ir_i32(writes), site);
+    insert_before(instruction);
+    BUILD_CALL("__cgpu_watch_access", ir_void_type(), pointer, size, ir_i32(writes), site);
 }
 
 /// An access of no bytes tells the twin that the thread has ordered its memory, as a lock does.

@@ -17,7 +17,6 @@ static char *relative_path(const char *file, const char *output) {
     char *found = realpath(slash ? format_text("%.*s/", (int)(slash - output), output) : ".", NULL);
     if (!found) return format_text("%s", file);
     char *folder = format_text("%s/", strcmp(found, "/") == 0 ? "" : found);
-    free(found);
     size_t common = 0;
     for (size_t i = 0; folder[i] && folder[i] == file[i]; i++)
         if (folder[i] == '/') common = i + 1;

@@ -97,7 +97,6 @@ gpu_image *make_images(struct program *program) {
                         options->images[i].architecture, strsignal(WTERMSIG(status)));
         }
     }
-    free(children);
     if (failed) exit(EXIT_FAILURE);
 
     gpu_image *images = allocate(count, sizeof *images);

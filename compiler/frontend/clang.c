@@ -3,7 +3,6 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Linker.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -121,6 +120,5 @@ void compile_sources(struct program *program) {
         FOR_EACH_GLOBAL(global, module) refuse_second_definition(program->module, global);
         if (LLVMLinkModules2(program->module, module)) fatal("cannot link %s", source->path);
     }
-    free(sources);
     set_layout(program->module);
 }

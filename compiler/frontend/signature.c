@@ -46,7 +46,6 @@ static void refuse_unportable(CXType type, CXCursor holder, const char *path, st
         CXCursor field = fields.items[i];
         refuse_unportable(clang_getCursorType(field), holder, format_text("%s.%s", path, name_of(field)), seen);
     }
-    free(fields.items);
 }
 
 static gpu_type scalar_type(CXType type) {
@@ -116,7 +115,6 @@ static struct manifest_parameter read_parameter(CXCursor cursor, size_t index) {
         parameter.kind = PARAMETER_SLICE;
         struct fields fields = fields_of(plain);
         if (fields.count) element = clang_getPointeeType(clang_getCursorType(fields.items[0]));
-        free(fields.items);
         // The struct has no name, and clang would spell it with the source's path.
         parameter.c_type = format_text("GPU_SLICE(%s)", take_text(clang_getTypeSpelling(element)));
     } else if (clang_Type_getSizeOf(type) <= 0) {

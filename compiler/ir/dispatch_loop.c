@@ -33,7 +33,7 @@ void add_yields(LLVMValueRef function, struct value_set *calls) {
     for (int node = (int)flow.count; node--;) {
         if (flow.nodes[node].loop != node || !needs_yield(&flow, has_call, node)) continue;
         LLVMValueRef first = LLVMGetFirstInstruction(flow.nodes[node].block);
-        (LLVMIsAPHINode(first) ? place_after : place_before)(first);
+        (LLVMIsAPHINode(first) ? insert_after : insert_before)(first);
         value_set_add(calls, build_builtin(BUILTIN_YIELD, ir_void_type(), NULL, 0));
         has_call[node] = true;
     }
@@ -48,14 +48,14 @@ struct hub open_hub(LLVMValueRef function, unsigned slot_count) {
                       .slot_count = slot_count};
     LLVMValueRef first = ir_first_instruction(function);
     while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
-    cut_before(first);
+    split_block_before(first);
     hub.header = new_block();
     write_variable(hub.place, ir_i32(START));
     clear_slots(&hub, 0, slot_count);
-    LLVMValueRef entrance = LLVMBuildBr(here(), hub.header);
-    place_at_end(hub.header);
-    hub.dispatch = LLVMBuildSwitch(here(), read_variable(hub.place), LLVMGetInstructionParent(first), 0);
-    place_before(entrance);
+    LLVMValueRef entrance = LLVMBuildBr(builder(), hub.header);
+    insert_at_end(hub.header);
+    hub.dispatch = LLVMBuildSwitch(builder(), read_variable(hub.place), LLVMGetInstructionParent(first), 0);
+    insert_before(entrance);
     return hub;
 }
 
@@ -67,14 +67,14 @@ LLVMValueRef add_place(struct hub *hub, LLVMBasicBlockRef block) {
 
 void go_to_place(const struct hub *hub, LLVMValueRef place, LLVMBasicBlockRef way) {
     write_variable(hub->place, place);
-    LLVMBuildBr(here(), way);
+    LLVMBuildBr(builder(), way);
 }
 
 void go_round(struct hub *hub, const struct crossing *crossing, unsigned first_slot, LLVMBasicBlockRef way) {
     carry_in_variables(crossing, hub->slots + first_slot, hub->slot_count - first_slot);
-    cut_before(crossing->call);
+    split_block_before(crossing->call);
     go_to_place(hub, add_place(hub, LLVMGetInstructionParent(crossing->call)), way);
-    place_before(crossing->call);
+    insert_before(crossing->call);
 }
 
 void clear_slots(const struct hub *hub, unsigned first, unsigned end) {

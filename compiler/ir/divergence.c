@@ -246,7 +246,7 @@ static void remove_trivial_phis(LLVMValueRef function) {
 }
 
 struct divergence find_divergence(LLVMValueRef function) {
-    run_passes(LLVMGetGlobalParent(function), "loop-simplify,lcssa");
+    run_gpu_passes(LLVMGetGlobalParent(function), "loop-simplify,lcssa");
     struct analysis analysis = {.flow = flow_of(function)};
     analysis.blocks = allocate(analysis.flow.count, sizeof *analysis.blocks);
     int last = survey(&analysis);

@@ -1,8 +1,8 @@
 // Rebuilding functions and calls, whose types LLVM cannot change in place.
+#include "compiler/ir/builder.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 void ir_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index) {
@@ -12,11 +12,11 @@ void ir_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex i
     (are_calls ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(from, index, attributes);
     for (unsigned i = 0; i < count; i++)
         (are_calls ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index, attributes[i]);
-    free((void *)attributes);
 }
 
 LLVMValueRef ir_copy_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef *arguments, unsigned count, unsigned kept) {
-    LLVMValueRef copy = LLVMBuildCall2(ir_before(call), type, LLVMGetCalledValue(call), arguments, count, "");
+    insert_before(call);
+    LLVMValueRef copy = LLVMBuildCall2(builder(), type, LLVMGetCalledValue(call), arguments, count, "");
     LLVMSetInstructionCallConv(copy, LLVMGetInstructionCallConv(call));
     LLVMSetTailCallKind(copy, LLVMGetTailCallKind(call));
     ir_copy_attributes(call, copy, LLVMAttributeFunctionIndex);
@@ -46,14 +46,4 @@ void ir_retype_function(LLVMValueRef function, LLVMTypeRef type) {
     LLVMReplaceAllUsesWith(function, retyped);
     LLVMDeleteFunction(function);
     ir_rename(retyped, name);
-    free(name);
-}
-
-LLVMValueRef ir_assemble(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
-                         LLVMValueRef *operands, unsigned count) {
-    LLVMTypeRef type = ir_call_type(result, operands, count);
-    LLVMValueRef assembly =
-        LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                         strstr(constraints, "~{memory}") != NULL, false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, type, assembly, operands, count, "");
 }

@@ -1,11 +1,10 @@
-// Reading and building instructions, attributes and globals.
+// Reading and changing instructions, attributes and globals.
 #include "compiler/ir/ir.h"
 
 #include "compiler/target.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block) {
     while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
@@ -34,6 +33,27 @@ LLVMValueRef ir_function_of(LLVMValueRef instruction) {
 LLVMValueRef ir_callee(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
 }
+
+bool is_intrinsic(LLVMValueRef instruction, const char *name) {
+    LLVMValueRef callee = ir_callee(instruction);
+    if (!callee || !LLVMGetIntrinsicID(callee)) return false;
+    const char *rest = ir_name(callee) + strlen("llvm.");
+    size_t length = strlen(name);
+    return strncmp(rest, name, length) == 0 && (rest[length] == '.' || rest[length] == '\0');
+}
+
+bool is_plain_load(LLVMValueRef instruction) {
+    return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
+           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+}
+
+void ir_set_flag(LLVMValueRef instruction, const char *name) {
+    LLVMValueRef empty = LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));
+    LLVMSetMetadata(instruction, ir_metadata_kind(name), empty);
+}
+
+bool is_invariant(LLVMValueRef load) { return LLVMGetMetadata(load, ir_metadata_kind("invariant.load")); }
+void mark_invariant(LLVMValueRef load) { ir_set_flag(load, "invariant.load"); }
 
 void ir_check_call(LLVMValueRef instruction) {
     LLVMValueRef callee = ir_callee(instruction);
@@ -106,73 +126,8 @@ LLVMContextRef ir_context(void) {
     return context;
 }
 
-static LLVMBuilderRef shared_builder(void) {
-    static LLVMBuilderRef builder;
-    if (!builder) builder = LLVMCreateBuilderInContext(ir_context());
-    return builder;
-}
-
-/// A call that may be inlined needs a position wherever its function has debug information.
-static void set_position(LLVMBuilderRef builder, LLVMValueRef function, LLVMMetadataRef position) {
-    LLVMMetadataRef scope = LLVMGetSubprogram(function);
-    if (!position && scope) position = LLVMDIBuilderCreateDebugLocation(ir_context(), 0, 0, scope, NULL);
-    LLVMSetCurrentDebugLocation2(builder, position);
-}
-
-LLVMBuilderRef ir_before(LLVMValueRef instruction) {
-    LLVMBuilderRef builder = shared_builder();
-    LLVMPositionBuilderBefore(builder, instruction);
-    set_position(builder, ir_function_of(instruction), LLVMInstructionGetDebugLoc(instruction));
-    return builder;
-}
-
-LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block) {
-    LLVMBuilderRef builder = shared_builder();
-    LLVMPositionBuilderAtEnd(builder, block);
-    set_position(builder, LLVMGetBasicBlockParent(block), NULL);
-    return builder;
-}
-
-LLVMBuilderRef ir_at_entry(LLVMValueRef function) {
-    LLVMValueRef instruction = ir_first_instruction(function);
-    while (LLVMIsAAllocaInst(instruction)) instruction = LLVMGetNextInstruction(instruction);
-    return ir_before(instruction);
-}
-
 LLVMBasicBlockRef ir_add_block(LLVMValueRef function) {
     return LLVMAppendBasicBlockInContext(ir_context(), function, "");
-}
-
-LLVMTypeRef ir_call_type(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
-    LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
-    for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
-    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
-    free((void *)types);
-    return type;
-}
-
-LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
-                     unsigned count) {
-    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
-    LLVMTypeRef type = ir_call_type(result, arguments, count);
-    LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    if (!function) function = LLVMAddFunction(module, name, type);
-    LLVMValueRef call = LLVMBuildCall2(builder, type, function, arguments, count, "");
-    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
-    return call;
-}
-
-LLVMValueRef ir_call_function(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments) {
-    unsigned count = LLVMCountParams(function);
-    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
-    const char *const passing[] = {"byval", "align", "signext", "zeroext"};
-    for (unsigned index = 1; index <= count; index++) {
-        for (size_t i = 0; i < COUNT_OF(passing); i++) {
-            LLVMAttributeRef attribute = ir_attribute(function, index, passing[i]);
-            if (attribute) LLVMAddCallSiteAttribute(call, index, attribute);
-        }
-    }
-    return call;
 }
 
 LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
@@ -199,10 +154,6 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
     return pointer;
 }
 
-uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type) {
-    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
-}
-
 LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index) {
     LLVMAttributeRef attribute = ir_attribute(function, index + 1, "byval");
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
@@ -211,24 +162,6 @@ LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index) {
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement) {
     if (LLVMGetFirstUse(instruction)) LLVMReplaceAllUsesWith(instruction, replacement);
     LLVMInstructionEraseFromParent(instruction);
-}
-
-LLVMTypeRef ir_pointer_type(unsigned address_space) { return LLVMPointerTypeInContext(ir_context(), address_space); }
-LLVMTypeRef ir_integer_type(unsigned bits) { return LLVMIntTypeInContext(ir_context(), bits); }
-LLVMTypeRef ir_void_type(void) { return LLVMVoidTypeInContext(ir_context()); }
-LLVMValueRef ir_i32(uint32_t value) { return LLVMConstInt(ir_integer_type(32), value, false); }
-LLVMValueRef ir_i64(uint64_t value) { return LLVMConstInt(ir_integer_type(64), value, false); }
-
-LLVMTypeRef ir_scalar_type(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
-}
-
-LLVMTypeRef ir_same_shape(LLVMTypeRef type, LLVMTypeRef scalar) {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMVectorType(scalar, LLVMGetVectorSize(type)) : scalar;
-}
-
-LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes) {
-    return LLVMBuildInBoundsGEP2(builder, ir_integer_type(8), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
 }
 
 unsigned ir_scope(const char *name) { return LLVMGetSyncScopeID(ir_context(), name, strlen(name)); }
@@ -269,6 +202,5 @@ LLVMValueRef ir_rebuild_global(LLVMValueRef global, LLVMValueRef contents, unsig
     LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(moved, LLVMTypeOf(global)));
     LLVMDeleteGlobal(global);
     ir_rename(moved, name);
-    free(name);
     return moved;
 }

@@ -1,7 +1,7 @@
-// Small helpers over the LLVM-C API that several stages share.
+// Reading and changing LLVM IR, and running LLVM over it. builder.h makes new instructions.
 #pragma once
 
-#include "compiler/support/support.h"
+#include "compiler/ir/types.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
@@ -28,6 +28,16 @@ void ir_rename(LLVMValueRef value, const char *name);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 /// The function that `instruction` calls directly, or NULL.
 LLVMValueRef ir_callee(LLVMValueRef instruction);
+/// Whether this calls the intrinsic `name`, as in "fshl", for any types.
+bool is_intrinsic(LLVMValueRef instruction, const char *name);
+
+/// Whether this is a load that is neither volatile nor atomic.
+bool is_plain_load(LLVMValueRef instruction);
+/// Whether a load reads memory that nothing writes while the kernel runs.
+bool is_invariant(LLVMValueRef load);
+void mark_invariant(LLVMValueRef load);
+/// Sets metadata that has no contents.
+void ir_set_flag(LLVMValueRef instruction, const char *name);
 /// Refuses a direct call whose types are not the function's, as when two sources declare it differently.
 void ir_check_call(LLVMValueRef instruction);
 bool ir_is_shared(LLVMValueRef global);
@@ -44,28 +54,10 @@ const char *ir_site(LLVMValueRef instruction);
 /// Prints "file:line: error: ..." and exits with status 1. Code inlined from the library is blamed on its caller.
 __attribute__((format(printf, 2, 3))) _Noreturn void ir_fatal(LLVMValueRef instruction, const char *format, ...);
 
-/// The one shared builder, placed before `instruction` with its source position, or at the end of a new block.
-LLVMBuilderRef ir_before(LLVMValueRef instruction);
-LLVMBuilderRef ir_at_end(LLVMBasicBlockRef block);
-/// Placed after the allocas that start a function.
-LLVMBuilderRef ir_at_entry(LLVMValueRef function);
-/// The type of a function that takes these arguments.
-LLVMTypeRef ir_call_type(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
-/// Calls `name`, declaring it from the arguments' types if the module lacks it.
-LLVMValueRef ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
-                     unsigned count);
-#define IR_CALL(builder, name, result, ...) \
-    ir_call(builder, name, result, (LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})))
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
-/// Replaces an operation with a call of `name` on its operands, once for each element of a vector. A half goes as a
-/// float, and an integer of over 64 bits as one of 128.
-void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed);
 
 /// Builds a call like `call` before it, with another type and arguments. The first `kept` keep their attributes.
 LLVMValueRef ir_copy_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef *arguments, unsigned count, unsigned kept);
-/// Calls assembly, which has side effects if it clobbers memory.
-LLVMValueRef ir_assemble(LLVMBuilderRef builder, LLVMTypeRef result, const char *text, const char *constraints,
-                         LLVMValueRef *operands, unsigned count);
 /// Moves the blocks, the debug information and the function attributes.
 void ir_move_body(LLVMValueRef from, LLVMValueRef to);
 /// Copies the attributes at one index: the function's own, or those of a parameter counted from 1.
@@ -78,28 +70,9 @@ LLVMValueRef ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef
 bool ir_is_local(LLVMValueRef global);
 /// What is left of a pointer without its offsets and casts.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
-/// The bytes that a value of this type takes in an array.
-uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 /// The type that parameter `index`, counted from 0, points to if it is `byval`; else NULL.
 LLVMTypeRef ir_byval_type(LLVMValueRef function, unsigned index);
-/// Calls `function`, passing each argument as its parameter's attributes ask.
-LLVMValueRef ir_call_function(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments);
-
-/// `pointer`, advanced by a constant.
-LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
 LLVMBasicBlockRef ir_add_block(LLVMValueRef function);
-
-/// The one context that everything lives in.
-LLVMContextRef ir_context(void);
-LLVMTypeRef ir_void_type(void);
-LLVMTypeRef ir_integer_type(unsigned bits);
-LLVMTypeRef ir_pointer_type(unsigned address_space);
-/// The element of a vector, or else the type itself.
-LLVMTypeRef ir_scalar_type(LLVMTypeRef type);
-/// `scalar`, or if `type` is a vector then as many of them.
-LLVMTypeRef ir_same_shape(LLVMTypeRef type, LLVMTypeRef scalar);
-LLVMValueRef ir_i32(uint32_t value);
-LLVMValueRef ir_i64(uint64_t value);
 
 /// The number of an atomic's scope. LLVM's default is "".
 unsigned ir_scope(const char *name);
@@ -128,6 +101,8 @@ LLVMTargetMachineRef ir_target_machine(const char *triple, const char *processor
 void ir_retarget(LLVMModuleRef module, LLVMTargetMachineRef machine);
 /// Runs a pipeline written as for `opt -passes=`. `machine` may be NULL.
 void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, bool vectorize);
+/// The same, with the costs of a GPU.
+void run_gpu_passes(LLVMModuleRef module, const char *passes);
 void ir_run_function_passes(LLVMValueRef function, const char *passes);
 void ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type, struct text *code);
 

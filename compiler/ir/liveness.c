@@ -87,8 +87,8 @@ static void assign_slots(struct search *search, const struct list *crossed, LLVM
 
 static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) {
     LLVMValueRef variable = add_variable(function, LLVMTypeOf(value));
-    while (place_at_first_use(value)) replace_first_use(value, read_variable(variable));
-    place_after(value);
+    while (insert_at_first_use(value)) replace_first_use(value, read_variable(variable));
+    insert_after(value);
     write_variable(variable, value);
     return variable;
 }
@@ -150,7 +150,7 @@ static LLVMValueRef recompute(LLVMValueRef value, const struct value_set *carrie
     LLVMValueRef copy = LLVMInstructionClone(value);
     for (int i = 0; i < LLVMGetNumOperands(copy); i++)
         LLVMSetOperand(copy, i, recompute(LLVMGetOperand(copy, i), carried));
-    LLVMInsertIntoBuilder(here(), copy);
+    LLVMInsertIntoBuilder(builder(), copy);
     return copy;
 }
 
@@ -169,7 +169,7 @@ static void recompute_cheap_values(LLVMValueRef function, const struct value_set
     // Later values come first, so that what is left of them does not count as uses of the earlier ones.
     for (size_t i = recomputed.count; i--;) {
         LLVMValueRef value = recomputed.items[i];
-        while (place_at_first_use(value)) replace_first_use(value, recompute(value, &carried));
+        while (insert_at_first_use(value)) replace_first_use(value, recompute(value, &carried));
         LLVMInstructionEraseFromParent(value);
     }
     value_set_free(&carried);
@@ -198,11 +198,10 @@ void crossings_free(struct crossings *crossings) {
 }
 
 LLVMValueRef *pack_slots(const struct crossing *crossing, unsigned slot_count) {
-    LLVMValueRef *slots = (LLVMValueRef *)allocate(slot_count, sizeof(LLVMValueRef));
+    LLVMValueRef *slots = new_values(slot_count);
     for (size_t i = 0; i < crossing->count; i++) {
         LLVMValueRef value = read_variable(crossing->values[i].variable), *words = words_of(value);
         for (unsigned j = 0; j < words_in(LLVMTypeOf(value)); j++) slots[crossing->values[i].slot + j] = words[j];
-        free((void *)words);
     }
     return slots;
 }
@@ -215,19 +214,18 @@ void unpack_slots(const struct crossing *crossing, const LLVMValueRef *slots) {
 }
 
 void carry_in_variables(const struct crossing *crossing, const LLVMValueRef *variables, unsigned count) {
-    place_before(crossing->call);
+    insert_before(crossing->call);
     LLVMValueRef *slots = pack_slots(crossing, count);
     for (unsigned i = 0; i < count; i++) write_variable(variables[i], slots[i] ? slots[i] : LLVMGetUndef(word_type()));
-    place_after(crossing->call);
+    insert_after(crossing->call);
     for (unsigned i = 0; i < count; i++)
         if (slots[i]) slots[i] = read_variable(variables[i]);
     unpack_slots(crossing, slots);
-    free((void *)slots);
-    place_before(crossing->call);
+    insert_before(crossing->call);
 }
 
 LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count) {
-    LLVMValueRef *variables = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *variables = new_values(count);
     for (unsigned i = 0; i < count; i++) variables[i] = add_variable(function, word_type());
     return variables;
 }

@@ -76,3 +76,9 @@ void ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFile
     text_append(code, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     LLVMDisposeMemoryBuffer(buffer);
 }
+
+void run_gpu_passes(LLVMModuleRef module, const char *passes) {
+    static LLVMTargetMachineRef machine;
+    if (!machine) machine = ir_target_machine("nvptx64-nvidia-cuda", "sm_75", "", 2);
+    ir_run_passes(module, passes, machine, false);
+}

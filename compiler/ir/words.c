@@ -1,11 +1,9 @@
 #include "compiler/ir/words.h"
 
-#include <stdlib.h>
-
 unsigned words_in(LLVMTypeRef type) { return (unsigned)(round_up(bits_in(type), WORD_BITS) / WORD_BITS); }
 
 LLVMValueRef *zero_words(unsigned count) {
-    LLVMValueRef *words = (LLVMValueRef *)allocate(count + 1, sizeof(LLVMValueRef));
+    LLVMValueRef *words = new_values(count + 1);
     for (unsigned i = 0; i <= count; i++) words[i] = ir_i32(0);
     return words;
 }
@@ -20,8 +18,8 @@ static void put_value(LLVMValueRef *words, uint64_t offset, LLVMValueRef value) 
     if (is_aggregate(type)) {
         for (unsigned i = 0; i < member_count(type); i++) {
             LLVMValueRef member = LLVMGetTypeKind(type) == LLVMVectorTypeKind
-                                      ? LLVMBuildExtractElement(here(), value, ir_i32(i), "")
-                                      : LLVMBuildExtractValue(here(), value, i, "");
+                                      ? LLVMBuildExtractElement(builder(), value, ir_i32(i), "")
+                                      : LLVMBuildExtractValue(builder(), value, i, "");
             put_value(words, offset + member_bit_offset(type, i), member);
         }
         return;
@@ -46,8 +44,8 @@ LLVMValueRef value_in(const LLVMValueRef *words, uint64_t offset, LLVMTypeRef ty
         for (unsigned i = 0; i < member_count(type); i++) {
             LLVMValueRef member = value_in(words, offset + member_bit_offset(type, i), member_type(type, i));
             value = LLVMGetTypeKind(type) == LLVMVectorTypeKind
-                        ? LLVMBuildInsertElement(here(), value, member, ir_i32(i), "")
-                        : LLVMBuildInsertValue(here(), value, member, i, "");
+                        ? LLVMBuildInsertElement(builder(), value, member, ir_i32(i), "")
+                        : LLVMBuildInsertValue(builder(), value, member, i, "");
         }
         return value;
     }

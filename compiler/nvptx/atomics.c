@@ -6,7 +6,8 @@
 static unsigned pointer_index(LLVMValueRef atomic) { return LLVMIsAStoreInst(atomic) ? 1 : 0; }
 
 static void add_fence(LLVMValueRef before, LLVMAtomicOrdering ordering, unsigned scope) {
-    LLVMBuildFenceSyncScope(ir_before(before), ordering, scope, "");
+    insert_before(before);
+    LLVMBuildFenceSyncScope(builder(), ordering, scope, "");
 }
 
 static void replace_ordering_with_fences(LLVMValueRef atomic) {
@@ -46,12 +47,13 @@ static bool may_be_private(LLVMValueRef pointer, struct value_set *seen) {
 }
 
 /// Appends a copy of `atomic` that works on the parameters of `function`, and returns its result.
-static void return_copy(LLVMValueRef atomic, LLVMValueRef function, LLVMBuilderRef builder) {
+static void return_copy(LLVMValueRef atomic, LLVMValueRef function, LLVMBasicBlockRef block) {
     LLVMValueRef copy = LLVMInstructionClone(atomic);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) LLVMSetOperand(copy, i, LLVMGetParam(function, i));
-    LLVMInsertIntoBuilder(builder, copy);
+    insert_at_end(block);
+    LLVMInsertIntoBuilder(builder(), copy);
     LLVMInstructionSetDebugLoc(copy, NULL);
-    LLVMBuildRet(builder, LLVMIsAStoreInst(atomic) ? NULL : copy);
+    LLVMBuildRet(builder(), LLVMIsAStoreInst(atomic) ? NULL : copy);
 }
 
 static LLVMValueRef add_inlined_function(LLVMValueRef atomic) {
@@ -64,29 +66,30 @@ static LLVMValueRef add_inlined_function(LLVMValueRef atomic) {
     return function;
 }
 
-static LLVMValueRef call_like(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef atomic) {
+static LLVMValueRef call_like(LLVMValueRef function, LLVMValueRef atomic) {
     LLVMValueRef operands[3];
     for (int i = 0; i < LLVMGetNumOperands(atomic); i++) operands[i] = LLVMGetOperand(atomic, i);
-    return ir_call_function(builder, function, operands);
+    return build_call_of(function, operands);
 }
 
 /// The C API cannot split a block, so the choice is made in a new function, which is then inlined.
 static void branch_on_private(LLVMValueRef atomic) {
     LLVMValueRef plain = add_inlined_function(atomic), choice = add_inlined_function(atomic), parameters[3];
-    return_copy(atomic, plain, ir_at_end(LLVMGetFirstBasicBlock(plain)));
+    return_copy(atomic, plain, LLVMGetFirstBasicBlock(plain));
     ir_run_function_passes(plain, "lower-atomic");
 
     LLVMBasicBlockRef if_private = ir_add_block(choice), otherwise = ir_add_block(choice);
     LLVMGetParams(choice, parameters);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(choice));
+    insert_at_end(LLVMGetFirstBasicBlock(choice));
     LLVMValueRef is_private =
-        IR_CALL(builder, "llvm.nvvm.isspacep.local", ir_integer_type(1), parameters[pointer_index(atomic)]);
-    LLVMBuildCondBr(builder, is_private, if_private, otherwise);
-    builder = ir_at_end(if_private);
-    LLVMValueRef result = ir_call_function(builder, plain, parameters);
-    LLVMBuildRet(builder, LLVMIsAStoreInst(atomic) ? NULL : result);
-    return_copy(atomic, choice, ir_at_end(otherwise));
-    ir_replace(atomic, call_like(ir_before(atomic), choice, atomic));
+        BUILD_CALL("llvm.nvvm.isspacep.local", ir_integer_type(1), parameters[pointer_index(atomic)]);
+    LLVMBuildCondBr(builder(), is_private, if_private, otherwise);
+    insert_at_end(if_private);
+    LLVMValueRef result = build_call_of(plain, parameters);
+    LLVMBuildRet(builder(), LLVMIsAStoreInst(atomic) ? NULL : result);
+    return_copy(atomic, choice, otherwise);
+    insert_before(atomic);
+    ir_replace(atomic, call_like(choice, atomic));
 }
 
 /// The back end drops the scope of each operation that PTX has an instruction for. It keeps that of the loops that it
@@ -102,13 +105,13 @@ static void spell_out_system_scope(LLVMValueRef atomic) {
     if (operation == LLVMAtomicRMWBinOpNand || operation == LLVMAtomicRMWBinOpFSub) return;
     if (operation >= COUNT_OF(forms) || bits < WORD_BITS)
         ir_fatal(atomic, "on cuda, an atomic of the system's scope needs a plain operation on 32 or 64 bits");
-    place_before(atomic);
+    insert_before(atomic);
     LLVMValueRef value = build_bits(LLVMGetOperand(atomic, 1));
-    LLVMValueRef operands[] = {LLVMBuildPointerCast(here(), LLVMGetOperand(atomic, 0), ir_pointer_type(0), ""),
-                               operation == LLVMAtomicRMWBinOpSub ? LLVMBuildNeg(here(), value, "") : value};
+    LLVMValueRef operands[] = {LLVMBuildPointerCast(builder(), LLVMGetOperand(atomic, 0), ir_pointer_type(0), ""),
+                               operation == LLVMAtomicRMWBinOpSub ? LLVMBuildNeg(builder(), value, "") : value};
     const char *text = format_text("atom.relaxed.sys.%s%u $0, [$1], $2;", forms[operation], bits);
     const char *constraints = bits == WORD_BITS ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}";
-    LLVMValueRef old = ir_assemble(here(), LLVMTypeOf(value), text, constraints, operands, COUNT_OF(operands));
+    LLVMValueRef old = build_assembly(LLVMTypeOf(value), text, constraints, operands, COUNT_OF(operands));
     ir_replace(atomic, build_from_bits(old, LLVMTypeOf(atomic)));
 }
 

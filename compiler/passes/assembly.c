@@ -57,12 +57,11 @@ static LLVMValueRef pass_through(LLVMValueRef call) {
     for (unsigned i = 0, field = 0; i < count; i++) {
         struct output output = outputs[i];
         if (output.pointer && output.value)
-            LLVMBuildStore(here(), reinterpret(output.value, output.pointee), output.pointer);
+            LLVMBuildStore(builder(), reinterpret(output.value, output.pointee), output.pointer);
         if (output.pointer) continue;
         LLVMValueRef value = reinterpret(output.value, has_several ? member_type(type, field) : type);
-        result = has_several ? LLVMBuildInsertValue(here(), result, value, field++, "") : value;
+        result = has_several ? LLVMBuildInsertValue(builder(), result, value, field++, "") : value;
     }
-    free(outputs);
     return result;
 }
 
@@ -70,11 +69,11 @@ void remove_empty_assembly(LLVMModuleRef module, bool keeps_barriers) {
     FOR_EACH_IN_MODULE(call, module) {
         if (!is_empty_assembly(call)) continue;
         if (keeps_barriers && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == ir_void_type()) continue;
-        place_before(call);
+        insert_before(call);
         size_t length;
         const char *constraints = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
         if (keeps_barriers && strstr(format_text("%.*s", (int)length, constraints), "~{memory}"))
-            ir_assemble(here(), ir_void_type(), "", "~{memory}", NULL, 0);
+            build_assembly(ir_void_type(), "", "~{memory}", NULL, 0);
         ir_replace(call, pass_through(call));
     }
 }

@@ -14,7 +14,7 @@ static LLVMValueRef round_to_odd(LLVMValueRef integer, bool is_signed) {
     LLVMValueRef dropped = build(LLVMLShr, build_with(LLVMLShr, constant_like(integer, -1), FLOAT_DIGITS),
                                  build_intrinsic("llvm.ctlz", counted, COUNT_OF(counted)));
     LLVMValueRef sticky = build(LLVMAdd, build(LLVMAnd, integer, dropped), dropped);
-    return build(LLVMAnd, build(LLVMOr, integer, sticky), LLVMBuildNot(here(), dropped, ""));
+    return build(LLVMAnd, build(LLVMOr, integer, sticky), LLVMBuildNot(builder(), dropped, ""));
 }
 
 bool is_integer_to_bfloat(LLVMValueRef instruction) {
@@ -23,7 +23,7 @@ bool is_integer_to_bfloat(LLVMValueRef instruction) {
 }
 
 void round_operand_to_odd(LLVMValueRef conversion) {
-    place_before(conversion);
+    insert_before(conversion);
     LLVMSetOperand(conversion, 0, round_to_odd(LLVMGetOperand(conversion, 0), LLVMIsASIToFPInst(conversion)));
 }
 
@@ -33,7 +33,7 @@ void lower_bfloat_conversions(LLVMModuleRef module) {
         round_operand_to_odd(conversion);
         LLVMTypeRef type = LLVMTypeOf(conversion), single = ir_same_shape(type, LLVMFloatTypeInContext(ir_context()));
         LLVMValueRef exact =
-            LLVMBuildCast(here(), LLVMGetInstructionOpcode(conversion), LLVMGetOperand(conversion, 0), single, "");
-        ir_replace(conversion, LLVMBuildFPTrunc(here(), exact, type, ""));
+            LLVMBuildCast(builder(), LLVMGetInstructionOpcode(conversion), LLVMGetOperand(conversion, 0), single, "");
+        ir_replace(conversion, LLVMBuildFPTrunc(builder(), exact, type, ""));
     }
 }

@@ -1,15 +1,18 @@
 // A struct that is passed by value can go as a pointer instead, from which the callee makes its own copy.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/lowering.h"
 
 static void copy_parameter(LLVMValueRef function, unsigned number) {
     LLVMTypeRef type = ir_byval_type(function, number - 1);
     LLVMAttributeRef stated = ir_attribute(function, number, "align");
     LLVMValueRef parameter = LLVMGetParam(function, number - 1);
-    LLVMValueRef copy = LLVMBuildAlloca(ir_before(ir_first_instruction(function)), type, "");
+    insert_before(ir_first_instruction(function));
+    LLVMValueRef copy = LLVMBuildAlloca(builder(), type, "");
     if (stated) LLVMSetAlignment(copy, (unsigned)LLVMGetEnumAttributeValue(stated));
     LLVMReplaceAllUsesWith(parameter, copy);
     uint64_t size = ir_size_of(LLVMGetGlobalParent(function), type);
-    LLVMBuildMemCpy(ir_at_entry(function), copy, LLVMGetAlignment(copy), parameter, 1, ir_i64(size));
+    insert_at_entry(function);
+    LLVMBuildMemCpy(builder(), copy, LLVMGetAlignment(copy), parameter, 1, ir_i64(size));
     ir_remove_attribute(function, number, "byval");
 }
 

@@ -1,5 +1,6 @@
 // A sanitizer handler takes a record about its site, then the values involved. The record is read here, at build time,
 // so that none of it goes into an image.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
 #include <stdlib.h>
@@ -44,10 +45,10 @@ static struct type_record type_of(LLVMValueRef call, unsigned place) {
 }
 
 /// An integer of up to 64 bits comes as itself, and a wider one by its address.
-static LLVMValueRef value_of(LLVMBuilderRef builder, LLVMValueRef handle, struct type_record type) {
+static LLVMValueRef value_of(LLVMValueRef handle, struct type_record type) {
     LLVMTypeRef integer = ir_integer_type(type.bits);
-    if (type.bits <= 64) return LLVMBuildTruncOrBitCast(builder, handle, integer, "");
-    return LLVMBuildLoad2(builder, integer, LLVMBuildIntToPtr(builder, handle, ir_pointer_type(0), ""), "");
+    if (type.bits <= 64) return LLVMBuildTruncOrBitCast(builder(), handle, integer, "");
+    return LLVMBuildLoad2(builder(), integer, LLVMBuildIntToPtr(builder(), handle, ir_pointer_type(0), ""), "");
 }
 
 /// From a name such as "'row' (aka 'int[4]')" or "'gpu_float4' (vector of 4 'float' values)".
@@ -58,25 +59,24 @@ static uint64_t length_of(const char *array_type) {
 }
 
 static void lower_check(LLVMModuleRef module, LLVMValueRef call, const struct check *check) {
-    LLVMBuilderRef builder = ir_before(call);
+    insert_before(call);
     LLVMValueRef kind = ir_i32(check->kind), index = ir_i64(0), length = ir_i64(0);
     const char *message = check->message;
     if (check->kind == GPU_FAILURE_BOUNDS) {
         struct type_record array = type_of(call, 1), subscript = type_of(call, 2);
-        index = value_of(builder, LLVMGetOperand(call, 1), subscript);
-        index = LLVMBuildIntCast2(builder, index, ir_integer_type(64), subscript.is_signed, "");
+        index = value_of(LLVMGetOperand(call, 1), subscript);
+        index = LLVMBuildIntCast2(builder(), index, ir_integer_type(64), subscript.is_signed, "");
         length = ir_i64(length_of(array.name));
         message = format_text("an array of type %s", array.name);
     } else if (check->kind == GPU_FAILURE_DIVISION_BY_ZERO) {
-        LLVMValueRef is_zero =
-            LLVMBuildIsNull(builder, value_of(builder, LLVMGetOperand(call, 2), type_of(call, 1)), "");
-        kind = LLVMBuildSelect(builder, is_zero, kind, ir_i32(GPU_FAILURE_OVERFLOW), "");
+        LLVMValueRef is_zero = LLVMBuildIsNull(builder(), value_of(LLVMGetOperand(call, 2), type_of(call, 1)), "");
+        kind = LLVMBuildSelect(builder(), is_zero, kind, ir_i32(GPU_FAILURE_OVERFLOW), "");
     } else if (check->kind == GPU_FAILURE_NULL_POINTER) {
-        LLVMValueRef is_null = LLVMBuildIsNull(builder, LLVMGetOperand(call, 1), "");
-        kind = LLVMBuildSelect(builder, is_null, kind, ir_i32(GPU_FAILURE_MISALIGNED), "");
+        LLVMValueRef is_null = LLVMBuildIsNull(builder(), LLVMGetOperand(call, 1), "");
+        kind = LLVMBuildSelect(builder(), is_null, kind, ir_i32(GPU_FAILURE_MISALIGNED), "");
     }
-    IR_CALL(builder, "__cgpu_fail", ir_void_type(), kind, ir_make_string(module, ir_site(call)),
-            ir_make_string(module, message), index, length);
+    BUILD_CALL("__cgpu_fail", ir_void_type(), kind, ir_make_string(module, ir_site(call)),
+               ir_make_string(module, message), index, length);
     LLVMInstructionEraseFromParent(call);
 }
 
@@ -92,16 +92,18 @@ static void check_calls(LLVMModuleRef module, const char *name, const char *chec
         LLVMValueRef arguments[MAX_CHECKED_ARGUMENTS + 1];
         for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
         arguments[count] = ir_make_string(module, ir_site(call));
-        ir_call(ir_before(call), checker, ir_void_type(), arguments, count + 1);
+        insert_before(call);
+        build_call(checker, ir_void_type(), arguments, count + 1);
     }
 }
 
 static void check_pointer(LLVMValueRef access, LLVMValueRef pointer, LLVMValueRef size, unsigned alignment) {
     if (LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalValue(pointer) || LLVMTypeOf(pointer) != ir_pointer_type(0)) return;
     LLVMValueRef base = ir_base_of(pointer);
-    IR_CALL(ir_before(access), "__cgpu_check_pointer", ir_void_type(),
-            LLVMTypeOf(base) == LLVMTypeOf(pointer) ? base : pointer, pointer, size, ir_i64(alignment),
-            ir_make_string(LLVMGetGlobalParent(ir_function_of(access)), ir_site(access)));
+    insert_before(access);
+    BUILD_CALL("__cgpu_check_pointer", ir_void_type(), LLVMTypeOf(base) == LLVMTypeOf(pointer) ? base : pointer,
+               pointer, size, ir_i64(alignment),
+               ir_make_string(LLVMGetGlobalParent(ir_function_of(access)), ir_site(access)));
 }
 
 static bool is_atomic_or_volatile(LLVMValueRef instruction) {

@@ -20,8 +20,7 @@ static uint64_t features_of(LLVMValueRef instruction) {
         if (size > sizeof(uint64_t)) ir_fatal(instruction, "an atomic operation takes at most 8 bytes");
         if (size == sizeof(uint64_t)) return GPU_FEATURE_INT64_ATOMICS;
     }
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) type = LLVMGetElementType(type);
-    return LLVMGetTypeKind(type) == LLVMDoubleTypeKind ? GPU_FEATURE_FLOAT64 : 0;
+    return is_double(ir_scalar_type(type)) ? GPU_FEATURE_FLOAT64 : 0;
 }
 
 static void add_needs(struct manifest_kernel *kernel, LLVMValueRef function) {

@@ -1,4 +1,5 @@
 // Joins each signature to its function.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Target.h>
@@ -37,10 +38,10 @@ static void make_main_a_kernel(struct program *program) {
                                 ir_make_constant(program->module, words[1])};
     if (LLVMCountParams(body) > COUNT_OF(arguments))
         fatal_at(definition_site("main"), "main takes at most argc, argv and an environment");
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(entry));
-    LLVMValueRef status = ir_call_function(builder, body, arguments);
-    if (LLVMTypeOf(status) == ir_integer_type(32)) IR_CALL(builder, "__cgpu_leave_main", ir_void_type(), status);
-    LLVMBuildRetVoid(builder);
+    insert_at_end(LLVMGetFirstBasicBlock(entry));
+    LLVMValueRef status = build_call_of(body, arguments);
+    if (LLVMTypeOf(status) == ir_integer_type(32)) BUILD_CALL("__cgpu_leave_main", ir_void_type(), status);
+    LLVMBuildRetVoid(builder());
     APPEND(program->signatures, program->signature_count) =
         (struct signature){.kernel.name = "main", .site = definition_site("main")};
 }
@@ -119,7 +120,7 @@ static void lay_out_arguments(struct signature *signature, LLVMValueRef function
         uint64_t alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), type);
         LLVMAttributeRef stated = byval ? ir_attribute(function, i + 1, "align") : NULL;
         if (stated && LLVMGetEnumAttributeValue(stated) > alignment) alignment = LLVMGetEnumAttributeValue(stated);
-        uint64_t offset = (end + alignment - 1) / alignment * alignment;
+        uint64_t offset = round_up(end, alignment);
         end = offset + ir_size_of(module, type);
         if (end > MANIFEST_MAX_ARGUMENT_BYTES)
             fatal_at(signature->site, "the arguments of '%s' pass the limit of %d bytes at '%s': put that in a buffer",
@@ -134,12 +135,12 @@ static void lay_out_arguments(struct signature *signature, LLVMValueRef function
 static void wrap(LLVMValueRef body) {
     LLVMValueRef entry = take_over_name(body, LLVMGlobalGetValueType(body));
     unsigned count = LLVMCountParams(entry);
-    LLVMValueRef *parameters = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *parameters = new_values(count);
     LLVMGetParams(entry, parameters);
     for (unsigned index = 1; index <= count; index++) ir_copy_attributes(body, entry, index);
-    LLVMBuilderRef builder = ir_at_end(LLVMGetFirstBasicBlock(entry));
-    ir_call_function(builder, body, parameters);
-    LLVMBuildRetVoid(builder);
+    insert_at_end(LLVMGetFirstBasicBlock(entry));
+    build_call_of(body, parameters);
+    LLVMBuildRetVoid(builder());
 }
 
 void prepare_kernels(struct program *program) {

@@ -5,7 +5,6 @@
 #include "common/wire.h"
 
 #include <llvm-c/Linker.h>
-#include <stdlib.h>
 
 static void for_each_definition(struct job *job, LLVMModuleRef module, void (*action)(struct job *, LLVMValueRef)) {
     FOR_EACH_FUNCTION(function, module)
@@ -166,7 +165,6 @@ static void neutralize_attributes(LLVMValueRef function) {
         if (length == strlen(NO_TABLES_ATTRIBUTE) && memcmp(key, NO_TABLES_ATTRIBUTE, length) == 0) continue;
         LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, length);
     }
-    free((void *)attributes);
     if (!LLVMIsDeclaration(function)) ir_set_string_attribute(function, "no-builtins", "");
 }
 

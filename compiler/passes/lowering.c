@@ -1,4 +1,5 @@
 #include "compiler/passes/lowering.h"
+#include "compiler/ir/builder.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -26,8 +27,8 @@ void for_each_owned_function(struct job *job, void (*action)(struct job *job, LL
     free(owners);
 }
 
-static uint64_t place_after(uint64_t end, uint64_t size, uint64_t alignment) {
-    return (alignment ? (end + alignment - 1) / alignment * alignment : end) + size;
+static uint64_t end_after(uint64_t end, uint64_t size, uint64_t alignment) {
+    return (alignment ? round_up(end, alignment) : end) + size;
 }
 
 static uint64_t frame_size(LLVMModuleRef module, LLVMValueRef function) {
@@ -36,8 +37,8 @@ static uint64_t frame_size(LLVMModuleRef module, LLVMValueRef function) {
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (LLVMIsAAllocaInst(instruction)) {
             uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 0));
-            size = place_after(size, count * ir_size_of(module, LLVMGetAllocatedType(instruction)),
-                               LLVMGetAlignment(instruction));
+            size = end_after(size, count * ir_size_of(module, LLVMGetAllocatedType(instruction)),
+                             LLVMGetAlignment(instruction));
         }
     }
     if (LLVMIsDeclaration(function) || !ir_is_local(function)) return size;
@@ -57,8 +58,8 @@ void measure_kernels(struct job *job, unsigned shared_address_space) {
                 private += frame_size(job->module, value);
             else if (ir_is_shared(value) ||
                      (shared_address_space && LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == shared_address_space))
-                shared = place_after(shared, ir_size_of(job->module, LLVMGlobalGetValueType(value)),
-                                     LLVMGetAlignment(value));
+                shared =
+                    end_after(shared, ir_size_of(job->module, LLVMGlobalGetValueType(value)), LLVMGetAlignment(value));
         }
         if (shared > INT32_MAX || private > INT32_MAX)
             fatal_at(definition_site(kernel->name), "the kernel '%s' has more than 2 GiB of %s variables", kernel->name,
@@ -91,12 +92,16 @@ LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space) {
     // Every thread stores the same value before it reads, so no barrier is needed.
     for (size_t i = 0; variable && i < job->manifest->kernel_count; i++) {
         struct value_set reached = ir_reachable(kernel_function(job, i));
-        if (value_set_find(&reached, query) >= 0)
-            LLVMBuildStore(ir_at_entry(kernel_function(job, i)), ir_i32((uint32_t)i), variable);
+        if (value_set_find(&reached, query) >= 0) {
+            insert_at_entry(kernel_function(job, i));
+            LLVMBuildStore(builder(), ir_i32((uint32_t)i), variable);
+        }
         value_set_free(&reached);
     }
-    FOR_EACH_USE(use, query)
-        ir_replace(LLVMGetUser(use), LLVMBuildLoad2(ir_before(LLVMGetUser(use)), ir_integer_type(32), variable, ""));
+    FOR_EACH_USE(use, query) {
+        insert_before(LLVMGetUser(use));
+        ir_replace(LLVMGetUser(use), LLVMBuildLoad2(builder(), ir_integer_type(32), variable, ""));
+    }
     LLVMDeleteFunction(query);
     return variable;
 }
@@ -107,7 +112,6 @@ static void hide(LLVMValueRef global) {
     for (char *c = name; *c; c++)
         if (!strchr(IDENTIFIER_CHARACTERS, *c)) *c = '_';
     ir_rename(global, name);
-    free(name);
 }
 
 void hide_internal_symbols(struct job *job) {

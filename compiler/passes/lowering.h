@@ -27,6 +27,10 @@ void hide_internal_symbols(struct job *job);
 /// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then the steps below.
 void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize);
 
+/// Replaces an operation with a call of `name` on its operands, once for each element of a vector. A half goes as a
+/// float, and an integer of over 64 bits as one of 128.
+void replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed);
+
 /// Whether this calls assembly that has no text.
 bool is_empty_assembly(LLVMValueRef instruction);
 /// After the optimizer. Leaves no such call with operands or a result; and none at all, unless it `keeps_barriers`.

@@ -6,7 +6,6 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 
 static uint64_t size_of(LLVMTypeRef type) { return LLVMABISizeOfType(layout(), type); }
 
@@ -25,7 +24,6 @@ static LLVMTypeRef filled_struct(LLVMTypeRef type) {
         if (next > end) APPEND(fields, count) = LLVMArrayType2(ir_integer_type(8), next - end);
     }
     if (changes) type = LLVMStructTypeInContext(ir_context(), fields, (unsigned)count, LLVMIsPackedStruct(type));
-    free((void *)fields);
     return type;
 }
 
@@ -55,10 +53,9 @@ static LLVMTypeRef with_filled_result(LLVMTypeRef function) {
     LLVMTypeRef result = LLVMGetReturnType(function);
     if (LLVMGetTypeKind(result) != LLVMStructTypeKind) return function;
     unsigned count = LLVMCountParamTypes(function);
-    LLVMTypeRef *parameters = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    LLVMTypeRef *parameters = new_types(count);
     LLVMGetParamTypes(function, parameters);
     function = LLVMFunctionType(filled(result), parameters, count, LLVMIsFunctionVarArg(function));
-    free((void *)parameters);
     return function;
 }
 
@@ -88,10 +85,9 @@ static void fill_call(LLVMValueRef call) {
     }
     LLVMTypeRef type = with_filled_result(LLVMGetCalledFunctionType(call));
     if (type == LLVMGetCalledFunctionType(call)) return;
-    LLVMValueRef *arguments = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *arguments = new_values(count);
     for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
     store_whole(call, ir_copy_call(call, type, arguments, count, count));
-    free((void *)arguments);
 }
 
 /// clang returns a struct by loading it from a variable.
@@ -99,7 +95,8 @@ static void return_whole(LLVMValueRef instruction, LLVMTypeRef type) {
     LLVMValueRef value = LLVMGetOperand(instruction, 0), whole = LLVMGetUndef(type);
     if (LLVMTypeOf(value) == type) return;
     if (LLVMIsALoadInst(value)) {
-        whole = LLVMBuildLoad2(ir_before(value), type, LLVMGetOperand(value, 0), "");
+        insert_before(value);
+        whole = LLVMBuildLoad2(builder(), type, LLVMGetOperand(value, 0), "");
         LLVMSetAlignment(whole, LLVMGetAlignment(value));
     }
     LLVMSetOperand(instruction, 0, whole);

@@ -1,9 +1,8 @@
 // A constant format travels to the host in the manifest, so a call only has to store its number and its arguments.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
 #include "common/conversion.h"
-
-#include <stdlib.h>
 
 /// The arguments of one call, as they are read and rewritten.
 struct arguments {
@@ -15,13 +14,12 @@ struct arguments {
 };
 
 /// A double as its bits. One that was a float is widened with integers, since a device may lack doubles.
-static LLVMValueRef bits_of_real(LLVMBuilderRef builder, LLVMValueRef value) {
-    if (!LLVMIsAFPExtInst(value)) return LLVMBuildBitCast(builder, value, ir_integer_type(64), "");
-    LLVMValueRef single = LLVMBuildFPCast(builder, LLVMGetOperand(value, 0), LLVMFloatTypeInContext(ir_context()), "");
-    return IR_CALL(builder, "__cgpu_widen_float", ir_integer_type(64), single);
+static LLVMValueRef bits_of_real(LLVMValueRef value) {
+    if (!LLVMIsAFPExtInst(value)) return LLVMBuildBitCast(builder(), value, ir_integer_type(64), "");
+    LLVMValueRef single =
+        LLVMBuildFPCast(builder(), LLVMGetOperand(value, 0), LLVMFloatTypeInContext(ir_context()), "");
+    return BUILD_CALL("__cgpu_widen_float", ir_integer_type(64), single);
 }
-
-static bool has_kind(LLVMValueRef value, LLVMTypeKind kind) { return LLVMGetTypeKind(LLVMTypeOf(value)) == kind; }
 
 static bool is_byval(LLVMValueRef call, unsigned index) {
     return LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("byval"));
@@ -32,21 +30,21 @@ static void take(struct arguments *arguments, char letter, enum conversion_argum
     if (arguments->next == LLVMGetNumArgOperands(call)) ir_fatal(call, "the format's %%%c has no argument", letter);
     unsigned index = arguments->next++;
     LLVMValueRef value = LLVMGetOperand(call, index);
-    bool is_pointer = has_kind(value, LLVMPointerTypeKind) && !is_byval(call, index);
-    bool fits = wanted == ARGUMENT_REAL     ? has_kind(value, LLVMDoubleTypeKind)
+    bool is_pointer = kind_of(value) == LLVMPointerTypeKind && !is_byval(call, index);
+    bool fits = wanted == ARGUMENT_REAL     ? kind_of(value) == LLVMDoubleTypeKind
                 : wanted == ARGUMENT_STRING ? is_pointer
-                                            : is_pointer || has_kind(value, LLVMIntegerTypeKind);
+                                            : is_pointer || kind_of(value) == LLVMIntegerTypeKind;
     if (!fits) ir_fatal(call, "argument %u does not have the type that the format's %%%c asks for", index + 1, letter);
 
-    LLVMBuilderRef builder = ir_before(call);
+    insert_before(call);
     if (wanted == ARGUMENT_REAL)
-        value = bits_of_real(builder, value);
+        value = bits_of_real(value);
     else if (wanted == ARGUMENT_STRING)
         arguments->has_string = true;
     else if (is_pointer)
-        value = LLVMBuildPtrToInt(builder, value, ir_integer_type(bits), "");
+        value = LLVMBuildPtrToInt(builder(), value, ir_integer_type(bits), "");
     else
-        value = LLVMBuildIntCast2(builder, value, ir_integer_type(bits), letter == 'd' || letter == 'i', "");
+        value = LLVMBuildIntCast2(builder(), value, ir_integer_type(bits), letter == 'd' || letter == 'i', "");
     APPEND(arguments->values, arguments->count) = value;
 }
 
@@ -65,18 +63,17 @@ static void take_all(struct arguments *arguments, const char *format) {
 
 static LLVMValueRef call_with_words(const struct arguments *arguments, LLVMValueRef number) {
     LLVMTypeRef word = ir_integer_type(64);
-    LLVMBuilderRef builder = ir_before(ir_first_instruction(ir_function_of(arguments->call)));
+    insert_before(ir_first_instruction(ir_function_of(arguments->call)));
     LLVMValueRef words = LLVMConstNull(ir_pointer_type(0));
-    if (arguments->count) words = LLVMBuildAlloca(builder, LLVMArrayType2(word, arguments->count), "words");
-    builder = ir_before(arguments->call);
+    if (arguments->count) words = LLVMBuildAlloca(builder(), LLVMArrayType2(word, arguments->count), "words");
+    insert_before(arguments->call);
     // With its lifetime marked, each call's array can share one place in the frame.
-    if (arguments->count) IR_CALL(builder, "llvm.lifetime.start.p0", ir_void_type(), words);
+    if (arguments->count) BUILD_CALL("llvm.lifetime.start.p0", ir_void_type(), words);
     for (unsigned i = 0; i < arguments->count; i++)
-        LLVMBuildStore(builder, LLVMBuildZExtOrBitCast(builder, arguments->values[i], word, ""),
-                       ir_offset(builder, words, i * sizeof(uint64_t)));
-    LLVMValueRef call =
-        IR_CALL(builder, "__cgpu_print_words", ir_integer_type(32), number, words, ir_i32(arguments->count));
-    if (arguments->count) IR_CALL(builder, "llvm.lifetime.end.p0", ir_void_type(), words);
+        LLVMBuildStore(builder(), LLVMBuildZExtOrBitCast(builder(), arguments->values[i], word, ""),
+                       build_offset(words, i * sizeof(uint64_t)));
+    LLVMValueRef call = BUILD_CALL("__cgpu_print_words", ir_integer_type(32), number, words, ir_i32(arguments->count));
+    if (arguments->count) BUILD_CALL("llvm.lifetime.end.p0", ir_void_type(), words);
     return call;
 }
 
@@ -85,15 +82,13 @@ static LLVMValueRef call_with_strings(const struct arguments *arguments, LLVMVal
     LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(arguments->call));
     LLVMTypeRef type =
         LLVMFunctionType(ir_integer_type(32), (LLVMTypeRef[]){LLVMTypeOf(number), LLVMTypeOf(format)}, 2, true);
-    LLVMValueRef *all = (LLVMValueRef *)allocate(arguments->count + 2, sizeof(LLVMValueRef));
+    LLVMValueRef *all = new_values(arguments->count + 2);
     all[0] = number;
     all[1] = format;
     for (unsigned i = 0; i < arguments->count; i++) all[i + 2] = arguments->values[i];
-    LLVMValueRef call =
-        LLVMBuildCall2(ir_before(arguments->call), type, LLVMGetOrInsertFunction(module, name, strlen(name), type), all,
-                       arguments->count + 2, "");
-    free((void *)all);
-    return call;
+    insert_before(arguments->call);
+    return LLVMBuildCall2(builder(), type, LLVMGetOrInsertFunction(module, name, strlen(name), type), all,
+                          arguments->count + 2, "");
 }
 
 static void number_format(struct manifest *manifest, LLVMValueRef call, unsigned format_index, gpu_output output) {
@@ -104,14 +99,14 @@ static void number_format(struct manifest *manifest, LLVMValueRef call, unsigned
     take_all(&arguments, text);
     ir_replace(call, arguments.has_string ? call_with_strings(&arguments, number, format)
                                           : call_with_words(&arguments, number));
-    free((void *)arguments.values);
 }
 
 /// A double and its bits lie alike in a va_list.
 static void pass_reals_as_bits(LLVMValueRef call) {
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        if (!has_kind(LLVMGetOperand(call, i), LLVMDoubleTypeKind)) continue;
-        LLVMSetOperand(call, i, bits_of_real(ir_before(call), LLVMGetOperand(call, i)));
+        if (kind_of(LLVMGetOperand(call, i)) != LLVMDoubleTypeKind) continue;
+        insert_before(call);
+        LLVMSetOperand(call, i, bits_of_real(LLVMGetOperand(call, i)));
         LLVMRemoveCallSiteEnumAttribute(call, i + 1, ir_attribute_kind("nofpclass"));
     }
 }

@@ -1,4 +1,5 @@
 // Finds the cycles of the call graph with Tarjan's algorithm.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
 #include <stdlib.h>
@@ -69,8 +70,8 @@ void guard_recursion(struct job *job) {
     for (size_t i = 0; i < count; i++) {
         LLVMValueRef function = search.functions.items[i];
         if (!search.nodes[i].in_cycle) continue;
-        IR_CALL(ir_at_entry(function), "__cgpu_check_stack", ir_void_type(),
-                ir_make_string(job->module, site_of(function)));
+        insert_at_entry(function);
+        BUILD_CALL("__cgpu_check_stack", ir_void_type(), ir_make_string(job->module, site_of(function)));
     }
     free(search.nodes);
     free(search.stack);

@@ -1,4 +1,5 @@
 // Left to a back end, these would become calls that nobody supplies, or the hardware's rough approximations.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/passes.h"
 
@@ -9,12 +10,6 @@ static const char math_intrinsics[] =
     "sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,exp,exp2,exp10,log,log2,log10,pow,"
     "ldexp,round,lround,llround,lrint,llrint,nearbyint";
 
-static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(ir_scalar_type(type)) == LLVMDoubleTypeKind; }
-
-static bool is_half(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
-}
-
 static bool is_wide(LLVMTypeRef type) {
     return LLVMGetTypeKind(ir_scalar_type(type)) == LLVMIntegerTypeKind &&
            LLVMGetIntTypeWidth(ir_scalar_type(type)) > 64;
@@ -22,17 +17,17 @@ static bool is_wide(LLVMTypeRef type) {
 
 /// The library's functions take and give float in place of a half, and 128 bits in place of any wide integer.
 static LLVMTypeRef library_type(LLVMTypeRef type) {
-    return is_half(type) ? LLVMFloatTypeInContext(ir_context()) : is_wide(type) ? ir_integer_type(128) : type;
+    return is_short_real(type) ? LLVMFloatTypeInContext(ir_context()) : is_wide(type) ? ir_integer_type(128) : type;
 }
 
-static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type, bool is_signed) {
+static LLVMValueRef convert(LLVMValueRef value, LLVMTypeRef type, bool is_signed) {
     if (LLVMTypeOf(value) == type) return value;
-    return is_wide(type) ? LLVMBuildIntCast2(builder, value, type, is_signed, "")
-                         : LLVMBuildFPCast(builder, value, type, "");
+    return is_wide(type) ? LLVMBuildIntCast2(builder(), value, type, is_signed, "")
+                         : LLVMBuildFPCast(builder(), value, type, "");
 }
 
-void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed) {
-    LLVMBuilderRef builder = ir_before(instruction);
+void replace_with_call(LLVMValueRef instruction, const char *name, bool is_signed) {
+    insert_before(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction), scalar = ir_scalar_type(type);
     unsigned count = (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
     LLVMValueRef result = LLVMGetPoison(type), operands[MAX_OPERANDS];
@@ -40,12 +35,11 @@ void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_si
         for (unsigned i = 0; i < count; i++) {
             LLVMValueRef operand = LLVMGetOperand(instruction, i);
             if (LLVMGetTypeKind(LLVMTypeOf(operand)) == LLVMVectorTypeKind)
-                operand = LLVMBuildExtractElement(builder, operand, ir_i32(lane), "");
-            operands[i] = convert(builder, operand, library_type(LLVMTypeOf(operand)), is_signed);
+                operand = LLVMBuildExtractElement(builder(), operand, ir_i32(lane), "");
+            operands[i] = convert(operand, library_type(LLVMTypeOf(operand)), is_signed);
         }
-        LLVMValueRef value =
-            convert(builder, ir_call(builder, name, library_type(scalar), operands, count), scalar, is_signed);
-        result = type == scalar ? value : LLVMBuildInsertElement(builder, result, value, ir_i32(lane), "");
+        LLVMValueRef value = convert(build_call(name, library_type(scalar), operands, count), scalar, is_signed);
+        result = type == scalar ? value : LLVMBuildInsertElement(builder(), result, value, ir_i32(lane), "");
     }
     ir_replace(instruction, result);
 }
@@ -54,38 +48,39 @@ void ir_replace_with_call(LLVMValueRef instruction, const char *name, bool is_si
 static void replace_pair_with_call(LLVMValueRef call, const char *name) {
     LLVMTypeRef pair = LLVMTypeOf(call), first_type = LLVMStructGetTypeAtIndex(pair, 0);
     if (first_type != library_type(ir_scalar_type(first_type))) ir_fatal(call, "%s takes a float or a double", name);
-    LLVMValueRef first = LLVMBuildAlloca(ir_before(ir_first_instruction(ir_function_of(call))), pair, "");
-    LLVMBuilderRef builder = ir_before(call);
-    LLVMValueRef argument = LLVMGetOperand(call, 0), second = LLVMBuildStructGEP2(builder, pair, first, 1, "");
+    insert_before(ir_first_instruction(ir_function_of(call)));
+    LLVMValueRef first = LLVMBuildAlloca(builder(), pair, "");
+    insert_before(call);
+    LLVMValueRef argument = LLVMGetOperand(call, 0), second = LLVMBuildStructGEP2(builder(), pair, first, 1, "");
     if (starts_with(name, "sincos"))
-        IR_CALL(builder, name, ir_void_type(), argument, first, second);
+        BUILD_CALL(name, ir_void_type(), argument, first, second);
     else
-        LLVMBuildStore(builder, IR_CALL(builder, name, first_type, argument, second), first);
-    ir_replace(call, LLVMBuildLoad2(builder, pair, first, ""));
+        LLVMBuildStore(builder(), BUILD_CALL(name, first_type, argument, second), first);
+    ir_replace(call, LLVMBuildLoad2(builder(), pair, first, ""));
 }
 
 /// A length that the optimizer may yet find constant goes through a function that waits to see.
 static void lower_memory_call(LLVMValueRef call, const char *operation, bool optimizes) {
     LLVMValueRef length = LLVMGetOperand(call, 2), source = LLVMGetOperand(call, 1);
     if (LLVMIsAConstantInt(length)) return;
-    LLVMBuilderRef builder = ir_before(call);
-    if (strcmp(operation, "memset") == 0) source = LLVMBuildZExt(builder, source, ir_integer_type(32), "");
-    IR_CALL(builder, format_text("%s%s", optimizes ? "__cgpu_" : "", operation), ir_pointer_type(0),
-            LLVMGetOperand(call, 0), source, length);
+    insert_before(call);
+    if (strcmp(operation, "memset") == 0) source = LLVMBuildZExt(builder(), source, ir_integer_type(32), "");
+    BUILD_CALL(format_text("%s%s", optimizes ? "__cgpu_" : "", operation), ir_pointer_type(0), LLVMGetOperand(call, 0),
+               source, length);
     LLVMInstructionEraseFromParent(call);
 }
 
 /// Folds a vector's elements with a function of two.
 static void expand_reduction(LLVMValueRef call, const char *function) {
     LLVMValueRef vector = LLVMGetOperand(call, 0);
-    LLVMValueRef result = LLVMBuildExtractElement(ir_before(call), vector, ir_i32(0), "");
+    insert_before(call);
+    LLVMValueRef result = LLVMBuildExtractElement(builder(), vector, ir_i32(0), "");
     LLVMTypeRef type = LLVMTypeOf(result);
     for (unsigned lane = 1; lane < LLVMGetVectorSize(LLVMTypeOf(vector)); lane++) {
-        LLVMBuilderRef builder = ir_before(call);
-        LLVMValueRef next = LLVMBuildExtractElement(builder, vector, ir_i32(lane), "");
-        result = IR_CALL(builder, function, library_type(type), convert(builder, result, library_type(type), true),
-                         convert(builder, next, library_type(type), true));
-        result = convert(builder, result, type, true);
+        LLVMValueRef next = LLVMBuildExtractElement(builder(), vector, ir_i32(lane), "");
+        result = BUILD_CALL(function, library_type(type), convert(result, library_type(type), true),
+                            convert(next, library_type(type), true));
+        result = convert(result, type, true);
     }
     ir_replace(call, result);
 }
@@ -114,19 +109,19 @@ static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool 
     bool reduces = starts_with(rest, "vector.reduce.");
     if (reduces) rest += strlen("vector.reduce.");
     const char *operation = format_text("%.*s", (int)strcspn(rest, "."), rest);
-    bool on_doubles = is_double(LLVMTypeOf(LLVMGetOperand(call, 0)));
+    bool on_doubles = is_double(ir_scalar_type(LLVMTypeOf(LLVMGetOperand(call, 0))));
     if (LLVMIsAMemIntrinsic(call))
         lower_memory_call(call, operation, optimizes);
     else if (strings_contain(math, operation))
-        ir_replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
+        replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
     else if (strcmp(operation, "frexp") == 0 || strcmp(operation, "modf") == 0 || strcmp(operation, "sincos") == 0)
         replace_pair_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"));
     else if (extreme_function(operation) && reduces)
         expand_reduction(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"));
     else if (extreme_function(operation))
-        ir_replace_with_call(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"), true);
+        replace_with_call(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"), true);
     else if (strcmp(operation, "powi") == 0)
-        ir_replace_with_call(call, on_doubles ? "__powidf2" : "__powisf2", true);
+        replace_with_call(call, on_doubles ? "__powidf2" : "__powisf2", true);
     else if (strcmp(operation, "ptr") == 0 || strcmp(operation, "var") == 0) // Annotations, which only hinder.
         ir_replace(call, LLVMGetOperand(call, 0));
 }
@@ -141,12 +136,12 @@ static void lower_atomic_extreme(LLVMValueRef atomic) {
     LLVMAtomicOrdering ordering = LLVMGetOrdering(atomic);
     const char *name = format_text("__cgpu_atomic_%s_%s", operation == LLVMAtomicRMWBinOpFMin ? "min" : "max",
                                    LLVMPrintTypeToString(type));
-    LLVMBuilderRef builder = ir_before(atomic);
-    if (ordering >= LLVMAtomicOrderingRelease) LLVMBuildFence(builder, ordering, false, "");
-    LLVMValueRef pointer = LLVMBuildPointerCast(builder, LLVMGetOperand(atomic, 0), ir_pointer_type(0), "");
-    LLVMValueRef old = IR_CALL(builder, name, type, pointer, LLVMGetOperand(atomic, 1));
+    insert_before(atomic);
+    if (ordering >= LLVMAtomicOrderingRelease) LLVMBuildFence(builder(), ordering, false, "");
+    LLVMValueRef pointer = LLVMBuildPointerCast(builder(), LLVMGetOperand(atomic, 0), ir_pointer_type(0), "");
+    LLVMValueRef old = BUILD_CALL(name, type, pointer, LLVMGetOperand(atomic, 1));
     if (ordering >= LLVMAtomicOrderingAcquire && ordering != LLVMAtomicOrderingRelease)
-        LLVMBuildFence(builder, ordering, false, "");
+        LLVMBuildFence(builder(), ordering, false, "");
     ir_replace(atomic, old);
 }
 
@@ -156,20 +151,20 @@ static void lower_operation(LLVMValueRef instruction) {
     if (opcode == LLVMAtomicRMW) {
         lower_atomic_extreme(instruction);
     } else if (opcode == LLVMFRem) {
-        ir_replace_with_call(instruction, is_double(type) ? "fmod" : "fmodf", true);
+        replace_with_call(instruction, is_double(ir_scalar_type(type)) ? "fmod" : "fmodf", true);
     } else if ((opcode == LLVMSDiv || opcode == LLVMSRem) && is_wide(type)) {
-        ir_replace_with_call(instruction, opcode == LLVMSDiv ? "__divti3" : "__modti3", true);
+        replace_with_call(instruction, opcode == LLVMSDiv ? "__divti3" : "__modti3", true);
     } else if ((opcode == LLVMUDiv || opcode == LLVMURem) && is_wide(type)) {
-        ir_replace_with_call(instruction, opcode == LLVMUDiv ? "__udivti3" : "__umodti3", false);
+        replace_with_call(instruction, opcode == LLVMUDiv ? "__udivti3" : "__umodti3", false);
     } else if ((opcode == LLVMFPToSI || opcode == LLVMFPToUI) && is_wide(type)) {
-        char from = is_double(LLVMTypeOf(LLVMGetOperand(instruction, 0))) ? 'd' : 's';
-        ir_replace_with_call(instruction, format_text("__fix%s%cfti", opcode == LLVMFPToSI ? "" : "uns", from),
-                             opcode == LLVMFPToSI);
+        char from = is_double(ir_scalar_type(LLVMTypeOf(LLVMGetOperand(instruction, 0)))) ? 'd' : 's';
+        replace_with_call(instruction, format_text("__fix%s%cfti", opcode == LLVMFPToSI ? "" : "uns", from),
+                          opcode == LLVMFPToSI);
     } else if ((opcode == LLVMSIToFP || opcode == LLVMUIToFP) && is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0)))) {
         if (is_integer_to_bfloat(instruction)) round_operand_to_odd(instruction);
-        char to = is_double(type) ? 'd' : 's';
-        ir_replace_with_call(instruction, format_text("__float%sti%cf", opcode == LLVMSIToFP ? "" : "un", to),
-                             opcode == LLVMSIToFP);
+        char to = is_double(ir_scalar_type(type)) ? 'd' : 's';
+        replace_with_call(instruction, format_text("__float%sti%cf", opcode == LLVMSIToFP ? "" : "un", to),
+                          opcode == LLVMSIToFP);
     }
 }
 

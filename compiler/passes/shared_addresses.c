@@ -1,31 +1,28 @@
 // Each block has a shared variable at an address of its own, so no image can hold that address as data. clang takes it
 // for a constant all the same, and keeps even a local `float *tiles[] = {a, b}` in a table that it copies from.
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
-#include <stdlib.h>
-
-static void store_members(LLVMBuilderRef builder, LLVMValueRef constant, LLVMValueRef pointer) {
+static void store_members(LLVMValueRef constant, LLVMValueRef pointer) {
     if (!LLVMIsAConstantArray(constant) && !LLVMIsAConstantStruct(constant)) {
-        LLVMSetAlignment(LLVMBuildStore(builder, constant, pointer), 1); // It may lie in a packed struct.
+        LLVMSetAlignment(LLVMBuildStore(builder(), constant, pointer), 1); // It may lie in a packed struct.
         return;
     }
     for (int i = 0; i < LLVMGetNumOperands(constant); i++) {
         LLVMValueRef indexes[] = {ir_i32(0), ir_i32((uint32_t)i)};
-        store_members(builder, LLVMGetOperand(constant, i),
-                      LLVMBuildInBoundsGEP2(builder, LLVMTypeOf(constant), pointer, indexes, COUNT_OF(indexes), ""));
+        store_members(LLVMGetOperand(constant, i),
+                      LLVMBuildInBoundsGEP2(builder(), LLVMTypeOf(constant), pointer, indexes, COUNT_OF(indexes), ""));
     }
 }
 
 /// The place in `copy` that `pointer` has in the global that it points into.
-static LLVMValueRef rebase(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef copy) {
+static LLVMValueRef rebase(LLVMValueRef pointer, LLVMValueRef copy) {
     if (LLVMIsAGlobalVariable(pointer)) return copy;
     unsigned count = (unsigned)LLVMGetNumOperands(pointer) - 1;
-    LLVMValueRef *indexes = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *indexes = new_values(count);
     for (unsigned i = 0; i < count; i++) indexes[i] = LLVMGetOperand(pointer, i + 1);
-    LLVMValueRef base = rebase(builder, LLVMGetOperand(pointer, 0), copy);
-    LLVMValueRef rebased = LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(pointer), base, indexes, count, "");
-    free((void *)indexes);
-    return rebased;
+    LLVMValueRef base = rebase(LLVMGetOperand(pointer, 0), copy);
+    return LLVMBuildGEP2(builder(), LLVMGetGEPSourceElementType(pointer), base, indexes, count, "");
 }
 
 /// Under --checked, clang tests each pointer for null and alignment. One into a table gives way to a sound constant.
@@ -42,12 +39,12 @@ static void satisfy_check(LLVMValueRef instruction, const struct value_set *tabl
 static void read_own_copy(LLVMValueRef reader, unsigned operand, const struct value_set *tables) {
     LLVMValueRef pointer = LLVMGetOperand(reader, operand), table = ir_base_of(pointer);
     if (value_set_find(tables, table) < 0) return;
-    LLVMBuilderRef builder = ir_before(ir_first_instruction(ir_function_of(reader)));
-    LLVMValueRef copy = LLVMBuildAlloca(builder, LLVMGlobalGetValueType(table), "");
+    insert_before(ir_first_instruction(ir_function_of(reader)));
+    LLVMValueRef copy = LLVMBuildAlloca(builder(), LLVMGlobalGetValueType(table), "");
     if (LLVMGetAlignment(table) > LLVMGetAlignment(copy)) LLVMSetAlignment(copy, LLVMGetAlignment(table));
-    builder = ir_before(reader);
-    store_members(builder, LLVMGetInitializer(table), copy);
-    LLVMSetOperand(reader, operand, rebase(builder, pointer, copy));
+    insert_before(reader);
+    store_members(LLVMGetInitializer(table), copy);
+    LLVMSetOperand(reader, operand, rebase(pointer, copy));
     while (LLVMIsAInstruction(pointer) && !LLVMGetFirstUse(pointer)) {
         LLVMValueRef base = LLVMGetOperand(pointer, 0);
         LLVMInstructionEraseFromParent(pointer);

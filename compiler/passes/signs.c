@@ -31,10 +31,10 @@ bool exposes_bits(LLVMValueRef real) {
 }
 
 void change_sign_by_bits(LLVMValueRef instruction) {
-    place_before(instruction);
+    insert_before(instruction);
     LLVMValueRef bits = build_element_bits(LLVMGetOperand(instruction, 0));
     uint64_t sign = UINT64_C(1) << (scalar_bits(bits) - 1);
     bits = LLVMIsACallInst(instruction) ? build_with(LLVMAnd, bits, (int64_t)(sign - 1))
                                         : build_with(LLVMXor, bits, (int64_t)sign);
-    ir_replace(instruction, LLVMBuildBitCast(here(), bits, LLVMTypeOf(instruction), ""));
+    ir_replace(instruction, LLVMBuildBitCast(builder(), bits, LLVMTypeOf(instruction), ""));
 }

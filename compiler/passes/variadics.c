@@ -8,7 +8,6 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 
 enum { MAX_SLOT_ALIGNMENT = 16 };
 
@@ -72,7 +71,8 @@ static struct argument find_argument(LLVMValueRef call, unsigned last) {
     unsigned alignment = LLVMABIAlignmentOfType(layout(), type);
     if (alignment == slot_alignment(LLVMABISizeOfType(layout(), type))) return (struct argument){.count = 1};
     LLVMValueRef copy = add_variable(ir_function_of(call), type);
-    LLVMBuildStore(ir_before(call), value, copy);
+    insert_before(call);
+    LLVMBuildStore(builder(), value, copy);
     return (struct argument){1, copy, type, alignment};
 }
 
@@ -80,7 +80,7 @@ static void pass_whole(LLVMValueRef call) {
     LLVMTypeRef type = LLVMGetCalledFunctionType(call);
     unsigned fixed = LLVMCountParamTypes(type), given = LLVMGetNumArgOperands(call), first = given;
     struct argument *arguments = allocate(given, sizeof *arguments);
-    LLVMValueRef *values = (LLVMValueRef *)allocate(given, sizeof(LLVMValueRef));
+    LLVMValueRef *values = new_values(given);
     bool changes = false;
     // From the end, since only a struct's last field says how many there are.
     for (unsigned end = given; end > 0; end -= arguments[first].count) {
@@ -99,8 +99,6 @@ static void pass_whole(LLVMValueRef call) {
         }
         ir_replace(call, whole);
     }
-    free(arguments);
-    free((void *)values);
 }
 
 // The callee
@@ -120,11 +118,12 @@ static void realign(LLVMValueRef advance) {
     int64_t alignment = (int64_t)slot_alignment(LLVMConstIntGetZExtValue(LLVMGetOperand(advance, 1)));
     if (alignment == clang_alignment) return;
 
-    place_before(advance);
+    insert_before(advance);
     LLVMValueRef placeholder = LLVMGetPoison(ir_pointer_type(0));
-    LLVMValueRef rounded = IR_CALL(here(), "llvm.ptrmask.p0.i64", ir_pointer_type(0), placeholder, ir_i64(-alignment));
+    LLVMValueRef rounded = BUILD_CALL("llvm.ptrmask.p0.i64", ir_pointer_type(0), placeholder, ir_i64(-alignment));
     LLVMReplaceAllUsesWith(expected, rounded);
-    LLVMSetOperand(rounded, 0, ir_offset(ir_before(rounded), cursor, (uint64_t)alignment - 1));
+    insert_before(rounded);
+    LLVMSetOperand(rounded, 0, build_offset(cursor, (uint64_t)alignment - 1));
     if (clang_alignment > alignment)
         FOR_EACH_USE(use, rounded) limit_alignment(LLVMGetUser(use));
 }

@@ -7,10 +7,10 @@
 /// va_arg_after_mask: alias analysis looks through a mask as if it kept the offset, and so drops stores.
 static void mask_by_offset(LLVMValueRef call) {
     LLVMValueRef pointer = LLVMGetOperand(call, 0);
-    place_before(call);
-    LLVMValueRef dropped = build(LLVMAnd, build_bits(pointer), LLVMBuildNot(here(), LLVMGetOperand(call, 1), ""));
-    LLVMValueRef offset = LLVMBuildNeg(here(), dropped, "");
-    ir_replace(call, LLVMBuildGEP2(here(), ir_integer_type(8), pointer, &offset, 1, ""));
+    insert_before(call);
+    LLVMValueRef dropped = build(LLVMAnd, build_bits(pointer), LLVMBuildNot(builder(), LLVMGetOperand(call, 1), ""));
+    LLVMValueRef offset = LLVMBuildNeg(builder(), dropped, "");
+    ir_replace(call, LLVMBuildGEP2(builder(), ir_integer_type(8), pointer, &offset, 1, ""));
 }
 
 void lower_pointer_masks(LLVMModuleRef module) {
@@ -25,8 +25,10 @@ static void hide_wrapping_index(LLVMValueRef extension) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(narrow);
     bool has_flags = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl;
     bool wraps = has_flags ? !LLVMGetNSW(narrow) : opcode == LLVMXor;
-    if (wraps || scalar_bits(narrow) < WORD_BITS)
-        LLVMSetOperand(extension, 0, LLVMBuildFreeze(ir_before(extension), narrow, ""));
+    if (wraps || scalar_bits(narrow) < WORD_BITS) {
+        insert_before(extension);
+        LLVMSetOperand(extension, 0, LLVMBuildFreeze(builder(), narrow, ""));
+    }
 }
 
 static bool is_real_zero(LLVMValueRef value) {
@@ -42,17 +44,18 @@ static void select_zero_by_bits(LLVMValueRef select) {
     bool is_rectifier =
         LLVMGetFCmpPredicate(condition) == LLVMRealOGT && LLVMGetOperand(condition, 0) == a && LLVMIsNull(b);
     if (is_rectifier || LLVMGetFastMathFlags(select) & LLVMFastMathNoSignedZeros) return;
-    place_before(select);
+    insert_before(select);
     LLVMValueRef bits = build_select(condition, build_element_bits(a), build_element_bits(b));
-    ir_replace(select, LLVMBuildBitCast(here(), bits, LLVMTypeOf(select), ""));
+    ir_replace(select, LLVMBuildBitCast(builder(), bits, LLVMTypeOf(select), ""));
 }
 
 /// float_to_bit (200718): a conversion to one bit becomes a comparison, and the wrong one.
 static void convert_through_word(LLVMValueRef conversion) {
     LLVMTypeRef type = LLVMTypeOf(conversion);
-    LLVMValueRef word = LLVMBuildCast(ir_before(conversion), LLVMGetInstructionOpcode(conversion),
-                                      LLVMGetOperand(conversion, 0), ir_same_shape(type, word_type()), "");
-    ir_replace(conversion, LLVMBuildTrunc(ir_before(conversion), word, type, ""));
+    insert_before(conversion);
+    LLVMValueRef word = LLVMBuildCast(builder(), LLVMGetInstructionOpcode(conversion), LLVMGetOperand(conversion, 0),
+                                      ir_same_shape(type, word_type()), "");
+    ir_replace(conversion, LLVMBuildTrunc(builder(), word, type, ""));
 }
 
 void avoid_common_faults(LLVMModuleRef module) {

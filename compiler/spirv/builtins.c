@@ -1,7 +1,6 @@
 #include "compiler/spirv/lowering/stages.h"
 
 #include <llvm-c/Linker.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define ROUTINE_PREFIX "cgpu.routine."
@@ -75,7 +74,7 @@ void describe_builtins(LLVMModuleRef module) {
 }
 
 LLVMValueRef build_builtin(enum builtin builtin, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
-    LLVMValueRef call = ir_call(here(), builtins[builtin].name, result, arguments, count);
+    LLVMValueRef call = build_call(builtins[builtin].name, result, arguments, count);
     describe(ir_callee(call), builtins[builtin].effect);
     return call;
 }
@@ -103,7 +102,7 @@ bool routine_writes_memory(enum spirv_routine routine) {
 }
 
 LLVMValueRef build_routine(enum spirv_routine routine, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
-    LLVMValueRef call = ir_call(here(), routines[routine], result, arguments, count);
+    LLVMValueRef call = build_call(routines[routine], result, arguments, count);
     describe(ir_callee(call), routine_writes_memory(routine) ? ORDERED : PURE);
     return call;
 }
@@ -120,7 +119,7 @@ void keep_support_functions(LLVMModuleRef module) {
         LLVMSetLinkage(function, LLVMInternalLinkage);
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
-    run_passes(all_support, "globaldce");
+    run_gpu_passes(all_support, "globaldce");
     FOR_EACH_FUNCTION(function, module)
         if (is_support(function) || (!LLVMIsDeclaration(function) && starts_with(ir_name(function), "__cgpu_soft_")))
             LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -131,10 +130,9 @@ LLVMModuleRef support_module(const char *name, LLVMValueRef *function) {
     char *full_name = format_text(SUPPORT_PREFIX "%s", name);
     *function = LLVMGetNamedFunction(module, full_name);
     if (!*function) fatal("spirv.bc lacks %s", full_name);
-    free(full_name);
     FOR_EACH_FUNCTION(other, module)
         if (other != *function && !LLVMIsDeclaration(other)) LLVMSetLinkage(other, LLVMInternalLinkage);
-    run_passes(module, "globaldce,default<O2>");
+    run_gpu_passes(module, "globaldce,default<O2>");
     return module;
 }
 
@@ -151,6 +149,5 @@ void inline_support_functions(LLVMModuleRef module) {
         LLVMSetLinkage(function, LLVMInternalLinkage);
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
-    if (names.count) run_passes(module, "always-inline,function(lower-switch)");
-    free((void *)names.items);
+    if (names.count) run_gpu_passes(module, "always-inline,function(lower-switch)");
 }

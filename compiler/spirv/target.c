@@ -1,7 +1,6 @@
 // The Vulkan target: runs the stages of stages.h for each kernel, and for each routine that a kernel calls.
 #include "compiler/spirv/emission/emit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define ARCHITECTURE "vulkan1.2"
@@ -58,7 +57,7 @@ static void compile_kernels(struct writer *writer, LLVMModuleRef module, struct 
         LLVMModuleRef part = LLVMCloneModule(module);
         for (size_t other = bounds[1 - half]; other < bounds[2 - half]; other++)
             LLVMSetLinkage(LLVMGetNamedFunction(part, manifest->kernels[other].name), LLVMInternalLinkage);
-        run_passes(part, "globaldce");
+        run_gpu_passes(part, "globaldce");
         compile_kernels(writer, part, manifest, bounds[half], bounds[half + 1]);
     }
     LLVMDisposeModule(module);

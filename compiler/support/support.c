@@ -50,7 +50,9 @@ char *format_text(const char *format, ...) {
     text_vprintf(&text, format, arguments);
     va_end(arguments);
     if (text.failed) fatal("out of memory");
-    return text.data;
+    // A text starts with room to grow, and this one may live long.
+    char *fitted = realloc(text.data, text.length + 1);
+    return fitted ? fitted : text.data;
 }
 
 bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
@@ -118,16 +120,13 @@ void write_file(const char *path, const void *bytes, size_t size) {
         fatal("cannot write %s: %s", path, strerror(error));
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    free(temporary);
 }
 
 char *installed_path(const char *relative) {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program) fatal("cannot find where this program is: %s", strerror(errno));
     for (int level = 0; level < 2 && strrchr(program, '/'); level++) *strrchr(program, '/') = '\0';
-    char *path = format_text("%s/%s", program, relative);
-    free(program);
-    return path;
+    return format_text("%s/%s", program, relative);
 }
 
 char *llvm_program(const char *name) { return format_text("%s/%s", CGPU_LLVM_BINDIR, name); }

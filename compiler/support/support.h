@@ -1,4 +1,7 @@
 // Errors, memory, files and child programs, for a tool that exits on any failure.
+//
+// Who frees: strings and short arrays live until the process ends. What grows with the size of a function or a module,
+// such as an analysis, a set or a table, is freed by the function that asked for it.
 #pragma once
 
 #include "common/text.h"

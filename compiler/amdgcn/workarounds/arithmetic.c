@@ -7,12 +7,12 @@
 static LLVMValueRef hide(LLVMValueRef value) {
     if (kind_of(value) == LLVMVectorTypeKind) {
         for (unsigned i = 0; i < member_count(LLVMTypeOf(value)); i++) {
-            LLVMValueRef element = hide(LLVMBuildExtractElement(here(), value, ir_i32(i), ""));
-            value = LLVMBuildInsertElement(here(), value, element, ir_i32(i), "");
+            LLVMValueRef element = hide(LLVMBuildExtractElement(builder(), value, ir_i32(i), ""));
+            value = LLVMBuildInsertElement(builder(), value, element, ir_i32(i), "");
         }
         return value;
     }
-    return ir_assemble(here(), LLVMTypeOf(value), "", "=v,0", &value, 1);
+    return build_assembly(LLVMTypeOf(value), "", "=v,0", &value, 1);
 }
 
 /// least_by_minus_one (203436), divide24 (201186) and unsigned_divide_extended (196418): operands that are known to be
@@ -24,15 +24,15 @@ static void divide_at_full_width(LLVMValueRef division, bool is_signed) {
     if ((is_short && !is_signed) || bits > 64 || LLVMIsAConstant(LLVMGetOperand(division, 1))) return;
     LLVMTypeRef type = LLVMTypeOf(division),
                 full = ir_same_shape(type, ir_integer_type(bits > WORD_BITS ? 64 : WORD_BITS));
-    place_before(division);
-    LLVMValueRef dividend = hide(LLVMBuildIntCast2(here(), LLVMGetOperand(division, 0), full, is_signed, ""));
+    insert_before(division);
+    LLVMValueRef dividend = hide(LLVMBuildIntCast2(builder(), LLVMGetOperand(division, 0), full, is_signed, ""));
     if (is_short) {
-        LLVMSetOperand(division, 0, LLVMBuildTrunc(here(), dividend, type, ""));
+        LLVMSetOperand(division, 0, LLVMBuildTrunc(builder(), dividend, type, ""));
         return;
     }
-    LLVMValueRef divisor = LLVMBuildIntCast2(here(), LLVMGetOperand(division, 1), full, is_signed, "");
+    LLVMValueRef divisor = LLVMBuildIntCast2(builder(), LLVMGetOperand(division, 1), full, is_signed, "");
     LLVMValueRef result = build(LLVMGetInstructionOpcode(division), dividend, divisor);
-    ir_replace(division, LLVMBuildIntCast2(here(), result, type, is_signed, ""));
+    ir_replace(division, LLVMBuildIntCast2(builder(), result, type, is_signed, ""));
 }
 
 static bool is_sum(LLVMValueRef value) {
@@ -48,7 +48,7 @@ static bool is_carry(LLVMValueRef value) {
 static void keep_sums_apart(LLVMValueRef outer) {
     for (unsigned i = 0; i < 2; i++) {
         if (!is_sum(LLVMGetOperand(outer, i)) || !is_carry(LLVMGetOperand(outer, 1 - i))) continue;
-        place_before(outer);
+        insert_before(outer);
         LLVMSetOperand(outer, i, hide(LLVMGetOperand(outer, i)));
     }
 }
@@ -58,7 +58,7 @@ static void keep_sums_apart(LLVMValueRef outer) {
 static void keep_product_apart(LLVMValueRef narrowing) {
     LLVMValueRef product = LLVMGetOperand(narrowing, 0);
     if (!LLVMIsAInstruction(product) || LLVMGetInstructionOpcode(product) != LLVMFMul) return;
-    place_before(narrowing);
+    insert_before(narrowing);
     LLVMSetOperand(narrowing, 0, hide(product));
 }
 

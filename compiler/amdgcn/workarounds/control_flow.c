@@ -1,6 +1,7 @@
 // The code generator, stopped just before its structurizer so that three miscompilations of LLVM 22 can be kept out of
 // it. Its own earlier passes make the shapes that go wrong, so they cannot be removed before it starts.
 #include "compiler/amdgcn/amdgcn.h"
+#include "compiler/ir/builder.h"
 
 /// A loop with two back edges becomes two loops with one header, and the lanes that leave the inner one early lose the
 /// conditions that they computed in it.
@@ -20,8 +21,10 @@ static void pin_incoming_values(LLVMValueRef phi) {
         LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, i);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
         if (LLVMIsAInstruction(value) && !LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block &&
-            LLVMGetNumSuccessors(branch) == 1)
-            LLVMSetOperand(phi, i, LLVMBuildFreeze(ir_before(branch), value, ""));
+            LLVMGetNumSuccessors(branch) == 1) {
+            insert_before(branch);
+            LLVMSetOperand(phi, i, LLVMBuildFreeze(builder(), value, ""));
+        }
     }
 }
 
@@ -35,10 +38,13 @@ static void spell_out_wait(LLVMValueRef atomic, const struct amdgcn_processor *p
     LLVMAtomicOrdering ordering =
         LLVMIsAAtomicCmpXchgInst(atomic) ? LLVMGetCmpXchgSuccessOrdering(atomic) : LLVMGetOrdering(atomic);
     bool releases = ordering >= LLVMAtomicOrderingRelease;
-    if (releases && has_scope(atomic, "workgroup"))
-        amdgcn_assemble(ir_before(atomic), processor->block_wait);
-    else if ((releases || LLVMIsAFenceInst(atomic)) && (has_scope(atomic, "agent") || has_scope(atomic, "")))
-        amdgcn_assemble(ir_before(atomic), processor->device_wait);
+    if (releases && has_scope(atomic, "workgroup")) {
+        insert_before(atomic);
+        amdgcn_assemble(processor->block_wait);
+    } else if ((releases || LLVMIsAFenceInst(atomic)) && (has_scope(atomic, "agent") || has_scope(atomic, ""))) {
+        insert_before(atomic);
+        amdgcn_assemble(processor->device_wait);
+    }
 }
 
 void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,

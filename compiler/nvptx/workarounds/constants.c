@@ -4,14 +4,13 @@
 #include "compiler/nvptx/nvptx.h"
 
 #include <llvm-c/Target.h>
-#include <stdlib.h>
 
 static bool is_misprinted(LLVMTypeRef type) {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (kind == LLVMArrayTypeKind) return is_misprinted(LLVMGetElementType(type));
     for (unsigned i = 0; kind == LLVMStructTypeKind && i < member_count(type); i++)
         if (is_misprinted(member_type(type, i))) return true;
-    return kind == LLVMVectorTypeKind || kind == LLVMHalfTypeKind || kind == LLVMBFloatTypeKind;
+    return kind == LLVMVectorTypeKind || is_short_real(type);
 }
 
 struct pieces {
@@ -57,6 +56,5 @@ void nvptx_simplify_initializers(LLVMModuleRef module) {
         LLVMSetAlignment(global, (unsigned)alignment_of_variable(global));
         LLVMValueRef plain = LLVMConstStructInContext(ir_context(), pieces.items, (unsigned)pieces.count, true);
         ir_rebuild_global(global, plain, LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
-        free((void *)pieces.items);
     }
 }

@@ -1,7 +1,5 @@
 #include "compiler/nvptx/nvptx.h"
 
-#include <stdlib.h>
-
 /// A depth-first search. A variable that has been entered but not finished is on the current path.
 struct search {
     struct value_set entered, finished;
@@ -19,7 +17,6 @@ static LLVMValueRef forward_declaration(LLVMValueRef variable) {
     }
     // PTX lets only a visible variable be declared ahead.
     LLVMSetLinkage(variable, LLVMExternalLinkage);
-    free(name);
     return declaration;
 }
 
@@ -40,14 +37,13 @@ static LLVMValueRef without_cycles(struct search *search, LLVMValueRef constant)
         return value_set_find(&search->finished, constant) >= 0 ? constant : forward_declaration(constant);
     }
     unsigned count = LLVMIsAGlobalValue(constant) ? 0 : (unsigned)LLVMGetNumOperands(constant);
-    LLVMValueRef *operands = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *operands = new_values(count);
     bool changed = false;
     for (unsigned i = 0; i < count; i++) {
         operands[i] = without_cycles(search, LLVMGetOperand(constant, i));
         changed |= operands[i] != LLVMGetOperand(constant, i);
     }
     if (changed) constant = with_operands(constant, operands, count);
-    free((void *)operands);
     return constant;
 }
 

@@ -8,9 +8,10 @@
 static void disguise_merged_nulls(LLVMValueRef merge, LLVMValueRef *disguised) {
     for (int i = 0; i < LLVMGetNumOperands(merge); i++) {
         if (LLVMGetOperand(merge, i) != LLVMConstNull(ir_pointer_type(0))) continue;
-        if (!*disguised)
-            *disguised =
-                ir_assemble(ir_at_entry(ir_function_of(merge)), ir_pointer_type(0), "mov.u64 $0, 0;", "=l", NULL, 0);
+        if (!*disguised) {
+            insert_at_entry(ir_function_of(merge));
+            *disguised = build_assembly(ir_pointer_type(0), "mov.u64 $0, 0;", "=l", NULL, 0);
+        }
         LLVMSetOperand(merge, i, *disguised);
     }
 }
@@ -31,7 +32,7 @@ static void mask_guarded_count(LLVMValueRef shift) {
         is_guarded |= guard && LLVMIsAICmpInst(guard) && scalar_bits(LLVMGetOperand(guard, 0)) > WORD_BITS;
     }
     if (!is_guarded || LLVMIsAConstant(count) || width & (width - 1)) return;
-    place_before(shift);
+    insert_before(shift);
     LLVMSetOperand(shift, 1, build_with(LLVMAnd, count, (int64_t)width - 1));
 }
 
@@ -39,8 +40,10 @@ static void mask_guarded_count(LLVMValueRef shift) {
 static void part_load_from_store(LLVMValueRef store) {
     enum { LARGE_BYTES = 128 };
     LLVMValueRef value = LLVMGetOperand(store, 0);
-    if (LLVMIsALoadInst(value) && bits_in(LLVMTypeOf(value)) >= 8 * (uint64_t)LARGE_BYTES)
-        LLVMSetOperand(store, 0, LLVMBuildFreeze(ir_before(store), value, ""));
+    if (LLVMIsALoadInst(value) && bits_in(LLVMTypeOf(value)) >= 8 * (uint64_t)LARGE_BYTES) {
+        insert_before(store);
+        LLVMSetOperand(store, 0, LLVMBuildFreeze(builder(), value, ""));
+    }
 }
 
 void nvptx_avoid_faults(LLVMModuleRef module) {

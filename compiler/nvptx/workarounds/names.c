@@ -2,8 +2,6 @@
 // which hide the global. It is the back end's that have to change.
 #include "compiler/nvptx/nvptx.h"
 
-#include <stdlib.h>
-
 #define OWN_PREFIX "__cgpu_own_"
 
 static bool is_generated_name(const char *name) {
@@ -36,7 +34,6 @@ char *nvptx_resolve_names(const char *line, const struct strings *clashing) {
         text_printf(&resolved, "%s%s", strings_contain(clashing, word) ? "$" : "",
                     word + (is_own ? strlen(OWN_PREFIX) : 0));
         at += strlen(word);
-        free(word);
     }
     if (resolved.failed) fatal("out of memory");
     return resolved.data;

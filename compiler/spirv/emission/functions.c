@@ -38,7 +38,6 @@ void emit_kernel(struct writer *writer, const struct unit *unit) {
     // The prefix keeps a kernel from being taken for the routine of the same name.
     char *name = format_text("kernel.%s", kernel->name);
     struct emitter emitter = start_function(writer, unit, name);
-    free(name);
     PUT(&writer->functions, SpvOpFunction, ID_VOID, emitter.id, SpvFunctionControlMaskNone, ID_KERNEL_TYPE);
     declare_memories(&emitter);
     emit_body(&emitter);
@@ -103,7 +102,6 @@ static uint32_t compute_natively(struct emitter *emitter, enum spirv_routine rou
 static void emit_native_form(struct writer *writer, const struct unit *unit, enum spirv_routine routine) {
     char *name = format_text("%s" SPIRV_NATIVE_SUFFIX, routine_name(routine));
     struct emitter emitter = start_function(writer, unit, name);
-    free(name);
     uint32_t parameters[MAX_ROUTINE_PARAMETERS] = {0}, result = start_routine(&emitter, parameters).result;
     writer->options[OPTION_FLOAT64] |= result == ID_LONG;
     if (result == ID_VOID) {

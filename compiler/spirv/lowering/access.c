@@ -2,8 +2,6 @@
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/memory.h"
 
-#include <stdlib.h>
-
 enum { MAX_VECTOR_BYTES = 16 };
 
 static bool is_word_aligned(const struct place *place, uint64_t offset) {
@@ -18,7 +16,7 @@ LLVMValueRef word_at(const struct place *place, uint64_t offset) {
     if (place->space == SPACE_GLOBAL) {
         LLVMValueRef address =
             build_with(LLVMAnd, address_at(place, offset), is_word_aligned(place, offset) ? -1 : -WORD_BYTES);
-        return LLVMBuildIntToPtr(here(), address, ir_pointer_type(SPACE_GLOBAL), "");
+        return LLVMBuildIntToPtr(builder(), address, ir_pointer_type(SPACE_GLOBAL), "");
     }
     // The base alone may lie before the memory's start, hence the signed shift. The constant comes last, so that
     // neighbouring accesses share all the rest.
@@ -31,7 +29,7 @@ LLVMValueRef word_at(const struct place *place, uint64_t offset) {
     } else if (place->words) {
         index = build(LLVMAdd, index, place->words);
     }
-    return LLVMBuildIntToPtr(here(), build_with(LLVMAdd, index, words), ir_pointer_type(place->space), "");
+    return LLVMBuildIntToPtr(builder(), build_with(LLVMAdd, index, words), ir_pointer_type(place->space), "");
 }
 
 LLVMValueRef shift_at(const struct place *place, uint64_t offset) {
@@ -48,11 +46,11 @@ static LLVMValueRef describe(LLVMValueRef access, const struct place *place, LLV
 }
 
 static LLVMValueRef load_at(const struct place *place, uint64_t offset, LLVMTypeRef type) {
-    return describe(LLVMBuildLoad2(here(), type, word_at(place, offset), ""), place, type);
+    return describe(LLVMBuildLoad2(builder(), type, word_at(place, offset), ""), place, type);
 }
 
 static void store_at(const struct place *place, uint64_t offset, LLVMValueRef value) {
-    describe(LLVMBuildStore(here(), value, word_at(place, offset)), place, LLVMTypeOf(value));
+    describe(LLVMBuildStore(builder(), value, word_at(place, offset)), place, LLVMTypeOf(value));
 }
 
 /// The most bytes that one instruction can move, of the `left` that remain.
@@ -89,11 +87,9 @@ LLVMValueRef build_load(const struct place *place, LLVMTypeRef type) {
         *word = is_word_aligned(place, 0) ? load_at(place, offset, row_type(unit))
                                           : load_unaligned(place, offset, size - offset < unit ? size - offset : unit);
         for (uint32_t i = (uint32_t)unit / WORD_BYTES; unit > WORD_BYTES && i--;)
-            word[i] = LLVMBuildExtractElement(here(), *word, ir_i32(i), "");
+            word[i] = LLVMBuildExtractElement(builder(), *word, ir_i32(i), "");
     }
-    LLVMValueRef value = value_in(words, 0, type);
-    free((void *)words);
-    return value;
+    return value_in(words, 0, type);
 }
 
 /// Stores one or two bytes, and leaves alone the rest of their word, which another thread may be writing.
@@ -106,14 +102,14 @@ static void store_part(const struct place *place, uint64_t offset, LLVMValueRef 
         return;
     }
     LLVMValueRef shift = shift_at(place, offset), placed = build(LLVMShl, part, shift);
-    LLVMValueRef others = LLVMBuildNot(here(), build(LLVMShl, ir_i32((1u << bits) - 1), shift), "");
+    LLVMValueRef others = LLVMBuildNot(builder(), build(LLVMShl, ir_i32((1u << bits) - 1), shift), "");
     if (place->space == SPACE_PRIVATE) {
         store_at(place, offset, build(LLVMOr, build(LLVMAnd, load_at(place, offset, word_type()), others), placed));
         return;
     }
-    LLVMBuildAtomicRMW(here(), LLVMAtomicRMWBinOpAnd, word_at(place, offset), build(LLVMOr, others, placed),
+    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAnd, word_at(place, offset), build(LLVMOr, others, placed),
                        LLVMAtomicOrderingMonotonic, false);
-    LLVMBuildAtomicRMW(here(), LLVMAtomicRMWBinOpOr, word_at(place, offset), placed, LLVMAtomicOrderingMonotonic,
+    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpOr, word_at(place, offset), placed, LLVMAtomicOrderingMonotonic,
                        false);
 }
 
@@ -131,5 +127,4 @@ void build_store(const struct place *place, LLVMValueRef value) {
         else
             store_at(place, offset, value_in(words, 8 * offset, row_type(unit)));
     }
-    free((void *)words);
 }

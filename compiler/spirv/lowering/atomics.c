@@ -32,7 +32,7 @@ static LLVMValueRef updated(LLVMValueRef atomic, LLVMValueRef old) {
     case LLVMAtomicRMWBinOpAdd: return build(LLVMAdd, old, value);
     case LLVMAtomicRMWBinOpSub: return build(LLVMSub, old, value);
     case LLVMAtomicRMWBinOpAnd: return build(LLVMAnd, old, value);
-    case LLVMAtomicRMWBinOpNand: return LLVMBuildNot(here(), build(LLVMAnd, old, value), "");
+    case LLVMAtomicRMWBinOpNand: return LLVMBuildNot(builder(), build(LLVMAnd, old, value), "");
     case LLVMAtomicRMWBinOpOr: return build(LLVMOr, old, value);
     case LLVMAtomicRMWBinOpXor: return build(LLVMXor, old, value);
     case LLVMAtomicRMWBinOpMax: return extreme(LLVMIntSGT, old, value);
@@ -46,7 +46,7 @@ static LLVMValueRef updated(LLVMValueRef atomic, LLVMValueRef old) {
 }
 
 static LLVMValueRef load_atomically(LLVMValueRef pointer, LLVMTypeRef type, LLVMAtomicOrdering ordering) {
-    LLVMValueRef load = LLVMBuildLoad2(here(), type, pointer, "");
+    LLVMValueRef load = LLVMBuildLoad2(builder(), type, pointer, "");
     LLVMSetOrdering(load, ordering);
     return load;
 }
@@ -55,8 +55,8 @@ static LLVMValueRef load_atomically(LLVMValueRef pointer, LLVMTypeRef type, LLVM
 static LLVMValueRef swap(LLVMValueRef pointer, LLVMValueRef expected, LLVMValueRef desired,
                          LLVMAtomicOrdering ordering) {
     LLVMValueRef pair =
-        LLVMBuildAtomicCmpXchg(here(), pointer, expected, desired, ordering, LLVMAtomicOrderingMonotonic, false);
-    return LLVMBuildExtractValue(here(), pair, 0, "");
+        LLVMBuildAtomicCmpXchg(builder(), pointer, expected, desired, ordering, LLVMAtomicOrderingMonotonic, false);
+    return LLVMBuildExtractValue(builder(), pair, 0, "");
 }
 
 /// The integer that holds a value of this type, and perhaps its neighbours.
@@ -72,31 +72,31 @@ static LLVMValueRef part_of(const struct place *place, LLVMValueRef container, L
 static LLVMValueRef update_in_loop(const struct place *place, LLVMValueRef atomic, LLVMTypeRef type) {
     LLVMValueRef pointer = word_at(place, 0),
                  first = load_atomically(pointer, container_of(type), LLVMAtomicOrderingMonotonic);
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(here()), loop = new_block(), after = new_block();
-    LLVMBuildBr(here(), loop);
-    LLVMPositionBuilderAtEnd(here(), loop);
-    LLVMValueRef expected = LLVMBuildPhi(here(), container_of(type), ""), old = part_of(place, expected, type);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder()), loop = new_block(), after = new_block();
+    LLVMBuildBr(builder(), loop);
+    LLVMPositionBuilderAtEnd(builder(), loop);
+    LLVMValueRef expected = LLVMBuildPhi(builder(), container_of(type), ""), old = part_of(place, expected, type);
     LLVMValueRef desired = build_bits(updated(atomic, old));
     if (bits_in(type) < WORD_BITS) {
         LLVMValueRef change = build_resize(build(LLVMXor, build_bits(old), desired), WORD_BITS);
         desired = build(LLVMXor, expected, build(LLVMShl, change, shift_at(place, 0)));
     }
     LLVMValueRef seen = swap(pointer, expected, desired, ordering_of(atomic));
-    LLVMBuildCondBr(here(), build_compare(LLVMIntEQ, seen, expected), after, loop);
+    LLVMBuildCondBr(builder(), build_compare(LLVMIntEQ, seen, expected), after, loop);
     add_incoming(expected, first, before);
     add_incoming(expected, seen, loop);
-    LLVMPositionBuilderAtEnd(here(), after);
+    LLVMPositionBuilderAtEnd(builder(), after);
     return old;
 }
 
 static LLVMValueRef add_float(const struct place *place, LLVMValueRef atomic) {
     LLVMValueRef value = operand_of(atomic);
-    if (operation_of(atomic) == LLVMAtomicRMWBinOpFSub) value = LLVMBuildFNeg(here(), value, "");
+    if (operation_of(atomic) == LLVMAtomicRMWBinOpFSub) value = LLVMBuildFNeg(builder(), value, "");
     LLVMValueRef arguments[] = {place->base, build_bits(value)};
     bool is_ordered = ordering_of(atomic) != LLVMAtomicOrderingMonotonic;
-    if (is_ordered) LLVMBuildFence(here(), LLVMAtomicOrderingAcquireRelease, false, "");
+    if (is_ordered) LLVMBuildFence(builder(), LLVMAtomicOrderingAcquireRelease, false, "");
     LLVMValueRef old = build_routine(SPIRV_ATOMIC_ADD32, word_type(), arguments, COUNT_OF(arguments));
-    if (is_ordered) LLVMBuildFence(here(), LLVMAtomicOrderingAcquireRelease, false, "");
+    if (is_ordered) LLVMBuildFence(builder(), LLVMAtomicOrderingAcquireRelease, false, "");
     return build_from_bits(old, LLVMTypeOf(value));
 }
 
@@ -121,9 +121,9 @@ static LLVMValueRef update(const struct place *place, LLVMValueRef atomic, LLVMT
     if (LLVMIsAAtomicCmpXchgInst(atomic))
         bits = swap(pointer, build_bits(LLVMGetOperand(atomic, 1)), bits, ordering);
     else if (LLVMIsAStoreInst(atomic))
-        LLVMSetOrdering(LLVMBuildStore(here(), bits, pointer), ordering);
+        LLVMSetOrdering(LLVMBuildStore(builder(), bits, pointer), ordering);
     else
-        bits = LLVMBuildAtomicRMW(here(), operation, pointer, bits, ordering, false);
+        bits = LLVMBuildAtomicRMW(builder(), operation, pointer, bits, ordering, false);
     return build_from_bits(bits, type);
 }
 

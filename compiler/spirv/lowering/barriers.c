@@ -67,7 +67,7 @@ void narrow_barriers(struct unit *unit) {
             if (builtin_of(instruction) != BUILTIN_BARRIER) continue;
             unsigned after = effects_from(LLVMGetNextInstruction(instruction), effects[i].after);
             if (before && after && (before | after) & WRITES) continue;
-            place_before(instruction);
+            insert_before(instruction);
             ir_replace(instruction, build_builtin(BUILTIN_SHARED_BARRIER, ir_void_type(), NULL, 0));
         }
     }

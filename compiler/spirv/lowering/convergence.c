@@ -13,13 +13,11 @@
 #include "compiler/ir/divergence.h"
 #include "compiler/spirv/lowering/stages.h"
 
-#include <stdlib.h>
-
 /// Puts a new, empty header before the hub's, and returns it. It takes over the edges that there are so far.
 static LLVMBasicBlockRef add_outer_header(const struct hub *hub) {
-    cut_before(LLVMGetFirstInstruction(hub->header));
-    LLVMBuildBr(here(), hub->header);
-    return LLVMGetInsertBlock(here());
+    split_block_before(LLVMGetFirstInstruction(hub->header));
+    LLVMBuildBr(builder(), hub->header);
+    return LLVMGetInsertBlock(builder());
 }
 
 // One word of shared memory counts the threads that have ended. The last of them adds a mark, which alternates from
@@ -27,7 +25,7 @@ static LLVMBasicBlockRef add_outer_header(const struct hub *hub) {
 enum { COUNT_MASK = UINT16_MAX, FIRST_MARK = 1 << 16, BOTH_MARKS = 3 << 16 };
 
 static LLVMValueRef add_to_tally(LLVMValueRef tally, LLVMValueRef value) {
-    return LLVMBuildAtomicRMW(here(), LLVMAtomicRMWBinOpAdd, tally, value, LLVMAtomicOrderingMonotonic, false);
+    return LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAdd, tally, value, LLVMAtomicOrderingMonotonic, false);
 }
 
 static void count_as_ended(LLVMValueRef tally, LLVMValueRef mark) {
@@ -39,13 +37,13 @@ static void count_as_ended(LLVMValueRef tally, LLVMValueRef mark) {
 
 static void wait_for_block(LLVMBasicBlockRef header, LLVMValueRef tally, LLVMValueRef mark) {
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
-    LLVMValueRef seen = LLVMBuildLoad2(here(), word_type(), tally, ""), own = read_variable(mark);
+    LLVMValueRef seen = LLVMBuildLoad2(builder(), word_type(), tally, ""), own = read_variable(mark);
     LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
     write_variable(mark, build_with(LLVMXor, own, BOTH_MARKS));
     LLVMBasicBlockRef last = new_block();
-    LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, build(LLVMAnd, seen, own), 0), header, last);
-    place_at_end(last);
-    LLVMBuildRetVoid(here());
+    LLVMBuildCondBr(builder(), build_compare_with(LLVMIntEQ, build(LLVMAnd, seen, own), 0), header, last);
+    insert_at_end(last);
+    LLVMBuildRetVoid(builder());
 }
 
 /// Starts at the place that open_hub leaves. Returns the block of the one barrier.
@@ -54,19 +52,19 @@ static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct hub *hub) {
     unit->shared_size += WORD_BYTES;
     LLVMValueRef mark = add_variable(unit->function, word_type());
     write_variable(mark, ir_i32(FIRST_MARK));
-    LLVMSetOrdering(LLVMBuildStore(here(), ir_i32(0), tally), LLVMAtomicOrderingMonotonic);
+    LLVMSetOrdering(LLVMBuildStore(builder(), ir_i32(0), tally), LLVMAtomicOrderingMonotonic);
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
 
     LLVMBasicBlockRef header = add_outer_header(hub), latch = new_block();
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
-        place_before(instruction);
+        insert_before(instruction);
         count_as_ended(tally, mark);
         clear_slots(hub, 0, hub->slot_count);
         go_to_place(hub, add_place(hub, latch), latch);
         LLVMInstructionEraseFromParent(instruction);
     }
-    place_at_end(latch);
+    insert_at_end(latch);
     wait_for_block(header, tally, mark);
     return latch;
 }
@@ -86,7 +84,7 @@ static struct warp_loop add_warp_loop(const struct unit *unit, const struct hub 
     LLVMBasicBlockRef header = add_outer_header(hub);
     struct warp_loop loop = {.latch = new_block()};
     LLVMValueRef values[MAX_WARP_ARGUMENTS];
-    place_at_end(loop.latch);
+    insert_at_end(loop.latch);
     for (size_t i = 0; i < MAX_WARP_ARGUMENTS; i++) {
         loop.arguments[i] = add_variable(unit->function, word_type());
         values[i] = read_variable(loop.arguments[i]);
@@ -100,14 +98,14 @@ static struct warp_loop add_warp_loop(const struct unit *unit, const struct hub 
         loop.results[i] = add_variable(unit->function, type);
         write_variable(loop.results[i], result);
     }
-    LLVMBuildBr(here(), header);
+    LLVMBuildBr(builder(), header);
     return loop;
 }
 
 /// Returns the call's result, if it has one.
 static LLVMValueRef meet_warp(struct hub *hub, const struct warp_loop *loop, const struct crossing *crossing) {
     LLVMValueRef call = crossing->call;
-    place_before(call);
+    insert_before(call);
     for (unsigned i = 0; i < MAX_WARP_ARGUMENTS; i++)
         write_variable(loop->arguments[i], i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_i32(0));
     go_round(hub, crossing, 0, loop->latch);
@@ -130,8 +128,7 @@ static void gather(struct unit *unit, const struct value_set *calls, bool has_wa
         ir_replace(call, result);
     }
     crossings_free(&crossings);
-    free((void *)hub.slots);
-    run_passes(unit->module, "mem2reg");
+    run_gpu_passes(unit->module, "mem2reg");
     simplify_loops(unit);
 }
 

@@ -24,7 +24,7 @@ static LLVMTypeRef unit_type(uint64_t unit) {
 }
 
 static LLVMValueRef element(LLVMValueRef start, LLVMValueRef index, uint64_t unit) {
-    return LLVMBuildGEP2(here(), unit_type(unit), start, &index, 1, "");
+    return LLVMBuildGEP2(builder(), unit_type(unit), start, &index, 1, "");
 }
 
 static LLVMValueRef describe_access(LLVMValueRef access, const struct copy *copy, uint64_t alignment, uint64_t unit) {
@@ -35,17 +35,17 @@ static LLVMValueRef describe_access(LLVMValueRef access, const struct copy *copy
 
 static LLVMValueRef read_unit(const struct copy *copy, LLVMValueRef index, uint64_t unit) {
     if (copy->from)
-        return describe_access(LLVMBuildLoad2(here(), unit_type(unit), element(copy->from, index, unit), ""), copy,
+        return describe_access(LLVMBuildLoad2(builder(), unit_type(unit), element(copy->from, index, unit), ""), copy,
                                copy->from_alignment, unit);
     if (unit <= WORD_BYTES) return build_resize(copy->pattern, 8 * unit);
     LLVMValueRef vector = LLVMGetUndef(unit_type(unit));
     for (uint32_t i = 0; i < unit / WORD_BYTES; i++)
-        vector = LLVMBuildInsertElement(here(), vector, copy->pattern, ir_i32(i), "");
+        vector = LLVMBuildInsertElement(builder(), vector, copy->pattern, ir_i32(i), "");
     return vector;
 }
 
 static void write_unit(const struct copy *copy, LLVMValueRef index, uint64_t unit, LLVMValueRef value) {
-    describe_access(LLVMBuildStore(here(), value, element(copy->to, index, unit)), copy, copy->to_alignment, unit);
+    describe_access(LLVMBuildStore(builder(), value, element(copy->to, index, unit)), copy, copy->to_alignment, unit);
 }
 
 /// Reads all before it writes, so the two sides may overlap.
@@ -58,22 +58,23 @@ static void copy_unrolled(const struct copy *copy, uint64_t offset, uint64_t end
 }
 
 static void copy_in_loop(const struct copy *copy, LLVMValueRef call, LLVMValueRef count, uint64_t unit) {
-    cut_before(call);
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(here()), loop = new_block(), after = LLVMGetInstructionParent(call);
+    split_block_before(call);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder()), loop = new_block(),
+                      after = LLVMGetInstructionParent(call);
     LLVMValueRef is_backward = is_intrinsic(call, "memmove") ? build_compare(LLVMIntUGT, copy->to, copy->from) : NULL;
-    LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, count, 0), after, loop);
-    place_at_end(loop);
-    LLVMValueRef done = LLVMBuildPhi(here(), LLVMTypeOf(count), ""), next = build_with(LLVMAdd, done, 1);
+    LLVMBuildCondBr(builder(), build_compare_with(LLVMIntEQ, count, 0), after, loop);
+    insert_at_end(loop);
+    LLVMValueRef done = LLVMBuildPhi(builder(), LLVMTypeOf(count), ""), next = build_with(LLVMAdd, done, 1);
     add_incoming(done, constant_like(count, 0), before);
     add_incoming(done, next, loop);
     LLVMValueRef index = is_backward ? build_select(is_backward, build(LLVMSub, count, next), done) : done;
     write_unit(copy, index, unit, read_unit(copy, index, unit));
-    LLVMBuildCondBr(here(), build_compare(LLVMIntEQ, next, count), after, loop);
-    place_before(call);
+    LLVMBuildCondBr(builder(), build_compare(LLVMIntEQ, next, count), after, loop);
+    insert_before(call);
 }
 
 static void lower_copy(LLVMValueRef call) {
-    place_before(call);
+    insert_before(call);
     LLVMValueRef source = LLVMGetOperand(call, 1), length = LLVMGetOperand(call, 2);
     struct copy copy = {.to = LLVMGetOperand(call, 0),
                         .to_alignment = alignment_of_argument(call, 0),

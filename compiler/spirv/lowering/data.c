@@ -98,7 +98,6 @@ static void place_variable(struct data *data, LLVMValueRef global, struct manife
     data->header.size = offset + LLVMABISizeOfType(layout(), LLVMGlobalGetValueType(global));
     char *section = format_text(DATA_SECTION_PREFIX "%" PRIu64, offset);
     LLVMSetSection(global, section);
-    free(section);
     for (size_t i = 0; !ir_is_local(global) && i < manifest->global_count; i++)
         if (strcmp(manifest->globals[i].name, ir_name(global)) == 0) manifest->globals[i].offset = offset;
 }
@@ -109,7 +108,7 @@ void lay_out_data(struct job *job, struct text *bytes) {
         if (!ir_is_shared(global)) place_variable(&data, global, job->manifest);
     data.header.size = round_up(data.header.size, WORD_BYTES);
 
-    place_nowhere();
+    insert_nowhere();
     FOR_EACH_GLOBAL(global, job->module)
         if (!ir_is_shared(global)) put_constant(&data, data_offset_of(global), LLVMGetInitializer(global), global);
     data.header.relocation_count = data.relocations.length / sizeof(uint64_t);

@@ -2,8 +2,6 @@
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/stages.h"
 
-#include <stdlib.h>
-
 static LLVMValueRef *inline_arguments(void) {
     enum { COUNT = SPIRV_INLINE_ARGUMENT_BYTES / WORD_BYTES };
     LLVMValueRef *words = zero_words(COUNT);
@@ -20,22 +18,21 @@ static LLVMValueRef inline_argument(const LLVMValueRef *words, const struct mani
     if (!type) return value_in(words, 8 * parameter->offset, LLVMTypeOf(LLVMGetParam(kernel, index)));
     // By words and not by members, since what is padding in one member of a union is data in another.
     LLVMTypeRef row = LLVMArrayType2(word_type(), words_in(type));
-    LLVMValueRef copy = LLVMBuildAlloca(here(), row, ""), *contents = zero_words(words_in(type));
+    LLVMValueRef copy = LLVMBuildAlloca(builder(), row, ""), *contents = zero_words(words_in(type));
     LLVMAttributeRef alignment = ir_attribute(kernel, index + 1, "align");
     if (alignment && LLVMGetEnumAttributeValue(alignment) > WORD_BYTES)
         LLVMSetAlignment(copy, (unsigned)LLVMGetEnumAttributeValue(alignment));
     copy_bits(contents, 0, words, 8 * parameter->offset, bits_in(type));
     for (unsigned i = 0; i < words_in(type); i++)
-        LLVMBuildStore(here(), contents[i], ir_offset(here(), copy, i * WORD_BYTES));
-    free((void *)contents);
+        LLVMBuildStore(builder(), contents[i], build_offset(copy, i * WORD_BYTES));
     return copy;
 }
 
 static LLVMValueRef spilled_argument(const struct manifest_parameter *parameter, LLVMValueRef kernel, unsigned index) {
     LLVMValueRef block = build_push_pointer(offsetof(struct spirv_push_constants, spilled_arguments));
-    LLVMValueRef address = ir_offset(here(), block, parameter->offset);
+    LLVMValueRef address = build_offset(block, parameter->offset);
     if (ir_byval_type(kernel, index)) return address;
-    LLVMValueRef value = LLVMBuildLoad2(here(), LLVMTypeOf(LLVMGetParam(kernel, index)), address, "");
+    LLVMValueRef value = LLVMBuildLoad2(builder(), LLVMTypeOf(LLVMGetParam(kernel, index)), address, "");
     mark_invariant(value);
     if (LLVMGetAlignment(value) > SPIRV_SPILL_ALIGNMENT) LLVMSetAlignment(value, SPIRV_SPILL_ALIGNMENT);
     return value;
@@ -91,16 +88,14 @@ void add_entry(struct unit *unit, uint32_t kernel_index) {
     unit->function = LLVMAddFunction(unit->module, "cgpu.entry", LLVMFunctionType(ir_void_type(), NULL, 0, false));
     ir_add_attribute(unit->function, LLVMAttributeFunctionIndex, "convergent", 0);
     ir_set_string_attribute(unit->function, "no-builtins", "");
-    place_at_end(ir_add_block(unit->function));
+    insert_at_end(ir_add_block(unit->function));
 
     LLVMValueRef *words = description->argument_size <= SPIRV_INLINE_ARGUMENT_BYTES ? inline_arguments() : NULL;
-    LLVMValueRef *arguments = (LLVMValueRef *)allocate(description->parameter_count, sizeof(LLVMValueRef));
+    LLVMValueRef *arguments = new_values(description->parameter_count);
     for (unsigned i = 0; i < description->parameter_count; i++)
         arguments[i] = words ? inline_argument(words, &description->parameters[i], kernel, i)
                              : spilled_argument(&description->parameters[i], kernel, i);
-    ir_call_function(here(), kernel, arguments);
-    LLVMBuildRetVoid(here());
-    free((void *)arguments);
-    free((void *)words);
+    build_call_of(kernel, arguments);
+    LLVMBuildRetVoid(builder());
     fold_constants(unit, kernel_index);
 }

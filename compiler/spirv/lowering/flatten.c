@@ -23,16 +23,13 @@ struct flattening {
 static unsigned pass(const struct hub *hub, unsigned slot, LLVMValueRef value) {
     LLVMValueRef *words = words_of(value);
     for (unsigned i = 0; i < words_in(LLVMTypeOf(value)); i++) write_variable(hub->slots[slot++], words[i]);
-    free((void *)words);
     return slot;
 }
 
 static LLVMValueRef receive(const struct hub *hub, unsigned slot, LLVMTypeRef type) {
     LLVMValueRef *words = zero_words(words_in(type));
     for (unsigned i = 0; i < words_in(type); i++) words[i] = read_variable(hub->slots[slot + i]);
-    LLVMValueRef value = value_in(words, 0, type);
-    free((void *)words);
-    return value;
+    return value_in(words, 0, type);
 }
 
 static unsigned passing_slots_of(LLVMValueRef function) {
@@ -45,7 +42,7 @@ static unsigned passing_slots_of(LLVMValueRef function) {
 static void return_through_hub(const struct flattening *flattening, size_t index, LLVMValueRef instruction,
                                LLVMValueRef place) {
     const struct hub *hub = &flattening->hub;
-    place_before(instruction);
+    insert_before(instruction);
     clear_slots(hub, LLVMGetNumOperands(instruction) ? pass(hub, 0, LLVMGetOperand(instruction, 0)) : 0,
                 flattening->passing_slots);
     clear_slots(hub, (unsigned)flattening->first_slots[index], hub->slot_count);
@@ -55,7 +52,7 @@ static void return_through_hub(const struct flattening *flattening, size_t index
 
 static void open_function(struct flattening *flattening, size_t index) {
     LLVMValueRef function = flattening->graph.nodes[index].function, way_back = NULL;
-    place_before(ir_first_instruction(function));
+    insert_before(ir_first_instruction(function));
     LLVMValueRef return_address = receive(&flattening->hub, RETURN_ADDRESS_SLOT, word_type());
     for (unsigned i = 0, slot = FIRST_ARGUMENT_SLOT; i < LLVMCountParams(function); i++) {
         LLVMValueRef parameter = LLVMGetParam(function, i);
@@ -83,14 +80,14 @@ static void call_through_hub(struct flattening *flattening, size_t caller, const
     carry_in_variables(crossing, hub->slots + first, hub->slot_count - first);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) slot = pass(hub, slot, LLVMGetOperand(call, i));
     clear_slots(hub, slot, flattening->passing_slots);
-    cut_before(call);
+    split_block_before(call);
     if (flattening->places[callee]) {
         pass(hub, RETURN_ADDRESS_SLOT, add_place(hub, LLVMGetInstructionParent(call)));
         go_to_place(hub, flattening->places[callee], hub->header);
     } else {
-        LLVMBuildBr(here(), LLVMGetEntryBasicBlock(ir_callee(call)));
+        LLVMBuildBr(builder(), LLVMGetEntryBasicBlock(ir_callee(call)));
     }
-    place_before(call);
+    insert_before(call);
     ir_replace(call, LLVMGetFirstUse(call) ? receive(hub, 0, LLVMTypeOf(call)) : NULL);
 }
 
@@ -99,7 +96,7 @@ static void cross_hub(struct flattening *flattening, size_t caller, const struct
         call_through_hub(flattening, caller, crossing);
         return;
     }
-    place_before(crossing->call);
+    insert_before(crossing->call);
     clear_slots(&flattening->hub, 0, flattening->passing_slots);
     go_round(&flattening->hub, crossing, (unsigned)flattening->first_slots[caller], flattening->hub.header);
     LLVMInstructionEraseFromParent(crossing->call);
@@ -111,12 +108,12 @@ static void gather_exits(LLVMModuleRef module, LLVMValueRef root) {
     FOR_EACH_IN_MODULE(instruction, module) {
         bool ends =
             LLVMIsAUnreachableInst(instruction) || (LLVMIsAReturnInst(instruction) && instruction_function == root);
-        if (ends) place_before(instruction);
-        if (ends) LLVMBuildBr(here(), last);
+        if (ends) insert_before(instruction);
+        if (ends) LLVMBuildBr(builder(), last);
         if (ends || builtin_of(instruction) == BUILTIN_STOP) LLVMInstructionEraseFromParent(instruction);
     }
-    place_at_end(last);
-    LLVMBuildRetVoid(here());
+    insert_at_end(last);
+    LLVMBuildRetVoid(builder());
 }
 
 static void move_blocks(LLVMValueRef function, LLVMValueRef root) {
@@ -153,7 +150,7 @@ void flatten_calls(struct unit *unit) {
     size_t count = flattening.graph.functions.count;
     flattening.crossings = allocate(count, sizeof *flattening.crossings);
     flattening.first_slots = allocate(count, sizeof *flattening.first_slots);
-    flattening.places = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    flattening.places = new_values(count);
     gather_exits(unit->module, unit->function);
     // If no call returns, nothing comes back to the hub, and no loop is left.
     flattening.hub = open_hub(unit->function, plan_slots(&flattening));
@@ -165,9 +162,7 @@ void flatten_calls(struct unit *unit) {
         crossings_free(&flattening.crossings[i]);
     }
     for (size_t i = 0; i + 1 < count; i++) move_blocks(flattening.graph.nodes[i].function, unit->function);
-    run_passes(unit->module, "lower-switch,unreachableblockelim,mem2reg");
-    free((void *)flattening.hub.slots);
-    free((void *)flattening.places);
+    run_gpu_passes(unit->module, "lower-switch,unreachableblockelim,mem2reg");
     free(flattening.first_slots);
     free(flattening.crossings);
     call_graph_free(&flattening.graph);

@@ -8,11 +8,11 @@
 
 static LLVMValueRef private_address(LLVMValueRef offset) {
     LLVMValueRef start = build_builtin(BUILTIN_PRIVATE, ir_pointer_type(0), NULL, 0);
-    return LLVMBuildGEP2(here(), ir_integer_type(8), start, &offset, 1, "");
+    return LLVMBuildGEP2(builder(), ir_integer_type(8), start, &offset, 1, "");
 }
 
-static LLVMValueRef stack_used(void) { return LLVMBuildLoad2(here(), word_type(), private_address(ir_i32(0)), ""); }
-static void set_stack_used(LLVMValueRef bytes) { LLVMBuildStore(here(), bytes, private_address(ir_i32(0))); }
+static LLVMValueRef stack_used(void) { return LLVMBuildLoad2(builder(), word_type(), private_address(ir_i32(0)), ""); }
+static void set_stack_used(LLVMValueRef bytes) { LLVMBuildStore(builder(), bytes, private_address(ir_i32(0))); }
 
 static void copy_parameters(LLVMValueRef function) {
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -23,18 +23,18 @@ static void copy_parameters(LLVMValueRef function) {
         LLVMValueRef parameter = LLVMGetParam(function, i), copy = add_variable(function, type);
         if (alignment > LLVMGetAlignment(copy)) LLVMSetAlignment(copy, alignment);
         LLVMReplaceAllUsesWith(parameter, copy);
-        place_after(copy);
-        LLVMBuildMemCpy(here(), copy, alignment, parameter, alignment, ir_i64(LLVMABISizeOfType(layout(), type)));
+        insert_after(copy);
+        LLVMBuildMemCpy(builder(), copy, alignment, parameter, alignment, ir_i64(LLVMABISizeOfType(layout(), type)));
     }
 }
 
 /// The return address is a value like any other, so that it is saved like any other.
 static void expose_return_address(LLVMValueRef function) {
-    place_before(ir_first_instruction(function));
+    insert_before(ir_first_instruction(function));
     LLVMValueRef address = build_builtin(BUILTIN_RETURN_ADDRESS, word_type(), NULL, 0);
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
-        place_before(instruction);
+        insert_before(instruction);
         build_builtin(BUILTIN_RETURN_TO, ir_void_type(), &address, 1);
     }
 }
@@ -52,8 +52,7 @@ static uint64_t place_variables(LLVMValueRef function, LLVMValueRef start) {
         size = offset + LLVMABISizeOfType(layout(), LLVMGetAllocatedType(variable)) * LLVMConstIntGetZExtValue(count);
         if (!start) continue;
         // An address at each use is cheaper than one that has to be carried across calls.
-        while (place_at_first_use(variable))
-            replace_first_use(variable, ir_offset(here(), private_address(start), offset));
+        while (insert_at_first_use(variable)) replace_first_use(variable, build_offset(private_address(start), offset));
         LLVMInstructionEraseFromParent(variable);
     }
     value_set_free(&variables);
@@ -62,28 +61,27 @@ static uint64_t place_variables(LLVMValueRef function, LLVMValueRef start) {
 
 /// The slots end where the stack does.
 static void save_on_stack(const struct crossing *crossing, unsigned slot_count, uint64_t stack_start) {
-    place_before(crossing->call);
+    insert_before(crossing->call);
     LLVMValueRef *slots = pack_slots(crossing, slot_count);
     for (int is_restoring = 0; is_restoring < 2; is_restoring++) {
-        if (is_restoring) place_after(crossing->call);
+        if (is_restoring) insert_after(crossing->call);
         LLVMValueRef end = private_address(stack_used());
         for (unsigned i = 0; i < slot_count; i++) {
             if (!slots[i]) continue;
-            LLVMValueRef address = ir_offset(here(), end, stack_start - (uint64_t)(i + 1) * WORD_BYTES);
-            slots[i] = is_restoring ? LLVMBuildLoad2(here(), word_type(), address, "")
-                                    : LLVMBuildStore(here(), slots[i], address);
+            LLVMValueRef address = build_offset(end, stack_start - (uint64_t)(i + 1) * WORD_BYTES);
+            slots[i] = is_restoring ? LLVMBuildLoad2(builder(), word_type(), address, "")
+                                    : LLVMBuildStore(builder(), slots[i], address);
         }
     }
     unpack_slots(crossing, slots);
-    free((void *)slots);
 }
 
 /// Returns the frame's size.
 static uint64_t use_stack(const struct call_graph *graph, const struct call_node *node, uint64_t stack_start,
                           uint64_t alignment) {
     LLVMValueRef function = node->function;
-    place_before(ir_first_instruction(function));
-    LLVMValueRef used = stack_used(), start = LLVMBuildAdd(here(), used, ir_i32((uint32_t)stack_start), "");
+    insert_before(ir_first_instruction(function));
+    LLVMValueRef used = stack_used(), start = LLVMBuildAdd(builder(), used, ir_i32((uint32_t)stack_start), "");
     uint64_t size = round_up(place_variables(function, start), WORD_BYTES);
 
     struct value_set recursive_calls = {0};
@@ -96,11 +94,11 @@ static uint64_t use_stack(const struct call_graph *graph, const struct call_node
     crossings_free(&crossings);
     value_set_free(&recursive_calls);
 
-    place_after(used);
+    insert_after(used);
     set_stack_used(build_with(LLVMAdd, used, (int64_t)size));
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
-        place_before(instruction);
+        insert_before(instruction);
         set_stack_used(build_with(LLVMSub, stack_used(), (int64_t)size));
     }
     return size;
@@ -125,10 +123,10 @@ static void connect_stack(const struct unit *unit) {
     LLVMValueRef query = find_builtin(unit->module, BUILTIN_STACK_USED);
     if (query)
         FOR_EACH_USE(use, query) {
-            place_before(LLVMGetUser(use));
+            insert_before(LLVMGetUser(use));
             ir_replace(LLVMGetUser(use), unit->has_stack ? stack_used() : ir_i32(0));
         }
-    place_before(ir_first_instruction(unit->function));
+    insert_before(ir_first_instruction(unit->function));
     if (unit->has_stack) set_stack_used(ir_i32(0));
 }
 
@@ -155,7 +153,7 @@ void lay_out_frames(struct unit *unit) {
                  unit->kernel->name, private_size, SPIRV_MAX_PRIVATE_BYTES);
     unit->private_size = (uint32_t)private_size;
     connect_stack(unit);
-    if (unit->has_stack) run_passes(unit->module, "mem2reg");
+    if (unit->has_stack) run_gpu_passes(unit->module, "mem2reg");
     free(offsets);
     call_graph_free(&graph);
 }

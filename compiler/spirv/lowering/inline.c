@@ -81,9 +81,9 @@ static void choose_calls(LLVMValueRef root) {
 
 void inline_calls(struct unit *unit) {
     choose_calls(unit->function);
-    run_passes(unit->module,
-               "always-inline,globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-               "infer-alignment,lower-constant-intrinsics)");
+    run_gpu_passes(unit->module,
+                   "always-inline,globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+                   "infer-alignment,lower-constant-intrinsics)");
     // A target machine would keep the reductions that it has instructions for.
     ir_run_passes(unit->module, "function(expand-reductions,scalarizer,adce),globaldce", NULL, false);
 }

@@ -2,8 +2,6 @@
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/stages.h"
 
-#include <stdlib.h>
-
 /// A call, with its first operands. `variant` comes from the table at the end.
 struct operation {
     LLVMValueRef a, b, c;
@@ -19,7 +17,7 @@ static LLVMValueRef extreme(struct operation o) {
 }
 
 static LLVMValueRef magnitude(struct operation o) {
-    return build_select(is_negative(o.a), LLVMBuildNeg(here(), o.a, ""), o.a);
+    return build_select(is_negative(o.a), LLVMBuildNeg(builder(), o.a, ""), o.a);
 }
 
 static LLVMValueRef order(struct operation o) {
@@ -71,7 +69,6 @@ static LLVMValueRef count_bits(struct operation o) {
         if (o.variant != ONES && i) total = build_select(build_compare_with(LLVMIntEQ, word, 0), total, ir_i32(0));
         total = i ? build(LLVMAdd, total, own) : own;
     }
-    free((void *)words);
     return build_resize(build_with(LLVMSub, total, o.variant == LEADING_ZEROS ? padding : 0), o.bits);
 }
 
@@ -80,10 +77,7 @@ static LLVMValueRef reverse_bits(struct operation o) {
     unsigned count = words_in(o.result);
     LLVMValueRef *words = words_of(o.a), *reversed = zero_words(count);
     for (unsigned i = 0; i < count; i++) reversed[count - 1 - i] = build_intrinsic("llvm.bitreverse", &words[i], 1);
-    LLVMValueRef result = value_in(reversed, count * WORD_BITS - o.bits, o.result);
-    free((void *)words);
-    free((void *)reversed);
-    return result;
+    return value_in(reversed, count * WORD_BITS - o.bits, o.result);
 }
 
 enum { ADD, SUBTRACT, MULTIPLY, SIGNED = 4 };
@@ -124,12 +118,12 @@ static LLVMValueRef convert_saturating(struct operation o) {
     double end = 1;
     for (uint64_t i = is_signed; i < bits_in(o.result); i++) end *= 2;
     LLVMValueRef zero = LLVMConstNull(o.result), highest = build_with(LLVMLShr, LLVMConstAllOnes(o.result), is_signed);
-    LLVMValueRef result = LLVMBuildCast(here(), is_signed ? LLVMFPToSI : LLVMFPToUI, o.a, o.result, "");
+    LLVMValueRef result = LLVMBuildCast(builder(), is_signed ? LLVMFPToSI : LLVMFPToUI, o.a, o.result, "");
     LLVMTypeRef real = LLVMTypeOf(o.a);
-    result = build_select(LLVMBuildFCmp(here(), LLVMRealOGE, o.a, LLVMConstReal(real, end), ""), highest, result);
-    result = build_select(LLVMBuildFCmp(here(), LLVMRealOLT, o.a, LLVMConstReal(real, is_signed ? -end : 0), ""),
-                          LLVMBuildNot(here(), highest, ""), result);
-    return build_select(LLVMBuildFCmp(here(), LLVMRealUNO, o.a, o.a, ""), zero, result);
+    result = build_select(LLVMBuildFCmp(builder(), LLVMRealOGE, o.a, LLVMConstReal(real, end), ""), highest, result);
+    result = build_select(LLVMBuildFCmp(builder(), LLVMRealOLT, o.a, LLVMConstReal(real, is_signed ? -end : 0), ""),
+                          LLVMBuildNot(builder(), highest, ""), result);
+    return build_select(LLVMBuildFCmp(builder(), LLVMRealUNO, o.a, o.a, ""), zero, result);
 }
 
 static LLVMValueRef copy_sign(struct operation o) {
@@ -147,9 +141,9 @@ static LLVMValueRef round_double(struct operation o) {
     LLVMValueRef size = build_from_bits(build_with(LLVMAnd, build_bits(o.a), INT64_MAX), o.result);
     LLVMValueRef all_whole = LLVMConstReal(o.result, 0x1p52), whole;
     if (o.variant == TOWARD_ZERO)
-        whole = IR_CALL(here(), "llvm.floor.f64", o.result, size);
+        whole = BUILD_CALL("llvm.floor.f64", o.result, size);
     else
-        whole = build_select(LLVMBuildFCmp(here(), LLVMRealOLT, size, all_whole, ""),
+        whole = build_select(LLVMBuildFCmp(builder(), LLVMRealOLT, size, all_whole, ""),
                              build(LLVMFSub, build(LLVMFAdd, size, all_whole), all_whole), size);
     return copy_sign((struct operation){.a = whole, .b = o.a, .result = o.result, .bits = o.bits});
 }
@@ -250,7 +244,7 @@ static void lower_intrinsic(LLVMValueRef call) {
         for (unsigned j = 0; j < LLVMGetNumArgOperands(call) && j < COUNT_OF(operands); j++)
             operands[j] = LLVMGetOperand(call, j);
         uint64_t bits = operands[0] && LLVMTypeIsSized(LLVMTypeOf(operands[0])) ? bits_in(LLVMTypeOf(operands[0])) : 0;
-        place_before(call);
+        insert_before(call);
         LLVMValueRef result = expansions[i].expand(
             (struct operation){operands[0], operands[1], operands[2], LLVMTypeOf(call), bits, expansions[i].variant});
         if (result) ir_replace(call, result);
@@ -262,5 +256,5 @@ void lower_intrinsics(struct unit *unit) {
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         if (ir_callee(instruction) && LLVMGetIntrinsicID(ir_callee(instruction))) lower_intrinsic(instruction);
     }
-    run_passes(unit->module, "instsimplify,adce");
+    run_gpu_passes(unit->module, "instsimplify,adce");
 }

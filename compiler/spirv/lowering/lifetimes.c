@@ -25,7 +25,6 @@ static struct variables find_variables(LLVMValueRef function) {
     }
     for (size_t i = 0; i < count; i++) value_set_add(&variables.set, sorted[i]);
     variables.overlaps = allocate(variables.set.count * variables.set.count, sizeof(bool));
-    free((void *)sorted);
     return variables;
 }
 

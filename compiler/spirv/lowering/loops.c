@@ -3,6 +3,6 @@
 #include "compiler/spirv/lowering/stages.h"
 
 void simplify_loops(struct unit *unit) {
-    run_passes(unit->module, "lower-switch,unreachableblockelim");
+    run_gpu_passes(unit->module, "lower-switch,unreachableblockelim");
     make_reducible(unit->module);
 }

@@ -21,7 +21,6 @@ static LLVMValueRef add_offsets(LLVMValueRef sum, LLVMValueRef address) {
     struct offsets offsets = offsets_of(address);
     for (size_t i = 0; i < offsets.count; i++)
         sum = add_scaled(sum, offsets.terms[i].index, offsets.terms[i].scale, bits_in(LLVMTypeOf(sum)));
-    free(offsets.terms);
     return build_with(LLVMAdd, sum, offsets.constant);
 }
 
@@ -38,23 +37,23 @@ static LLVMValueRef low_half(struct low_halves *known, LLVMValueRef pointer) {
     if (index >= 0) return known->halves[index];
     if (builtin_of(pointer) == BUILTIN_SHARED || builtin_of(pointer) == BUILTIN_PRIVATE) return ir_i32(0);
     if (LLVMIsAPHINode(pointer)) {
-        place_before(pointer);
-        LLVMValueRef phi = remember(known, pointer, LLVMBuildPhi(here(), word_type(), ""));
+        insert_before(pointer);
+        LLVMValueRef phi = remember(known, pointer, LLVMBuildPhi(builder(), word_type(), ""));
         for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++)
             add_incoming(phi, low_half(known, LLVMGetIncomingValue(pointer, i)), LLVMGetIncomingBlock(pointer, i));
         return phi;
     }
     if (LLVMIsAGetElementPtrInst(pointer)) {
         LLVMValueRef base = low_half(known, LLVMGetOperand(pointer, 0));
-        place_before(pointer);
+        insert_before(pointer);
         return remember(known, pointer, add_offsets(base, pointer));
     }
     if (LLVMIsASelectInst(pointer)) {
         LLVMValueRef a = low_half(known, LLVMGetOperand(pointer, 1)), b = low_half(known, LLVMGetOperand(pointer, 2));
-        place_before(pointer);
+        insert_before(pointer);
         return remember(known, pointer, build_select(LLVMGetOperand(pointer, 0), a, b));
     }
-    if (!LLVMIsAConstant(pointer)) place_after(pointer);
+    if (!LLVMIsAConstant(pointer)) insert_after(pointer);
     return remember(known, pointer, build_resize(build_bits(pointer), WORD_BITS));
 }
 
@@ -63,7 +62,6 @@ static bool steps_by_words(LLVMValueRef pointer) {
     struct offsets offsets = offsets_of(pointer);
     bool steps = true;
     for (size_t i = 0; i < offsets.count; i++) steps &= offsets.terms[i].scale % WORD_BYTES == 0;
-    free(offsets.terms);
     return steps;
 }
 
@@ -75,7 +73,6 @@ static void add_word_steps(struct place *place, LLVMValueRef pointer) {
     for (size_t i = 0; i < offsets.count; i++)
         place->words = add_scaled(place->words, offsets.terms[i].index, offsets.terms[i].scale / WORD_BYTES, WORD_BITS);
     place->constant += offsets.constant;
-    free(offsets.terms);
 }
 
 /// Builds before the access, where it leaves the place.
@@ -88,7 +85,7 @@ static struct place place_in(enum space space, LLVMValueRef access, struct low_h
         is_invariant(access) && place.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
     while (steps_by_words(root)) root = LLVMGetOperand(root, 0);
     if (space != SPACE_GLOBAL) place.base = low_half(known, root);
-    place_before(access);
+    insert_before(access);
     if (space == SPACE_GLOBAL)
         place.base = build_bits(pointer);
     else
@@ -117,21 +114,21 @@ static LLVMValueRef lower_access(LLVMValueRef access, unsigned spaces, struct lo
     if (count == 1 && !is_atomic(access)) return build_access(&places[0], access);
 
     LLVMValueRef tag = build_resize(build_with(LLVMLShr, build_bits(pointer_of_access(access)), WORD_BITS), WORD_BITS);
-    cut_before(access);
-    LLVMBasicBlockRef next = LLVMGetInsertBlock(here());
-    place_before(access);
-    LLVMValueRef result = LLVMIsAStoreInst(access) ? NULL : LLVMBuildPhi(here(), LLVMTypeOf(access), "");
+    split_block_before(access);
+    LLVMBasicBlockRef next = LLVMGetInsertBlock(builder());
+    insert_before(access);
+    LLVMValueRef result = LLVMIsAStoreInst(access) ? NULL : LLVMBuildPhi(builder(), LLVMTypeOf(access), "");
     for (size_t i = 0; i < count; i++) {
-        LLVMPositionBuilderAtEnd(here(), next);
+        LLVMPositionBuilderAtEnd(builder(), next);
         if (i + 1 < count) {
             LLVMBasicBlockRef matched = new_block();
             next = new_block();
             int64_t wanted = places[i].space == SPACE_SHARED ? SHARED_TAG : PRIVATE_TAG;
-            LLVMBuildCondBr(here(), build_compare_with(LLVMIntEQ, tag, wanted), matched, next);
-            LLVMPositionBuilderAtEnd(here(), matched);
+            LLVMBuildCondBr(builder(), build_compare_with(LLVMIntEQ, tag, wanted), matched, next);
+            LLVMPositionBuilderAtEnd(builder(), matched);
         }
         LLVMValueRef value = build_access(&places[i], access);
-        if (result) add_incoming(result, value, LLVMGetInsertBlock(here()));
+        if (result) add_incoming(result, value, LLVMGetInsertBlock(builder()));
         jump_to(access);
     }
     return result;
@@ -143,7 +140,7 @@ static void lower_address(LLVMValueRef instruction) {
         uint64_t tag = builtin == BUILTIN_SHARED ? SHARED_TAG : PRIVATE_TAG;
         ir_replace(instruction, LLVMConstIntToPtr(ir_i64(tag << WORD_BITS), LLVMTypeOf(instruction)));
     } else if (LLVMIsAGetElementPtrInst(instruction)) {
-        place_before(instruction);
+        insert_before(instruction);
         LLVMValueRef sum = add_offsets(build_bits(LLVMGetOperand(instruction, 0)), instruction);
         ir_replace(instruction, build_from_bits(sum, LLVMTypeOf(instruction)));
     }
@@ -166,5 +163,4 @@ void lower_memory(struct unit *unit) {
     value_set_free(&accesses.instructions);
     value_set_free(&known.pointers);
     free(accesses.spaces);
-    free((void *)known.halves);
 }

@@ -2,8 +2,6 @@
 #include "compiler/passes/lowering.h"
 #include "compiler/spirv/lowering/stages.h"
 
-#include <stdlib.h>
-
 #define BAD_CALL SUPPORT_PREFIX "bad_call"
 
 /// Functions are numbered in steps that keep the alignment that the optimizer may have assumed.
@@ -29,25 +27,25 @@ static LLVMValueRef address_of_function(size_t index) {
 
 /// Replaces a call through a pointer with a switch over the functions of its type.
 static void make_direct(LLVMValueRef call, const struct value_set *targets, LLVMValueRef bad_call) {
-    cut_before(call);
+    split_block_before(call);
     LLVMBasicBlockRef unknown = new_block();
     LLVMValueRef choice =
-        LLVMBuildSwitch(here(), build_resize(build_bits(LLVMGetCalledValue(call)), WORD_BITS), unknown, 0);
-    LLVMPositionBuilderAtEnd(here(), unknown);
-    LLVMSetInstructionCallConv(LLVMBuildCall2(here(), LLVMGlobalGetValueType(bad_call), bad_call, NULL, 0, ""),
+        LLVMBuildSwitch(builder(), build_resize(build_bits(LLVMGetCalledValue(call)), WORD_BITS), unknown, 0);
+    LLVMPositionBuilderAtEnd(builder(), unknown);
+    LLVMSetInstructionCallConv(LLVMBuildCall2(builder(), LLVMGlobalGetValueType(bad_call), bad_call, NULL, 0, ""),
                                LLVMGetFunctionCallConv(bad_call));
-    LLVMBuildUnreachable(here());
+    LLVMBuildUnreachable(builder());
 
-    place_before(call);
-    LLVMValueRef result = LLVMGetFirstUse(call) ? LLVMBuildPhi(here(), LLVMTypeOf(call), "") : NULL;
+    insert_before(call);
+    LLVMValueRef result = LLVMGetFirstUse(call) ? LLVMBuildPhi(builder(), LLVMTypeOf(call), "") : NULL;
     for (size_t i = 0; i < targets->count; i++) {
         if (LLVMGlobalGetValueType(targets->items[i]) != LLVMGetCalledFunctionType(call)) continue;
         LLVMBasicBlockRef block = new_block();
         LLVMAddCase(choice, ir_i32((uint32_t)(i + 1) * FUNCTION_ALIGNMENT), block);
-        LLVMPositionBuilderAtEnd(here(), block);
+        LLVMPositionBuilderAtEnd(builder(), block);
         LLVMValueRef direct = LLVMInstructionClone(call);
         LLVMSetOperand(direct, (unsigned)LLVMGetNumOperands(direct) - 1, targets->items[i]);
-        LLVMInsertIntoBuilder(here(), direct);
+        LLVMInsertIntoBuilder(builder(), direct);
         jump_to(call);
         if (result) add_incoming(result, direct, block);
     }
@@ -103,7 +101,7 @@ void optimize_module(struct job *job) {
     if (bad_call) LLVMSetLinkage(bad_call, LLVMExternalLinkage);
 
     // At -O0 this leaves the user's functions alone, and still spares the driver an unoptimized library.
-    run_passes(module, job->optimization == 3 ? "globaldce,default<O3>" : "globaldce,default<O2>");
+    run_gpu_passes(module, job->optimization == 3 ? "globaldce,default<O3>" : "globaldce,default<O2>");
 
     remove_empty_assembly(module, false);
     make_calls_direct(module, bad_call);
@@ -113,5 +111,5 @@ void optimize_module(struct job *job) {
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     }
-    run_passes(module, job->optimization ? "globaldce" : "function(sroa,early-cse,simplifycfg),globaldce");
+    run_gpu_passes(module, job->optimization ? "globaldce" : "function(sroa,early-cse,simplifycfg),globaldce");
 }

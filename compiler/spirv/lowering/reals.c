@@ -4,12 +4,6 @@
 
 enum { MAX_OPERANDS = 3 };
 
-static bool is_short(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
-}
-
-static bool is_double(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMDoubleTypeKind; }
-
 /// Whether the instruction does arithmetic on, or gives, a type that `matches`.
 static bool computes_with(LLVMValueRef instruction, bool (*matches)(LLVMTypeRef)) {
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -38,18 +32,17 @@ static bool computes_with(LLVMValueRef instruction, bool (*matches)(LLVMTypeRef)
 static LLVMTypeRef float_type(void) { return LLVMFloatTypeInContext(ir_context()); }
 
 static LLVMValueRef widen(LLVMValueRef value) {
-    if (!is_short(LLVMTypeOf(value))) return value;
+    if (!is_short_real(LLVMTypeOf(value))) return value;
     const char *name = kind_of(value) == LLVMHalfTypeKind ? SUPPORT_PREFIX "widen_half" : SUPPORT_PREFIX "widen_bfloat";
-    return build_from_bits(IR_CALL(here(), name, word_type(), build_resize(build_bits(value), WORD_BITS)),
-                           float_type());
+    return build_from_bits(BUILD_CALL(name, word_type(), build_resize(build_bits(value), WORD_BITS)), float_type());
 }
 
 static LLVMValueRef narrow(LLVMValueRef value, LLVMTypeRef type) {
     LLVMValueRef bits = build_bits(value);
-    if (is_double(LLVMTypeOf(value))) bits = IR_CALL(here(), SUPPORT_PREFIX "odd_from_double", word_type(), bits);
+    if (is_double(LLVMTypeOf(value))) bits = BUILD_CALL(SUPPORT_PREFIX "odd_from_double", word_type(), bits);
     const char *name =
         LLVMGetTypeKind(type) == LLVMHalfTypeKind ? SUPPORT_PREFIX "narrow_half" : SUPPORT_PREFIX "narrow_bfloat";
-    return build_from_bits(IR_CALL(here(), name, word_type(), bits), type);
+    return build_from_bits(BUILD_CALL(name, word_type(), bits), type);
 }
 
 /// Floats have over twice the digits, so a second rounding does no harm. Only a fused multiply-add needs more.
@@ -59,25 +52,25 @@ static LLVMValueRef compute_wider(struct unit *unit, LLVMValueRef instruction) {
     unsigned count = (unsigned)LLVMGetNumOperands(instruction) - (opcode == LLVMCall);
     for (unsigned i = 0; i < count && i < MAX_OPERANDS; i++) operands[i] = widen(LLVMGetOperand(instruction, i));
     switch (opcode) {
-    case LLVMFCmp: return LLVMBuildFCmp(here(), LLVMGetFCmpPredicate(instruction), operands[0], operands[1], "");
+    case LLVMFCmp: return LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), operands[0], operands[1], "");
     case LLVMFPTrunc: return operands[0];
     case LLVMFPExt:
     case LLVMFPToSI:
-    case LLVMFPToUI: return LLVMBuildCast(here(), opcode, operands[0], LLVMTypeOf(instruction), "");
+    case LLVMFPToUI: return LLVMBuildCast(builder(), opcode, operands[0], LLVMTypeOf(instruction), "");
     case LLVMSIToFP:
     case LLVMUIToFP: {
         LLVMValueRef integer = (opcode == LLVMSIToFP ? build_resize_signed : build_resize)(operands[0], 64);
-        return IR_CALL(here(), SUPPORT_PREFIX "odd_from_integer", word_type(), integer, ir_i32(opcode == LLVMSIToFP));
+        return BUILD_CALL(SUPPORT_PREFIX "odd_from_integer", word_type(), integer, ir_i32(opcode == LLVMSIToFP));
     }
     case LLVMCall: break;
     default: return build(opcode, operands[0], operands[1]);
     }
-    if (!is_short(LLVMTypeOf(instruction)) || count > MAX_OPERANDS)
+    if (!is_short_real(LLVMTypeOf(instruction)) || count > MAX_OPERANDS)
         ir_fatal(instruction, "%s cannot be built for vulkan", ir_name(ir_callee(instruction)));
     if (is_intrinsic(instruction, "fma")) {
         unit->has_doubles = true;
         for (unsigned i = 0; i < count; i++)
-            operands[i] = LLVMBuildFPExt(here(), operands[i], LLVMDoubleTypeInContext(ir_context()), "");
+            operands[i] = LLVMBuildFPExt(builder(), operands[i], LLVMDoubleTypeInContext(ir_context()), "");
         return build(LLVMFAdd, build(LLVMFMul, operands[0], operands[1]), operands[2]);
     }
     size_t length;
@@ -85,17 +78,17 @@ static LLVMValueRef compute_wider(struct unit *unit, LLVMValueRef instruction) {
 }
 
 static void lower_short(struct unit *unit, LLVMValueRef instruction) {
-    place_before(instruction);
+    insert_before(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     LLVMValueRef result = compute_wider(unit, instruction);
-    ir_replace(instruction, is_short(type) ? narrow(result, type) : result);
+    ir_replace(instruction, is_short_real(type) ? narrow(result, type) : result);
 }
 
 /// `single` is followed by its form for doubles.
 static void call_routine(LLVMValueRef instruction, enum spirv_routine single, unsigned count,
                          LLVMFastMathFlags excuses) {
     if (LLVMGetFastMathFlags(instruction) & excuses) return;
-    place_before(instruction);
+    insert_before(instruction);
     LLVMValueRef operands[MAX_OPERANDS];
     for (unsigned i = 0; i < count; i++) operands[i] = build_bits(LLVMGetOperand(instruction, i));
     LLVMTypeRef type = LLVMTypeOf(instruction);
@@ -107,13 +100,13 @@ static void call_routine(LLVMValueRef instruction, enum spirv_routine single, un
 void lower_reals(struct unit *unit) {
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         unit->has_doubles |= computes_with(instruction, is_double);
-        if (computes_with(instruction, is_short)) lower_short(unit, instruction);
+        if (computes_with(instruction, is_short_real)) lower_short(unit, instruction);
     }
     inline_support_functions(unit->module);
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
         if (changes_sign_only(instruction) &&
-            (is_short(type) || (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
+            (is_short_real(type) || (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
             change_sign_by_bits(instruction);
         else if (LLVMGetInstructionOpcode(instruction) == LLVMFDiv)
             call_routine(instruction, SPIRV_DIVIDE32, 2, LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal);

@@ -3,8 +3,6 @@
 #include "compiler/spirv/lowering/stages.h"
 #include "compiler/spirv/lowering/wide.h"
 
-#include <stdlib.h>
-
 struct rows {
     struct value_set values;
     LLVMValueRef **words;
@@ -53,7 +51,7 @@ static LLVMValueRef *compute_row(const struct rows *rows, LLVMValueRef instructi
     LLVMValueRef *words = zero_words(count);
     switch (opcode) {
     case LLVMPHI:
-        for (unsigned i = 0; i < count; i++) words[i] = LLVMBuildPhi(here(), word_type(), "");
+        for (unsigned i = 0; i < count; i++) words[i] = LLVMBuildPhi(builder(), word_type(), "");
         return words;
     case LLVMSelect: {
         struct wide a = wide_operand(rows, instruction, 1), b = wide_operand(rows, instruction, 2);
@@ -72,7 +70,7 @@ static LLVMValueRef *compute_row(const struct rows *rows, LLVMValueRef instructi
     case LLVMExtractElement:
         copy_bits(words, 0, wide_operand(rows, instruction, 0).words, member_offset(instruction), bits);
         return words;
-    default: free((void *)words);
+    default: break;
     }
     if (opcode == LLVMFreeze || opcode == LLVMBitCast) return wide_operand(rows, instruction, 0).words;
     if (is_aggregate(LLVMTypeOf(instruction))) return NULL;
@@ -87,7 +85,7 @@ static void split_instruction(struct rows *rows, LLVMValueRef instruction) {
     LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
     bool takes_row = first && needs_row(first) && !comes_from_memory(first);
     if (comes_from_memory(instruction) || !(takes_row || needs_row(instruction))) return;
-    place_before(instruction);
+    insert_before(instruction);
     if (LLVMIsAStoreInst(instruction)) {
         LLVMSetOperand(instruction, 0, value_in(row_of(rows, first), 0, LLVMTypeOf(first)));
     } else if (LLVMIsAICmpInst(instruction)) {
@@ -106,7 +104,7 @@ static void split_instruction(struct rows *rows, LLVMValueRef instruction) {
 
 static void finish_phi(const struct rows *rows, LLVMValueRef phi, const LLVMValueRef *phis) {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        place_at_use(phi, i);
+        insert_at_use(phi, i);
         LLVMValueRef value = LLVMGetIncomingValue(phi, i), *words = row_of(rows, value);
         for (unsigned j = 0; j < words_in(LLVMTypeOf(phi)); j++)
             add_incoming(phis[j], LLVMIsUndef(value) ? LLVMGetUndef(word_type()) : words[j],
@@ -122,7 +120,6 @@ void split_values(struct unit *unit) {
     for (size_t i = 0; i < rows.values.count; i++)
         if (LLVMIsAPHINode(rows.values.items[i])) finish_phi(&rows, rows.values.items[i], rows.words[i]);
     value_set_free(&rows.values);
-    free((void *)rows.words);
     flow_free(&flow);
-    run_passes(unit->module, "adce,early-cse,instsimplify,adce");
+    run_gpu_passes(unit->module, "adce,early-cse,instsimplify,adce");
 }

@@ -18,10 +18,9 @@ static bool holds_address(LLVMValueRef constant) {
 
 static LLVMValueRef address_of(const struct shared_layout *shared, LLVMValueRef global) {
     if (!ir_is_shared(global))
-        return ir_offset(here(), build_push_pointer(offsetof(struct spirv_push_constants, data)),
-                         data_offset_of(global));
-    return ir_offset(here(), build_builtin(BUILTIN_SHARED, ir_pointer_type(0), NULL, 0),
-                     shared->offsets[value_set_find(&shared->variables, global)]);
+        return build_offset(build_push_pointer(offsetof(struct spirv_push_constants, data)), data_offset_of(global));
+    return build_offset(build_builtin(BUILTIN_SHARED, ir_pointer_type(0), NULL, 0),
+                        shared->offsets[value_set_find(&shared->variables, global)]);
 }
 
 static LLVMValueRef expand(const struct shared_layout *shared, LLVMValueRef constant, LLVMValueRef user) {
@@ -32,8 +31,9 @@ static LLVMValueRef expand(const struct shared_layout *shared, LLVMValueRef cons
         LLVMValueRef whole = LLVMGetUndef(type);
         for (unsigned i = 0; i < member_count(type); i++) {
             LLVMValueRef member = expand(shared, LLVMGetAggregateElement(constant, i), user);
-            whole = kind_of(whole) == LLVMVectorTypeKind ? LLVMBuildInsertElement(here(), whole, member, ir_i32(i), "")
-                                                         : LLVMBuildInsertValue(here(), whole, member, i, "");
+            whole = kind_of(whole) == LLVMVectorTypeKind
+                        ? LLVMBuildInsertElement(builder(), whole, member, ir_i32(i), "")
+                        : LLVMBuildInsertValue(builder(), whole, member, i, "");
         }
         return whole;
     }
@@ -47,16 +47,15 @@ static LLVMValueRef expand(const struct shared_layout *shared, LLVMValueRef cons
             LLVMValueRef index = build_resize_signed(expand(shared, offsets.terms[i].index, user), 64);
             sum = build(LLVMAdd, sum, build_with(LLVMMul, index, offsets.terms[i].scale));
         }
-        free(offsets.terms);
         if (LLVMIsAConstant(first)) return build_from_bits(build(LLVMAdd, build_bits(first), sum), type);
-        return LLVMBuildGEP2(here(), ir_integer_type(8), first, &sum, 1, "");
+        return LLVMBuildGEP2(builder(), ir_integer_type(8), first, &sum, 1, "");
     }
     case LLVMPtrToInt:
     case LLVMIntToPtr:
-    case LLVMTrunc: return LLVMBuildCast(here(), opcode, first, type, "");
+    case LLVMTrunc: return LLVMBuildCast(builder(), opcode, first, type, "");
     // LLVM may leave a cast between vectors unfolded. Freezing keeps the builder from making the same constant again.
-    case LLVMBitCast: return LLVMBuildBitCast(here(), LLVMBuildFreeze(here(), first, ""), type, "");
-    case LLVMExtractElement: return LLVMBuildExtractElement(here(), first, LLVMGetOperand(constant, 1), "");
+    case LLVMBitCast: return LLVMBuildBitCast(builder(), LLVMBuildFreeze(builder(), first, ""), type, "");
+    case LLVMExtractElement: return LLVMBuildExtractElement(builder(), first, LLVMGetOperand(constant, 1), "");
     case LLVMAdd:
     case LLVMSub:
     case LLVMXor: return build(opcode, first, expand(shared, LLVMGetOperand(constant, 1), user));
@@ -90,7 +89,7 @@ void lower_variables(struct unit *unit) {
         for (int i = 0, count = LLVMGetNumOperands(instruction); i < count; i++) {
             LLVMValueRef operand = LLVMGetOperand(instruction, i);
             if (!holds_address(operand)) continue;
-            place_at_use(instruction, i);
+            insert_at_use(instruction, i);
             LLVMSetOperand(instruction, i, expand(&shared, operand, instruction));
         }
     }

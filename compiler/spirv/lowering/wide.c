@@ -1,7 +1,5 @@
 #include "compiler/spirv/lowering/wide.h"
 
-#include <stdlib.h>
-
 static unsigned count_for(uint64_t bits) { return (unsigned)(round_up(bits, WORD_BITS) / WORD_BITS); }
 
 static LLVMValueRef *trimmed(LLVMValueRef *words, uint64_t bits) {
@@ -38,7 +36,7 @@ static LLVMValueRef take_word(LLVMValueRef *sum) {
 static LLVMValueRef *add(struct wide a, struct wide b, bool subtracts) {
     LLVMValueRef *words = zero_words(count_for(a.bits)), sum = ir_i64(subtracts);
     for (unsigned i = 0; i < count_for(a.bits); i++) {
-        sum = plus(plus(sum, a.words[i]), subtracts ? LLVMBuildNot(here(), b.words[i], "") : b.words[i]);
+        sum = plus(plus(sum, a.words[i]), subtracts ? LLVMBuildNot(builder(), b.words[i], "") : b.words[i]);
         words[i] = take_word(&sum);
     }
     return trimmed(words, a.bits);
@@ -82,7 +80,6 @@ static LLVMValueRef *shift(LLVMOpcode opcode, struct wide a, LLVMValueRef distan
             LLVMIsNull(rest)
                 ? row[i]
                 : build(LLVMOr, build(along, row[i], rest), build(against, build_with(against, row[i + 1], 1), others));
-    free((void *)row);
     return trimmed(extended, a.bits);
 }
 
