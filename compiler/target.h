@@ -1,6 +1,7 @@
 // A target turns the portable module into one image. Adding one means a folder like nvptx and a row in targets.c.
 #pragma once
 
+#include "common/device_symbols.h"
 #include "common/manifest.h"
 
 #include <llvm-c/Core.h>
@@ -51,12 +52,7 @@ struct target {
     void (*compile)(struct job *job, struct text *code);
 };
 
-#define SHARED_SECTION "cgpu.shared"
 #define SYSTEM_SCOPE "cgpu.system"
-/// A layer may declare functions and variables with this prefix for its target to lower.
-#define BUILTIN_PREFIX "__cgpu_builtin_"
-/// A layer's functions with this prefix are support functions, for its target to call.
-#define SUPPORT_PREFIX "__cgpu_support_"
 
 extern const struct target nvptx_target, amdgcn_target, spirv_target, cpu_target;
 /// Ends with NULL.

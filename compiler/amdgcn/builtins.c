@@ -8,11 +8,11 @@ static const struct fence {
     const char *name, *scope;
     LLVMAtomicOrdering ordering;
 } fences[] = {
-    {BUILTIN_PREFIX "release_block", "workgroup", LLVMAtomicOrderingRelease},
-    {BUILTIN_PREFIX "acquire_block", "workgroup", LLVMAtomicOrderingAcquire},
-    {BUILTIN_PREFIX "fence_block", "workgroup", LLVMAtomicOrderingSequentiallyConsistent},
-    {BUILTIN_PREFIX "release_wave", "wavefront", LLVMAtomicOrderingRelease},
-    {BUILTIN_PREFIX "acquire_wave", "wavefront", LLVMAtomicOrderingAcquire},
+    {AMDGCN_RELEASE_BLOCK, "workgroup", LLVMAtomicOrderingRelease},
+    {AMDGCN_ACQUIRE_BLOCK, "workgroup", LLVMAtomicOrderingAcquire},
+    {AMDGCN_FENCE_BLOCK, "workgroup", LLVMAtomicOrderingSequentiallyConsistent},
+    {AMDGCN_RELEASE_WAVE, "wavefront", LLVMAtomicOrderingRelease},
+    {AMDGCN_ACQUIRE_WAVE, "wavefront", LLVMAtomicOrderingAcquire},
 };
 
 /// Starts the body of a builtin. Returns false if the module does not use it.
@@ -38,14 +38,14 @@ void amdgcn_assemble(const char *code) {
 
 // LLVM's intrinsic for this claims to touch no memory, so the record of the failure could be written after it.
 static void define_end_wave(LLVMModuleRef module) {
-    if (!define(LLVMGetNamedFunction(module, BUILTIN_PREFIX "end_wave"))) return;
+    if (!define(LLVMGetNamedFunction(module, AMDGCN_END_WAVE))) return;
     amdgcn_assemble("s_endpgm");
     LLVMBuildRetVoid(builder());
 }
 
 // The code generator defines a descriptor, "name.kd", for each kernel. Comparing those costs nothing until a failure.
 static void define_find_kernel(const struct job *job) {
-    LLVMValueRef builtin = LLVMGetNamedFunction(job->module, BUILTIN_PREFIX "find_kernel"), index = ir_i32(0);
+    LLVMValueRef builtin = LLVMGetNamedFunction(job->module, AMDGCN_FIND_KERNEL), index = ir_i32(0);
     if (!define(builtin)) return;
     for (uint32_t i = 1; i < job->manifest->kernel_count; i++) {
         const char *name = format_text("%s.kd", job->manifest->kernels[i].name);
@@ -63,6 +63,6 @@ void amdgcn_lower_builtins(const struct job *job) {
     define_end_wave(job->module);
     define_find_kernel(job);
     // The code generator puts an external shared array of no length after the static ones.
-    LLVMValueRef dynamic_shared = LLVMGetNamedGlobal(job->module, BUILTIN_PREFIX "dynamic_shared");
+    LLVMValueRef dynamic_shared = LLVMGetNamedGlobal(job->module, AMDGCN_DYNAMIC_SHARED);
     if (dynamic_shared) LLVMSetAlignment(ir_move_global(dynamic_shared, SPACE_SHARED), DYNAMIC_SHARED_ALIGNMENT);
 }

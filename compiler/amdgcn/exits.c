@@ -69,7 +69,7 @@ static void allow_return(LLVMValueRef call) {
     ir_remove_attribute(ir_function_of(call), LLVMAttributeReturnIndex, "noundef");
 }
 
-/// Leaves the place just before the new return.
+/// Leaves the insertion point just before the new return.
 static void return_if(LLVMValueRef condition, LLVMValueRef next) {
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(ir_function_of(next)));
     split_block_before(next);

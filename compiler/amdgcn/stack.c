@@ -23,7 +23,7 @@ static void add_reserver(LLVMModuleRef module, uint64_t size) {
 }
 
 static void provide_headroom(LLVMModuleRef module, const struct manifest *manifest, uint32_t headroom) {
-    LLVMValueRef builtin = LLVMGetNamedFunction(module, BUILTIN_PREFIX "stack_headroom");
+    LLVMValueRef builtin = LLVMGetNamedFunction(module, AMDGCN_STACK_HEADROOM);
     if (builtin)
         FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
     add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);

@@ -7,12 +7,11 @@
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
 
-static const char *const warp_calls[] = {"__cgpu_sync_warp", "__cgpu_ballot",    "__cgpu_uniform",
-                                         "__cgpu_shuffle",   "__cgpu_read_lane", "__cgpu_warp_reduce_"};
+static const char *const warp_calls[] = {WARP_CALL_SYMBOLS};
 
 static bool is_warp_function(LLVMValueRef function) {
     for (size_t i = 0; function && i < COUNT_OF(warp_calls); i++)
-        if (starts_with(ir_name(function), warp_calls[i])) return true;
+        if (strcmp(ir_name(function), warp_calls[i]) == 0) return true;
     return false;
 }
 
@@ -59,7 +58,7 @@ void cpu_check_call_paths(struct job *job) {
                 LLVMValueRef site = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
                 if (!is_kernel) {
                     insert_before(call);
-                    BUILD_CALL("__cgpu_check_call_path", ir_void_type(), own_path, own_report, site);
+                    BUILD_CALL(CPU_CHECK_CALL_PATH, ir_void_type(), own_path, own_report, site);
                 }
             } else if (ir_is_indirect_call(call) ? through_pointers : value_set_find(&callers, ir_callee(call)) >= 0) {
                 insert_before(call);

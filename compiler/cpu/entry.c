@@ -58,7 +58,7 @@ static void add_run_function(struct job *job, size_t index) {
     if (kernel->argument_size) ir_add_attribute(run, ARGUMENTS + 1, "dereferenceable", kernel->argument_size);
     insert_at_end(LLVMGetFirstBasicBlock(run));
     LLVMValueRef call =
-        BUILD_CALL(SUPPORT_PREFIX "run", ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
+        BUILD_CALL(CPU_RUN, ir_void_type(), LLVMGetParam(run, WORKER), LLVMGetParam(run, ARGUMENTS),
                    needs_fibers(kernel) ? ir_i32(1) : LLVMGetParam(run, COUNT), thread, ir_i32((uint32_t)index));
     LLVMBuildRetVoid(builder());
     LLVMMetadataRef description = LLVMGetSubprogram(kernel_function(job, index));
@@ -74,7 +74,7 @@ static void add_declare_function(struct job *job, size_t index) {
     for (size_t i = 0; i < reached.count; i++) {
         LLVMValueRef variable = reached.items[i];
         if (ir_is_shared(variable))
-            BUILD_CALL(SUPPORT_PREFIX "declare_shared", ir_void_type(), LLVMGetParam(declare, 0), variable,
+            BUILD_CALL(CPU_DECLARE_SHARED, ir_void_type(), LLVMGetParam(declare, 0), variable,
                        ir_i64(ir_size_of(job->module, LLVMGlobalGetValueType(variable))),
                        ir_make_string(job->module, source_name(ir_name(variable))));
     }

@@ -4,8 +4,7 @@
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
 
-/// The layer passes each thread's x through this, as (x, first, last).
-#define ROW_MARK "__cgpu_builtin_within_row"
+/// The layer passes each thread's x through CPU_WITHIN_ROW, with these arguments.
 enum { MARK_INDEX, MARK_FIRST, MARK_LAST };
 
 /// A smaller constant is more likely to pick some of each row's threads, or to be a lower limit.
@@ -128,7 +127,7 @@ void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine) {
     bool versions = has_rows && job->optimization >= 2 && !job->manifest->checked && !job->sanitize_address;
     if (versions) ir_run_passes(job->module, "thinlto-pre-link<O1>", machine, false);
 
-    LLVMValueRef function = LLVMGetNamedFunction(job->module, ROW_MARK);
+    LLVMValueRef function = LLVMGetNamedFunction(job->module, CPU_WITHIN_ROW);
     if (!function) return;
     FOR_EACH_USE(use, function) {
         LLVMValueRef mark = LLVMGetUser(use);

@@ -58,7 +58,7 @@ static void settle_half_conversions(LLVMModuleRef module) {
 static void replace_fma_with_software(LLVMModuleRef module) {
     FOR_EACH_FUNCTION(function, module) {
         if (!starts_with(ir_name(function), "llvm.fma.")) continue;
-        const char *name = ends_with(ir_name(function), "f64") ? SUPPORT_PREFIX "fma" : SUPPORT_PREFIX "fmaf";
+        const char *name = ends_with(ir_name(function), "f64") ? CPU_FMA : CPU_FMAF;
         FOR_EACH_USE(use, function) replace_with_call(LLVMGetUser(use), name, true);
     }
 }
@@ -144,8 +144,8 @@ static void compile(struct job *job, struct text *code) {
     if (!job->debug && !job->sanitize_address) LLVMStripModuleDebugInfo(module);
     settle_half_conversions(module);
     if (!architecture->has_fma) replace_fma_with_software(module);
-    LLVMValueRef query = LLVMGetNamedFunction(module, "__cgpu_kernel_index");
-    if (query) LLVMReplaceAllUsesWith(query, LLVMGetNamedFunction(module, SUPPORT_PREFIX "kernel_index"));
+    LLVMValueRef query = LLVMGetNamedFunction(module, SYMBOL_KERNEL_INDEX);
+    if (query) LLVMReplaceAllUsesWith(query, LLVMGetNamedFunction(module, CPU_KERNEL_INDEX));
     cpu_add_entry_points(job);
     FOR_EACH_GLOBAL(global, module) make_thread_local(global);
     FOR_EACH_FUNCTION(function, module) add_attributes(job, function);

@@ -11,7 +11,7 @@ static void guard_operands(LLVMValueRef division, LLVMValueRef dividend, LLVMVal
         overflows = LLVMBuildAnd(builder(), LLVMBuildICmp(builder(), LLVMIntEQ, dividend, least, ""),
                                  LLVMBuildICmp(builder(), LLVMIntEQ, divisor, LLVMConstAllOnes(type), ""), "");
     }
-    BUILD_CALL("__cgpu_check_division", ir_void_type(), LLVMBuildIsNull(builder(), divisor, ""), overflows,
+    BUILD_CALL(CPU_CHECK_DIVISION, ir_void_type(), LLVMBuildIsNull(builder(), divisor, ""), overflows,
                ir_make_string(LLVMGetGlobalParent(ir_function_of(division)), ir_site(division)));
 }
 
@@ -43,7 +43,7 @@ static void report(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef 
     if (LLVMIsAAllocaInst(base) || (LLVMIsAGlobalVariable(base) && !ir_is_shared(base))) return;
     LLVMValueRef site = ir_make_string(LLVMGetGlobalParent(ir_function_of(instruction)), ir_site(instruction));
     insert_before(instruction);
-    BUILD_CALL("__cgpu_watch_access", ir_void_type(), pointer, size, ir_i32(writes), site);
+    BUILD_CALL(CPU_WATCH_ACCESS, ir_void_type(), pointer, size, ir_i32(writes), site);
 }
 
 /// An access of no bytes tells the twin that the thread has ordered its memory, as a lock does.
@@ -51,16 +51,16 @@ static void report_ordering(LLVMValueRef instruction) {
     report(instruction, LLVMConstNull(ir_pointer_type(0)), ir_i64(0), false);
 }
 
+static bool calls_library(LLVMValueRef call, const char *names) {
+    return ir_callee(call) && LLVMIsDeclaration(ir_callee(call)) && is_any_of(ir_name(ir_callee(call)), names);
+}
+
 static void watch_call(LLVMValueRef call) {
-    const char *name = ir_callee(call) ? ir_name(ir_callee(call)) : "";
-    if (starts_with(name, "gpu_fence_")) report_ordering(call);
-    const char *operation = LLVMIsAMemIntrinsic(call)      ? name + strlen("llvm.")
-                            : starts_with(name, "__cgpu_") ? name + strlen("__cgpu_")
-                                                           : name;
-    bool copies = starts_with(operation, "memcpy") || starts_with(operation, "memmove");
-    if ((!copies && !starts_with(operation, "memset")) || !LLVMIsDeclaration(ir_callee(call)) ||
-        LLVMGetNumArgOperands(call) < 3)
-        return;
+    if (calls_library(call, SYMBOL_FENCE_BLOCK "," SYMBOL_FENCE_DEVICE)) report_ordering(call);
+    bool fills = LLVMIsAMemSetInst(call) || calls_library(call, "memset," SYMBOL_MEMSET);
+    bool copies =
+        LLVMIsAMemIntrinsic(call) ? !fills : calls_library(call, "memcpy,memmove," SYMBOL_MEMCPY "," SYMBOL_MEMMOVE);
+    if (!(copies || fills) || LLVMGetNumArgOperands(call) < 3) return;
     if (copies) report(call, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), false);
     report(call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2), true);
 }
@@ -81,7 +81,7 @@ static void watch(LLVMModuleRef module, LLVMValueRef instruction) {
 }
 
 void cpu_watch_accesses(struct job *job) {
-    bool has_shared = LLVMGetNamedFunction(job->module, "gpu_dynamic_shared");
+    bool has_shared = LLVMGetNamedFunction(job->module, SYMBOL_DYNAMIC_SHARED);
     FOR_EACH_GLOBAL(global, job->module) has_shared |= ir_is_shared(global);
     if (!has_shared) return;
     FOR_EACH_FUNCTION(function, job->module)

@@ -58,11 +58,6 @@ static bool take_value(struct parser *parser, const char *argument, const char *
     return true;
 }
 
-static bool is_any_of(const char *argument, const char *list) {
-    struct strings names = split_at_commas(list);
-    return strings_contain(&names, argument);
-}
-
 static bool take_depfile_option(struct parser *parser, const char *argument) {
     struct options *options = &parser->options;
     const char *value;

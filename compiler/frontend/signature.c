@@ -111,7 +111,7 @@ static struct manifest_parameter read_parameter(CXCursor cursor, size_t index) {
     if (plain.kind == CXType_Pointer || clang_getArrayElementType(plain).kind != CXType_Invalid) {
         parameter.kind = PARAMETER_POINTER;
         element = plain.kind == CXType_Pointer ? clang_getPointeeType(plain) : clang_getArrayElementType(plain);
-    } else if (plain.kind == CXType_Record && is_annotated(clang_getTypeDeclaration(plain), "cgpu.slice")) {
+    } else if (plain.kind == CXType_Record && is_annotated(clang_getTypeDeclaration(plain), SLICE_ANNOTATION)) {
         parameter.kind = PARAMETER_SLICE;
         struct fields fields = fields_of(plain);
         if (fields.count) element = clang_getPointeeType(clang_getCursorType(fields.items[0]));

@@ -5,26 +5,37 @@
 /// The state of Tarjan's search for strongly connected components.
 struct search {
     struct call_graph graph;
-    struct value_set seen;
+    struct value_set seen, address_taken;
     struct call_node *open;
     size_t open_count, cycle_count;
 };
 
-/// Returns the earliest function that is still open and that this one reaches.
+static size_t visit(struct search *search, LLVMValueRef function);
+
+/// Returns the earliest function that is still open and that the callee reaches, or SIZE_MAX.
+static size_t follow(struct search *search, LLVMValueRef callee) {
+    if (value_set_find(&search->graph.functions, callee) >= 0) return SIZE_MAX;
+    ptrdiff_t seen = value_set_find(&search->seen, callee);
+    return seen < 0 ? visit(search, callee) : (size_t)seen;
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
 static size_t visit(struct search *search, LLVMValueRef function) {
-    size_t own = search->seen.count, earliest = own, depth = search->open_count;
+    size_t own = search->seen.count, earliest = SIZE_MAX, depth = search->open_count;
+    bool calls_through_pointers = false;
     value_set_add(&search->seen, function);
     APPEND(search->open, search->open_count) = (struct call_node){.function = function};
     FOR_EACH_INSTRUCTION(instruction, function) {
+        calls_through_pointers |= ir_is_indirect_call(instruction);
         LLVMValueRef callee = ir_callee(instruction);
         if (!callee || LLVMIsDeclaration(callee)) continue;
         value_set_add(&search->open[depth].calls, instruction);
-        if (value_set_find(&search->graph.functions, callee) >= 0) continue;
-        ptrdiff_t seen = value_set_find(&search->seen, callee);
-        size_t reached = seen < 0 ? visit(search, callee) : (size_t)seen;
-        if (reached <= own) search->open[depth].is_recursive = true;
-        if (reached < earliest) earliest = reached;
+        earliest = least(earliest, follow(search, callee));
     }
+    for (size_t i = 0; calls_through_pointers && i < search->address_taken.count; i++)
+        earliest = least(earliest, follow(search, search->address_taken.items[i]));
+    search->open[depth].is_recursive = earliest <= own;
     if (earliest < own) return earliest;
     for (; search->open_count > depth; search->open_count--) {
         struct call_node node = search->open[search->open_count - 1];
@@ -34,15 +45,28 @@ static size_t visit(struct search *search, LLVMValueRef function) {
         value_set_add(&search->graph.functions, node.function);
     }
     search->cycle_count++;
-    return own;
+    return SIZE_MAX;
+}
+
+static struct call_graph end_search(struct search *search) {
+    value_set_free(&search->seen);
+    value_set_free(&search->address_taken);
+    free(search->open);
+    return search->graph;
 }
 
 struct call_graph call_graph_of(LLVMValueRef root) {
     struct search search = {0};
     visit(&search, root);
-    value_set_free(&search.seen);
-    free(search.open);
-    return search.graph;
+    return end_search(&search);
+}
+
+struct call_graph call_graph_of_module(LLVMModuleRef module) {
+    struct search search = {0};
+    FOR_EACH_FUNCTION(function, module)
+        if (ir_is_address_taken(function)) value_set_add(&search.address_taken, function);
+    FOR_EACH_FUNCTION(function, module) follow(&search, function);
+    return end_search(&search);
 }
 
 void call_graph_free(struct call_graph *graph) {

@@ -1,22 +1,25 @@
-// The graph of a module's calls, which must all be direct.
+// The graph of a module's calls, and its cycles.
 #pragma once
 
 #include "compiler/ir/ir.h"
 
 struct call_node {
     LLVMValueRef function;
-    struct value_set calls; ///< The calls that it makes of the module's other functions, or of itself.
+    struct value_set calls; ///< The direct calls that it makes of the module's other functions, or of itself.
     size_t cycle;           ///< Functions that can reach each other share this number. Callees have lower ones.
     bool is_recursive;
 };
 
-/// Holds the functions that the root reaches. Callees come before their callers, recursion aside, and the root last.
+/// Callees come before their callers, recursion aside.
 struct call_graph {
     struct value_set functions;
     struct call_node *nodes;
 };
 
+/// The functions that the root reaches by direct calls. The root is the last.
 struct call_graph call_graph_of(LLVMValueRef root);
+/// Every function. A call through a pointer counts as a call of each function whose address is taken.
+struct call_graph call_graph_of_module(LLVMModuleRef module);
 void call_graph_free(struct call_graph *graph);
 size_t callee_index(const struct call_graph *graph, LLVMValueRef call);
 

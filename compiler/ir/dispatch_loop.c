@@ -1,9 +1,11 @@
 #include "compiler/ir/dispatch_loop.h"
 
+#include "common/device_symbols.h"
 #include "compiler/ir/flow.h"
-#include "compiler/spirv/builtins.h"
 
 #include <stdlib.h>
+
+#define YIELD BUILTIN_PREFIX "yield"
 
 enum { START };
 
@@ -34,49 +36,52 @@ void add_yields(LLVMValueRef function, struct value_set *calls) {
         if (flow.nodes[node].loop != node || !needs_yield(&flow, has_call, node)) continue;
         LLVMValueRef first = LLVMGetFirstInstruction(flow.nodes[node].block);
         (LLVMIsAPHINode(first) ? insert_after : insert_before)(first);
-        value_set_add(calls, build_builtin(BUILTIN_YIELD, ir_void_type(), NULL, 0));
+        value_set_add(calls, build_call(YIELD, ir_void_type(), NULL, 0));
         has_call[node] = true;
     }
     free(has_call);
     flow_free(&flow);
 }
 
-struct hub open_hub(LLVMValueRef function, unsigned slot_count) {
-    struct hub hub = {.place = add_variable(function, word_type()),
-                      .place_count = START + 1,
-                      .slots = add_slot_variables(function, slot_count),
-                      .slot_count = slot_count};
+bool is_yield(LLVMValueRef instruction) { return ir_calls(instruction, YIELD); }
+
+struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_count) {
+    struct dispatch_loop loop = {.state = add_variable(function, word_type()),
+                                 .state_count = START + 1,
+                                 .slots = add_slot_variables(function, slot_count),
+                                 .slot_count = slot_count};
     LLVMValueRef first = ir_first_instruction(function);
     while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
     split_block_before(first);
-    hub.header = new_block();
-    write_variable(hub.place, ir_i32(START));
-    clear_slots(&hub, 0, slot_count);
-    LLVMValueRef entrance = LLVMBuildBr(builder(), hub.header);
-    insert_at_end(hub.header);
-    hub.dispatch = LLVMBuildSwitch(builder(), read_variable(hub.place), LLVMGetInstructionParent(first), 0);
+    loop.header = new_block();
+    write_variable(loop.state, ir_i32(START));
+    clear_slots(&loop, 0, slot_count);
+    LLVMValueRef entrance = LLVMBuildBr(builder(), loop.header);
+    insert_at_end(loop.header);
+    loop.dispatch = LLVMBuildSwitch(builder(), read_variable(loop.state), LLVMGetInstructionParent(first), 0);
     insert_before(entrance);
-    return hub;
+    return loop;
 }
 
-LLVMValueRef add_place(struct hub *hub, LLVMBasicBlockRef block) {
-    LLVMValueRef place = ir_i32(hub->place_count++);
-    LLVMAddCase(hub->dispatch, place, block);
-    return place;
+LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block) {
+    LLVMValueRef state = ir_i32(loop->state_count++);
+    LLVMAddCase(loop->dispatch, state, block);
+    return state;
 }
 
-void go_to_place(const struct hub *hub, LLVMValueRef place, LLVMBasicBlockRef way) {
-    write_variable(hub->place, place);
-    LLVMBuildBr(builder(), way);
+void go_to_state(const struct dispatch_loop *loop, LLVMValueRef state, LLVMBasicBlockRef target) {
+    write_variable(loop->state, state);
+    LLVMBuildBr(builder(), target);
 }
 
-void go_round(struct hub *hub, const struct crossing *crossing, unsigned first_slot, LLVMBasicBlockRef way) {
-    carry_in_variables(crossing, hub->slots + first_slot, hub->slot_count - first_slot);
-    split_block_before(crossing->call);
-    go_to_place(hub, add_place(hub, LLVMGetInstructionParent(crossing->call)), way);
-    insert_before(crossing->call);
+void suspend_at(struct dispatch_loop *loop, const struct suspend_point *point, unsigned first_slot,
+                LLVMBasicBlockRef target) {
+    carry_in_variables(point, loop->slots + first_slot, loop->slot_count - first_slot);
+    split_block_before(point->call);
+    go_to_state(loop, add_state(loop, LLVMGetInstructionParent(point->call)), target);
+    insert_before(point->call);
 }
 
-void clear_slots(const struct hub *hub, unsigned first, unsigned end) {
-    for (unsigned i = first; i < end; i++) write_variable(hub->slots[i], LLVMGetUndef(word_type()));
+void clear_slots(const struct dispatch_loop *loop, unsigned first, unsigned end) {
+    for (unsigned i = first; i < end; i++) write_variable(loop->slots[i], LLVMGetUndef(word_type()));
 }

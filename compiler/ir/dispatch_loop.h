@@ -1,33 +1,35 @@
 // A loop around the rest of a function, through which a thread can get from any block to any other:
 //
-//     for (place = START;;)
-//         switch (place) { ...the function, which runs until it sets `place` and continues... }
+//     for (state = START;;)
+//         switch (state) { ...the function, which runs until it sets `state` and continues... }
 #pragma once
 
 #include "compiler/ir/liveness.h"
 
-struct hub {
-    LLVMValueRef place;    ///< The variable.
+struct dispatch_loop {
+    LLVMValueRef state;    ///< The variable.
     LLVMValueRef dispatch; ///< The switch on it.
     LLVMBasicBlockRef header;
-    uint32_t place_count;
-    LLVMValueRef *slots; ///< Variables of one word, for what threads take along.
+    uint32_t state_count;
+    LLVMValueRef *slots; ///< Variables of one word, for the values that are live across suspend points.
     unsigned slot_count;
 };
 
-/// Coming back from the hub into the middle of a loop would give that loop a second entry, and mending that costs a phi
-/// for each live value and each such loop. So this breaks the loops around `calls` up: where one could still go round
-/// without passing a call, it gets a BUILTIN_YIELD, which joins `calls`. Needs reducible flow.
+/// Resuming in the middle of a loop would give that loop a second entry, and mending that costs a phi for each live
+/// value and each such loop. So this breaks up the loops around `calls`: one that could still go round without passing
+/// a call gets a yield, which is a call that only suspends, and which joins `calls`. Needs reducible flow.
 void add_yields(LLVMValueRef function, struct value_set *calls);
+bool is_yield(LLVMValueRef instruction);
 
-/// Leaves the place before the loop.
-struct hub open_hub(LLVMValueRef function, unsigned slot_count);
-/// Returns the value of `place` that leads to the block.
-LLVMValueRef add_place(struct hub *hub, LLVMBasicBlockRef block);
-/// Ends the current block with a jump to `way`, which is the header or leads there.
-void go_to_place(const struct hub *hub, LLVMValueRef place, LLVMBasicBlockRef way);
-/// Sends the thread from a call along `way` and back, with its values in the slots from `first_slot`. Leaves the place
-/// before the call, which is still there.
-void go_round(struct hub *hub, const struct crossing *crossing, unsigned first_slot, LLVMBasicBlockRef way);
+/// Leaves the insertion point before the loop.
+struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_count);
+/// Returns the state that leads to the block.
+LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block);
+/// Ends the current block with a jump to `target`, which is the header or leads there.
+void go_to_state(const struct dispatch_loop *loop, LLVMValueRef state, LLVMBasicBlockRef target);
+/// Sends the thread from a call to `target`, and resumes it at the call, with its live values in the slots from
+/// `first_slot`. Leaves the insertion point before the call, which is still there.
+void suspend_at(struct dispatch_loop *loop, const struct suspend_point *point, unsigned first_slot,
+                LLVMBasicBlockRef target);
 /// Says that the slots from `first` to before `end` hold nothing, so that no register is kept for them.
-void clear_slots(const struct hub *hub, unsigned first, unsigned end);
+void clear_slots(const struct dispatch_loop *loop, unsigned first, unsigned end);

@@ -1,111 +1,52 @@
 #include "compiler/ir/divergence.h"
 
 #include "compiler/ir/flow.h"
-#include "compiler/spirv/lowering/stages.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 struct block {
-    int rejoin; ///< The first node on every path from here to the return, or NONE.
-    int finish; ///< Its number in a postorder of the reversed graph, from 1. It is 0 if the return is out of reach.
-    enum variation branch, joins; ///< Of the way out of the block, and of the way into it.
+    enum uniformity branch, joins; ///< Of the way out of the block, and of the way into it.
     bool has_barrier;
-    LLVMValueRef first_meeting; ///< The first barrier or warp call.
-    bool guards_warp_call;      ///< Whether one lies between this block's branch and `rejoin`.
+    LLVMValueRef first_convergent_call; ///< The first barrier or warp call.
+    bool guards_warp_call;              ///< Whether one lies between this block's branch and its postdominator.
     int seen_from;
 };
 
 struct analysis {
+    const struct divergence_rules *rules;
     struct flow flow;
+    int *postdominators;
     struct block *blocks;
     struct value_set values, warp_calls;
-    enum variation *variations;
+    enum uniformity *uniformities;
     struct divergence result;
 };
 
-// Where paths come together again: postdominators, found as Cooper, Harvey and Kennedy find dominators
-
-static void number_backward(struct analysis *analysis, int last, struct list *order) {
-    struct list path = {0};
-    size_t *tried = allocate(analysis->flow.count, sizeof *tried);
-    list_add(&path, last);
-    analysis->blocks[last].finish = NONE;
-    while (path.count) {
-        int node = path.items[path.count - 1];
-        const struct list *sources = &analysis->flow.nodes[node].predecessors;
-        if (tried[node] == sources->count) {
-            list_add(order, path.items[--path.count]);
-            analysis->blocks[node].finish = (int)order->count;
-        } else if (!analysis->blocks[sources->items[tried[node]++]].finish) {
-            list_add(&path, sources->items[tried[node] - 1]);
-            analysis->blocks[path.items[path.count - 1]].finish = NONE;
-        }
-    }
-    free(tried);
-    free(path.items);
-}
-
-static int common_rejoin(const struct block *blocks, int a, int b) {
-    while (a != b) {
-        if (blocks[a].finish < blocks[b].finish)
-            a = blocks[a].rejoin;
-        else
-            b = blocks[b].rejoin;
-    }
-    return a;
-}
-
-static void find_rejoins(struct analysis *analysis, int last) {
-    struct block *blocks = analysis->blocks;
-    struct list order = {0};
-    number_backward(analysis, last, &order);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = order.count; i--;) {
-            int node = order.items[i], rejoin = NONE;
-            const struct list *successors = &analysis->flow.nodes[node].successors;
-            for (size_t j = 0; j < successors->count; j++) {
-                int next = successors->items[j];
-                if (next == last || blocks[next].rejoin != NONE)
-                    rejoin = rejoin == NONE ? next : common_rejoin(blocks, rejoin, next);
-            }
-            changed |= rejoin != blocks[node].rejoin;
-            blocks[node].rejoin = rejoin;
-        }
-    }
-    free(order.items);
-}
-
 // Which values differ between threads
 
-static enum variation higher(enum variation a, enum variation b) { return a > b ? a : b; }
+static enum uniformity weaker(enum uniformity a, enum uniformity b) { return a > b ? a : b; }
 
-static enum variation variation_of(const struct analysis *analysis, LLVMValueRef value) {
+static enum uniformity uniformity_of(const struct analysis *analysis, LLVMValueRef value) {
     ptrdiff_t index = value_set_find(&analysis->values, value);
-    return index < 0 ? SAME_IN_BLOCK : analysis->variations[index];
+    return index < 0 ? UNIFORM_IN_BLOCK : analysis->uniformities[index];
 }
 
 /// Threads that read one address with a plain load read the same, or the program has a race.
 static bool differs_by_itself(LLVMValueRef instruction) {
-    if (LLVMIsALoadInst(instruction))
-        return LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic ||
-               LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(instruction, 0))) == SPACE_PRIVATE;
-    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
-           routine_writes_memory(routine_of(instruction));
+    if (LLVMIsALoadInst(instruction)) return !is_plain_load(instruction);
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
 }
 
-static enum variation evaluate(const struct analysis *analysis, LLVMValueRef instruction, int node) {
-    if (differs_by_itself(instruction)) return DIFFERENT;
-    enum builtin builtin = builtin_of(instruction);
-    if (builtin == BUILTIN_SHUFFLE) return higher(SAME_IN_WARP, variation_of(analysis, LLVMGetOperand(instruction, 1)));
-    if (builtin != NO_BUILTIN && builtin_variation(builtin) != SAME_IN_BLOCK) return builtin_variation(builtin);
+static enum uniformity evaluate(const struct analysis *analysis, LLVMValueRef instruction, int node) {
+    if (differs_by_itself(instruction)) return DIVERGENT;
+    enum uniformity own = analysis->rules->own_uniformity(instruction);
     // Threads in one turn of a loop came to its header the same way. What leaves a loop goes through a phi at the exit.
     bool is_join = LLVMIsAPHINode(instruction) && analysis->flow.nodes[node].loop != node;
-    enum variation variation = is_join ? analysis->blocks[node].joins : SAME_IN_BLOCK;
-    for (int i = 0, count = LLVMGetNumOperands(instruction); i < count; i++)
-        variation = higher(variation, variation_of(analysis, LLVMGetOperand(instruction, i)));
-    return variation;
+    enum uniformity uniformity = is_join ? analysis->blocks[node].joins : own;
+    for (int i = own == UNIFORM_IN_WARP, count = LLVMGetNumOperands(instruction); i < count; i++)
+        uniformity = weaker(uniformity, uniformity_of(analysis, LLVMGetOperand(instruction, i)));
+    return uniformity;
 }
 
 /// Visits the blocks that threads which part at `branch` may run before they are together again.
@@ -117,29 +58,29 @@ static void spread_branch(struct analysis *analysis, int branch, int stamp) {
         const struct list *successors = &analysis->flow.nodes[pending.items[--pending.count]].successors;
         for (size_t i = 0; i < successors->count; i++) {
             struct block *block = &analysis->blocks[successors->items[i]];
-            block->joins = higher(block->joins, source->branch);
-            if (successors->items[i] == source->rejoin || block->seen_from == stamp) continue;
+            block->joins = weaker(block->joins, source->branch);
+            if (successors->items[i] == analysis->postdominators[branch] || block->seen_from == stamp) continue;
             block->seen_from = stamp;
             analysis->result.at_barriers |= block->has_barrier;
-            source->guards_warp_call |= block->first_meeting != NULL;
+            source->guards_warp_call |= block->first_convergent_call != NULL;
             list_add(&pending, successors->items[i]);
         }
     }
     free(pending.items);
 }
 
-static void find_variations(struct analysis *analysis) {
+static void find_uniformities(struct analysis *analysis) {
     int stamp = 0;
     for (bool changed = true; changed;) {
         changed = false;
         size_t index = 0;
         for (int node = 0; node < (int)analysis->flow.count; node++) {
             FOR_EACH_IN_BLOCK(instruction, analysis->flow.nodes[node].block) {
-                enum variation variation = evaluate(analysis, instruction, node);
-                changed |= variation != analysis->variations[index];
-                analysis->variations[index++] = variation;
+                enum uniformity uniformity = evaluate(analysis, instruction, node);
+                changed |= uniformity != analysis->uniformities[index];
+                analysis->uniformities[index++] = uniformity;
             }
-            enum variation branch = analysis->variations[index - 1];
+            enum uniformity branch = analysis->uniformities[index - 1];
             if (analysis->flow.nodes[node].successors.count < 2 || branch == analysis->blocks[node].branch) continue;
             analysis->blocks[node].branch = branch;
             spread_branch(analysis, node, ++stamp);
@@ -150,7 +91,8 @@ static void find_variations(struct analysis *analysis) {
 // Lanes that part either end, or meet at their next warp call. Structured code gives them that, unless they get there
 // in different turns of a loop, or get to different copies of the call.
 
-/// The call that a block leads to with no other meeting before it, and the loop around the call that it goes round.
+/// The call that a block leads to with no barrier or warp call before it, and the loop around the call that it goes
+/// round.
 struct route {
     LLVMValueRef call;
     int loop;
@@ -168,7 +110,7 @@ static struct route route_along(const struct analysis *analysis, const struct ro
     return route;
 }
 
-/// Unrolling keeps a call's position, while each place where its function is inlined has one of its own.
+/// Unrolling keeps a call's position, while each inlined copy of its function has one of its own.
 static bool are_copies(LLVMValueRef a, LLVMValueRef b) {
     LLVMMetadataRef first = LLVMInstructionGetDebugLoc(a), second = LLVMInstructionGetDebugLoc(b);
     if (ir_callee(a) != ir_callee(b) || !first || !second) return ir_callee(a) == ir_callee(b) && first == second;
@@ -181,7 +123,7 @@ static struct route *find_routes(const struct analysis *analysis, LLVMValueRef c
     struct route *routes = allocate(analysis->flow.count, sizeof *routes);
     struct list pending = {0};
     for (int node = 0; node < (int)analysis->flow.count; node++) {
-        LLVMValueRef first = analysis->blocks[node].first_meeting;
+        LLVMValueRef first = analysis->blocks[node].first_convergent_call;
         if (!first || !are_copies(first, call)) continue;
         routes[node] = (struct route){first, NONE, false};
         list_add(&pending, node);
@@ -192,7 +134,8 @@ static struct route *find_routes(const struct analysis *analysis, LLVMValueRef c
         for (size_t i = 0; i < sources->count; i++) {
             int source = sources->items[i];
             struct route route = route_along(analysis, routes, source, node);
-            if (analysis->blocks[source].first_meeting || routes[source].is_mixed || same_route(routes[source], route))
+            if (analysis->blocks[source].first_convergent_call || routes[source].is_mixed ||
+                same_route(routes[source], route))
                 continue;
             route.is_mixed |= routes[source].call != NULL;
             routes[source] = route;
@@ -207,7 +150,7 @@ static bool may_arrive_apart(const struct analysis *analysis, LLVMValueRef call)
     struct route *routes = find_routes(analysis, call);
     bool apart = false;
     for (int node = 0; node < (int)analysis->flow.count && !apart; node++) {
-        if (analysis->blocks[node].branch != DIFFERENT || !analysis->blocks[node].guards_warp_call) continue;
+        if (analysis->blocks[node].branch != DIVERGENT || !analysis->blocks[node].guards_warp_call) continue;
         const int *successors = analysis->flow.nodes[node].successors.items;
         struct route a = route_along(analysis, routes, node, successors[0]),
                      b = route_along(analysis, routes, node, successors[1]);
@@ -217,23 +160,18 @@ static bool may_arrive_apart(const struct analysis *analysis, LLVMValueRef call)
     return apart;
 }
 
-/// Returns the node that returns, or NONE.
-static int survey(struct analysis *analysis) {
-    int last = NONE;
+static void survey(struct analysis *analysis) {
     for (int node = 0; node < (int)analysis->flow.count; node++) {
         struct block *block = &analysis->blocks[node];
-        block->rejoin = NONE;
         FOR_EACH_IN_BLOCK(instruction, analysis->flow.nodes[node].block) {
             value_set_add(&analysis->values, instruction);
-            bool is_barrier = builtin_of(instruction) == BUILTIN_BARRIER;
+            bool is_barrier = analysis->rules->is_barrier(instruction);
             block->has_barrier |= is_barrier;
-            if (LLVMIsAReturnInst(instruction)) last = node;
-            if (block->first_meeting || !(is_barrier || is_warp_call(instruction))) continue;
-            block->first_meeting = instruction;
+            if (block->first_convergent_call || !(is_barrier || analysis->rules->is_warp_call(instruction))) continue;
+            block->first_convergent_call = instruction;
             if (!is_barrier) value_set_add(&analysis->warp_calls, instruction);
         }
     }
-    return last;
 }
 
 static void remove_trivial_phis(LLVMValueRef function) {
@@ -245,17 +183,18 @@ static void remove_trivial_phis(LLVMValueRef function) {
     }
 }
 
-struct divergence find_divergence(LLVMValueRef function) {
+struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules) {
     run_gpu_passes(LLVMGetGlobalParent(function), "loop-simplify,lcssa");
-    struct analysis analysis = {.flow = flow_of(function)};
+    struct analysis analysis = {.rules = rules, .flow = flow_of(function)};
     analysis.blocks = allocate(analysis.flow.count, sizeof *analysis.blocks);
-    int last = survey(&analysis);
-    analysis.variations = allocate(analysis.values.count, sizeof *analysis.variations);
-    if (last != NONE) find_rejoins(&analysis, last);
-    find_variations(&analysis);
+    survey(&analysis);
+    analysis.uniformities = allocate(analysis.values.count, sizeof *analysis.uniformities);
+    analysis.postdominators = find_postdominators(&analysis.flow);
+    find_uniformities(&analysis);
     for (size_t i = 0; i < analysis.warp_calls.count && !analysis.result.at_warp_calls; i++)
         analysis.result.at_warp_calls = may_arrive_apart(&analysis, analysis.warp_calls.items[i]);
-    free(analysis.variations);
+    free(analysis.uniformities);
+    free(analysis.postdominators);
     free(analysis.blocks);
     value_set_free(&analysis.values);
     value_set_free(&analysis.warp_calls);

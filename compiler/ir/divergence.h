@@ -1,12 +1,29 @@
 // Whether threads are sure to come to a function's barriers and warp calls together.
+//
+//     if (n == 0) return;            barrier();      uniform: every thread of the block has the same n
+//     if (thread >= n) return;       barrier();      divergent at a barrier
+//     for (...) if (keep(lane, i))   ballot();       divergent at a warp call: lanes get there in different turns
 #pragma once
 
 #include "compiler/ir/ir.h"
+
+/// Among which threads a value is sure to be the same. Each promises less than the one before.
+enum uniformity { UNIFORM_IN_BLOCK, UNIFORM_IN_WARP, DIVERGENT };
+
+/// What only the target knows about an instruction.
+struct divergence_rules {
+    bool (*is_barrier)(LLVMValueRef instruction);
+    bool (*is_warp_call)(LLVMValueRef instruction);
+    /// Of its result, if its operands are uniform. Where this is UNIFORM_IN_WARP, as for a ballot or a shuffle, the
+    /// first operand has no say.
+    enum uniformity (*own_uniformity)(LLVMValueRef instruction);
+};
 
 struct divergence {
     bool at_barriers;   ///< Some threads of a block may end, or still be on their way, while others are at a barrier.
     bool at_warp_calls; ///< The lanes of a warp may reach one call in different turns of a loop, or in copies of it.
 };
 
-/// Needs what simplify_loops leaves.
-struct divergence find_divergence(LLVMValueRef function);
+/// The function must be alone in its module, with one return at most, no switch, and loops of one entry. This gives
+/// those loops LLVM's simplified form.
+struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules);

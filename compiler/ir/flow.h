@@ -36,6 +36,9 @@ int flow_node_of(const struct flow *flow, LLVMValueRef instruction);
 /// Every node is in the loop NONE.
 bool flow_in_loop(const struct flow *flow, int node, int loop);
 
+/// For each node, the next one that is on every path from it to the function's one return, or NONE. The caller frees.
+int *find_postdominators(const struct flow *flow);
+
 /// Gives every loop one entry.
 void make_reducible(LLVMModuleRef module);
 

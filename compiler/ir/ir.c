@@ -1,7 +1,7 @@
 // Reading and changing instructions, attributes and globals.
 #include "compiler/ir/ir.h"
 
-#include "compiler/target.h"
+#include "common/device_symbols.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
@@ -32,6 +32,10 @@ LLVMValueRef ir_function_of(LLVMValueRef instruction) {
 
 LLVMValueRef ir_callee(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+bool ir_calls(LLVMValueRef instruction, const char *name) {
+    return ir_callee(instruction) && strcmp(ir_name(ir_callee(instruction)), name) == 0;
 }
 
 bool is_intrinsic(LLVMValueRef instruction, const char *name) {

@@ -28,6 +28,8 @@ void ir_rename(LLVMValueRef value, const char *name);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 /// The function that `instruction` calls directly, or NULL.
 LLVMValueRef ir_callee(LLVMValueRef instruction);
+/// Whether this is a direct call of the function with that name.
+bool ir_calls(LLVMValueRef instruction, const char *name);
 /// Whether this calls the intrinsic `name`, as in "fshl", for any types.
 bool is_intrinsic(LLVMValueRef instruction, const char *name);
 
@@ -115,7 +117,7 @@ struct value_set {
 };
 /// Whether the value is new.
 bool value_set_add(struct value_set *set, LLVMValueRef value);
-/// The value's place in `items`, or -1.
+/// The value's index in `items`, or -1.
 ptrdiff_t value_set_find(const struct value_set *set, LLVMValueRef value);
 void value_set_free(struct value_set *set);
 

@@ -1,8 +1,8 @@
 #include "compiler/ir/liveness.h"
 
+#include "common/device_symbols.h"
 #include "compiler/ir/flow.h"
 #include "compiler/ir/words.h"
-#include "compiler/spirv/builtins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,13 +11,13 @@
 struct search {
     struct flow flow;
     struct value_set values;  ///< The parameters and instructions. Each comes after those that it uses, phis aside.
-    struct list *block_calls; ///< For each block, its crossings.
-    struct crossings crossings;
-    struct list *taken; ///< For each crossing, a flag for each slot.
+    struct list *block_calls; ///< For each block, its suspend points.
+    struct suspend_points points;
+    struct list *taken; ///< For each suspend point, a flag for each slot.
 
     int value, home;
-    int *live_out_for, *crossed_by; ///< For each block and each crossing, one more than the last value seen there.
-    struct list crossed, pending;
+    int *live_out_for, *last_live; ///< For each block and each suspend point, one more than the last value seen there.
+    struct list live_at, pending;
 };
 
 static int position_of(const struct search *search, LLVMValueRef value) {
@@ -32,22 +32,22 @@ static void mark_live_out(struct search *search, int block) {
 
 static void mark_live_before(struct search *search, int block, int position) {
     for (size_t i = 0; i < search->block_calls[block].count; i++) {
-        int crossing = search->block_calls[block].items[i];
-        int call = position_of(search, search->crossings.items[crossing].call);
+        int point = search->block_calls[block].items[i];
+        int call = position_of(search, search->points.items[point].call);
         if (call >= position || (block == search->home && call <= search->value)) continue;
-        if (search->crossed_by[crossing] != search->value + 1) list_add(&search->crossed, crossing);
-        search->crossed_by[crossing] = search->value + 1;
+        if (search->last_live[point] != search->value + 1) list_add(&search->live_at, point);
+        search->last_live[point] = search->value + 1;
     }
     const struct list *sources = &search->flow.nodes[block].predecessors;
     for (size_t i = 0; block != search->home && i < sources->count; i++) mark_live_out(search, sources->items[i]);
 }
 
-/// Returns the crossings where the value is live.
-static struct list find_crossed(struct search *search, int position) {
+/// Returns the suspend points where the value is live.
+static struct list find_live_points(struct search *search, int position) {
     LLVMValueRef value = search->values.items[position];
     search->value = position;
     search->home = LLVMIsAArgument(value) ? 0 : flow_node_of(&search->flow, value);
-    search->crossed = (struct list){0};
+    search->live_at = (struct list){0};
     FOR_EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAPHINode(user)) {
@@ -59,12 +59,12 @@ static struct list find_crossed(struct search *search, int position) {
         }
     }
     while (search->pending.count) mark_live_before(search, search->pending.items[--search->pending.count], INT32_MAX);
-    return search->crossed;
+    return search->live_at;
 }
 
-static bool slots_are_free(const struct search *search, const struct list *crossed, unsigned first, unsigned count) {
-    for (size_t i = 0; i < crossed->count; i++) {
-        const struct list *taken = &search->taken[crossed->items[i]];
+static bool slots_are_free(const struct search *search, const struct list *live_at, unsigned first, unsigned count) {
+    for (size_t i = 0; i < live_at->count; i++) {
+        const struct list *taken = &search->taken[live_at->items[i]];
         for (size_t slot = first; slot < first + count && slot < taken->count; slot++)
             if (taken->items[slot]) return false;
     }
@@ -72,16 +72,16 @@ static bool slots_are_free(const struct search *search, const struct list *cross
 }
 
 /// A value has the same slots at every call, so that it need not move between them.
-static void assign_slots(struct search *search, const struct list *crossed, LLVMValueRef variable) {
+static void assign_slots(struct search *search, const struct list *live_at, LLVMValueRef variable) {
     unsigned first = 0, count = words_in(LLVMGetAllocatedType(variable));
-    while (!slots_are_free(search, crossed, first, count)) first++;
-    if (first + count > search->crossings.slot_count) search->crossings.slot_count = first + count;
-    for (size_t i = 0; i < crossed->count; i++) {
-        struct list *taken = &search->taken[crossed->items[i]];
+    while (!slots_are_free(search, live_at, first, count)) first++;
+    if (first + count > search->points.slot_count) search->points.slot_count = first + count;
+    for (size_t i = 0; i < live_at->count; i++) {
+        struct list *taken = &search->taken[live_at->items[i]];
         while (taken->count < first + count) list_add(taken, false);
         for (unsigned slot = first; slot < first + count; slot++) taken->items[slot] = true;
-        struct crossing *crossing = &search->crossings.items[crossed->items[i]];
-        APPEND(crossing->values, crossing->count) = (struct carried){variable, first};
+        struct suspend_point *point = &search->points.items[live_at->items[i]];
+        APPEND(point->values, point->count) = (struct carried){variable, first};
     }
 }
 
@@ -104,9 +104,9 @@ static void start_search(struct search *search, LLVMValueRef function, const str
     search->block_calls = allocate(search->flow.count, sizeof *search->block_calls);
     search->live_out_for = allocate(search->flow.count, sizeof *search->live_out_for);
     search->taken = allocate(calls->count, sizeof *search->taken);
-    search->crossed_by = allocate(calls->count, sizeof *search->crossed_by);
+    search->last_live = allocate(calls->count, sizeof *search->last_live);
     for (size_t i = 0; i < calls->count; i++) {
-        APPEND(search->crossings.items, search->crossings.count) = (struct crossing){.call = calls->items[i]};
+        APPEND(search->points.items, search->points.count) = (struct suspend_point){.call = calls->items[i]};
         int block = flow_node_of(&search->flow, calls->items[i]);
         if (block >= 0) list_add(&search->block_calls[block], (int)i);
     }
@@ -114,15 +114,21 @@ static void start_search(struct search *search, LLVMValueRef function, const str
 
 static void end_search(struct search *search) {
     lists_free(search->block_calls, search->flow.count);
-    lists_free(search->taken, search->crossings.count);
+    lists_free(search->taken, search->points.count);
     free(search->live_out_for);
-    free(search->crossed_by);
+    free(search->last_live);
     free(search->pending.items);
     value_set_free(&search->values);
     flow_free(&search->flow);
 }
 
 // The optimizer lifts addresses and the like out of loops. Computing them again is cheaper than carrying them.
+
+static bool is_pure_builtin(LLVMValueRef call) {
+    LLVMValueRef callee = ir_callee(call);
+    return callee && starts_with(ir_name(callee), BUILTIN_PREFIX) &&
+           ir_attribute(callee, LLVMAttributeFunctionIndex, "speculatable");
+}
 
 static bool is_cheap(LLVMValueRef value) {
     if (LLVMIsACallInst(value)) return is_pure_builtin(value);
@@ -160,11 +166,11 @@ static void recompute_cheap_values(LLVMValueRef function, const struct value_set
     struct value_set carried = {0}, recomputed = {0};
     start_search(&search, function, calls);
     for (size_t i = 0; i < search.values.count; i++) {
-        struct list crossed = find_crossed(&search, (int)i);
+        struct list live_at = find_live_points(&search, (int)i);
         int budget = MAX_INSTRUCTIONS;
         LLVMValueRef value = search.values.items[i];
-        if (crossed.count) value_set_add(can_recompute(value, &carried, &budget) ? &recomputed : &carried, value);
-        free(crossed.items);
+        if (live_at.count) value_set_add(can_recompute(value, &carried, &budget) ? &recomputed : &carried, value);
+        free(live_at.items);
     }
     // Later values come first, so that what is left of them does not count as uses of the earlier ones.
     for (size_t i = recomputed.count; i--;) {
@@ -174,54 +180,54 @@ static void recompute_cheap_values(LLVMValueRef function, const struct value_set
     }
     value_set_free(&carried);
     value_set_free(&recomputed);
-    crossings_free(&search.crossings);
+    suspend_points_free(&search.points);
     end_search(&search);
 }
 
-struct crossings plan_crossings(LLVMValueRef function, const struct value_set *calls) {
+struct suspend_points plan_suspend_points(LLVMValueRef function, const struct value_set *calls) {
     struct search search = {0};
-    if (!calls->count) return search.crossings;
+    if (!calls->count) return search.points;
     recompute_cheap_values(function, calls);
     start_search(&search, function, calls);
     for (size_t i = 0; i < search.values.count; i++) {
-        struct list crossed = find_crossed(&search, (int)i);
-        if (crossed.count) assign_slots(&search, &crossed, move_to_variable(function, search.values.items[i]));
-        free(crossed.items);
+        struct list live_at = find_live_points(&search, (int)i);
+        if (live_at.count) assign_slots(&search, &live_at, move_to_variable(function, search.values.items[i]));
+        free(live_at.items);
     }
     end_search(&search);
-    return search.crossings;
+    return search.points;
 }
 
-void crossings_free(struct crossings *crossings) {
-    for (size_t i = 0; i < crossings->count; i++) free(crossings->items[i].values);
-    free(crossings->items);
+void suspend_points_free(struct suspend_points *points) {
+    for (size_t i = 0; i < points->count; i++) free(points->items[i].values);
+    free(points->items);
 }
 
-LLVMValueRef *pack_slots(const struct crossing *crossing, unsigned slot_count) {
+LLVMValueRef *pack_slots(const struct suspend_point *point, unsigned slot_count) {
     LLVMValueRef *slots = new_values(slot_count);
-    for (size_t i = 0; i < crossing->count; i++) {
-        LLVMValueRef value = read_variable(crossing->values[i].variable), *words = words_of(value);
-        for (unsigned j = 0; j < words_in(LLVMTypeOf(value)); j++) slots[crossing->values[i].slot + j] = words[j];
+    for (size_t i = 0; i < point->count; i++) {
+        LLVMValueRef value = read_variable(point->values[i].variable), *words = words_of(value);
+        for (unsigned j = 0; j < words_in(LLVMTypeOf(value)); j++) slots[point->values[i].slot + j] = words[j];
     }
     return slots;
 }
 
-void unpack_slots(const struct crossing *crossing, const LLVMValueRef *slots) {
-    for (size_t i = 0; i < crossing->count; i++) {
-        LLVMValueRef variable = crossing->values[i].variable;
-        write_variable(variable, value_in(slots + crossing->values[i].slot, 0, LLVMGetAllocatedType(variable)));
+void unpack_slots(const struct suspend_point *point, const LLVMValueRef *slots) {
+    for (size_t i = 0; i < point->count; i++) {
+        LLVMValueRef variable = point->values[i].variable;
+        write_variable(variable, value_in(slots + point->values[i].slot, 0, LLVMGetAllocatedType(variable)));
     }
 }
 
-void carry_in_variables(const struct crossing *crossing, const LLVMValueRef *variables, unsigned count) {
-    insert_before(crossing->call);
-    LLVMValueRef *slots = pack_slots(crossing, count);
+void carry_in_variables(const struct suspend_point *point, const LLVMValueRef *variables, unsigned count) {
+    insert_before(point->call);
+    LLVMValueRef *slots = pack_slots(point, count);
     for (unsigned i = 0; i < count; i++) write_variable(variables[i], slots[i] ? slots[i] : LLVMGetUndef(word_type()));
-    insert_after(crossing->call);
+    insert_after(point->call);
     for (unsigned i = 0; i < count; i++)
         if (slots[i]) slots[i] = read_variable(variables[i]);
-    unpack_slots(crossing, slots);
-    insert_before(crossing->call);
+    unpack_slots(point, slots);
+    insert_before(point->call);
 }
 
 LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count) {

@@ -1,12 +1,16 @@
-// Carrying values across calls, for code that is shared by several callers.
+// Saves the values that are live across suspend points: calls at which a thread leaves its function's code for a while.
 //
-// If each caller's values stayed in registers of their own, a driver would see all of them live at once in the shared
-// code. So they travel in numbered slots of one word, which all of a function's calls use in turn.
+//     a = load(p); b = i * 4;                a = load(p); slot0 = a; slot1 = i;
+//     suspend();                     ->      suspend();
+//     use(a, b, i);                          use(slot0, slot1 * 4, slot1);
+//
+// If each point's values stayed in registers of their own, a driver would see all of them live at once in the code that
+// the points share. So they travel in numbered slots of one word, which all of a function's points use in turn.
 #pragma once
 
 #include "compiler/ir/builder.h"
 
-struct crossing {
+struct suspend_point {
     LLVMValueRef call;
     struct carried {
         LLVMValueRef variable; ///< The alloca that now holds the value.
@@ -15,22 +19,23 @@ struct crossing {
     size_t count;
 };
 
-struct crossings {
-    struct crossing *items; ///< One for each call, in their order.
+struct suspend_points {
+    struct suspend_point *items; ///< One for each call, in their order.
     size_t count;
     unsigned slot_count;
 };
 
 /// Finds the values that are live across some calls of one function, and moves them into variables for mem2reg.
-struct crossings plan_crossings(LLVMValueRef function, const struct value_set *calls);
-void crossings_free(struct crossings *crossings);
+struct suspend_points plan_suspend_points(LLVMValueRef function, const struct value_set *calls);
+void suspend_points_free(struct suspend_points *points);
 
 /// Builds what each slot must hold during the call, in a new array. A slot that is not needed is NULL.
-LLVMValueRef *pack_slots(const struct crossing *crossing, unsigned slot_count);
-/// Builds the way back.
-void unpack_slots(const struct crossing *crossing, const LLVMValueRef *slots);
+LLVMValueRef *pack_slots(const struct suspend_point *point, unsigned slot_count);
+/// Builds the stores that give the values back.
+void unpack_slots(const struct suspend_point *point, const LLVMValueRef *slots);
 
-/// Does both through `count` variables of one word: stores before the call, and loads after it. The place is the call.
-void carry_in_variables(const struct crossing *crossing, const LLVMValueRef *variables, unsigned count);
+/// Does both through `count` variables of one word: stores before the call, and loads after it. Leaves the insertion
+/// point before the call.
+void carry_in_variables(const struct suspend_point *point, const LLVMValueRef *variables, unsigned count);
 /// New variables for that, in a new array.
 LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count);

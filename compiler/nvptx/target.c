@@ -45,9 +45,9 @@ static void mark_kernel(struct job *job, size_t index) {
     if (job->min_blocks[index])
         ir_set_string_attribute(function, "nvvm.minctasm", format_text("%u", job->min_blocks[index]));
     struct value_set reached = ir_reachable(function);
-    if (value_set_find(&reached, LLVMGetNamedFunction(job->module, "__cgpu_target_stack_exhausted")) >= 0) {
+    if (value_set_find(&reached, LLVMGetNamedFunction(job->module, SYMBOL_TARGET_STACK_EXHAUSTED)) >= 0) {
         insert_at_entry(function);
-        build_call(SUPPORT_PREFIX "mark_stack", ir_void_type(), NULL, 0);
+        build_call(NVPTX_MARK_STACK, ir_void_type(), NULL, 0);
     }
     value_set_free(&reached);
 }

@@ -34,10 +34,10 @@ struct type_record {
 };
 
 /// The types follow the position in a handler's record, counted from 1.
-static struct type_record type_of(LLVMValueRef call, unsigned place) {
+static struct type_record type_of(LLVMValueRef call, unsigned field) {
     enum { KIND, INFORMATION, NAME };
     LLVMValueRef record = LLVMGetInitializer(LLVMGetOperand(call, 0));
-    LLVMValueRef type = LLVMGetInitializer(LLVMGetAggregateElement(record, place));
+    LLVMValueRef type = LLVMGetInitializer(LLVMGetAggregateElement(record, field));
     unsigned information = (unsigned)LLVMConstIntGetZExtValue(LLVMGetAggregateElement(type, INFORMATION));
     size_t length;
     return (struct type_record){1u << (information >> 1 & 7), information & 1,
@@ -75,7 +75,7 @@ static void lower_check(LLVMModuleRef module, LLVMValueRef call, const struct ch
         LLVMValueRef is_null = LLVMBuildIsNull(builder(), LLVMGetOperand(call, 1), "");
         kind = LLVMBuildSelect(builder(), is_null, kind, ir_i32(GPU_FAILURE_MISALIGNED), "");
     }
-    BUILD_CALL("__cgpu_fail", ir_void_type(), kind, ir_make_string(module, ir_site(call)),
+    BUILD_CALL(SYMBOL_FAIL, ir_void_type(), kind, ir_make_string(module, ir_site(call)),
                ir_make_string(module, message), index, length);
     LLVMInstructionEraseFromParent(call);
 }
@@ -101,9 +101,8 @@ static void check_pointer(LLVMValueRef access, LLVMValueRef pointer, LLVMValueRe
     if (LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalValue(pointer) || LLVMTypeOf(pointer) != ir_pointer_type(0)) return;
     LLVMValueRef base = ir_base_of(pointer);
     insert_before(access);
-    BUILD_CALL("__cgpu_check_pointer", ir_void_type(), LLVMTypeOf(base) == LLVMTypeOf(pointer) ? base : pointer,
-               pointer, size, ir_i64(alignment),
-               ir_make_string(LLVMGetGlobalParent(ir_function_of(access)), ir_site(access)));
+    BUILD_CALL(SYMBOL_CHECK_POINTER, ir_void_type(), LLVMTypeOf(base) == LLVMTypeOf(pointer) ? base : pointer, pointer,
+               size, ir_i64(alignment), ir_make_string(LLVMGetGlobalParent(ir_function_of(access)), ir_site(access)));
 }
 
 static bool is_atomic_or_volatile(LLVMValueRef instruction) {
@@ -129,10 +128,10 @@ static void check_other_accesses(LLVMValueRef instruction) {
 
 void lower_checks(struct program *program) {
     if (program->options->checked) {
-        check_calls(program->module, "free", "__cgpu_check_block", 1);
-        check_calls(program->module, "realloc", "__cgpu_check_block", 1);
-        check_calls(program->module, "gpu_allocator_free", "__cgpu_check_allocation", 3);
-        check_calls(program->module, "gpu_allocator_resize", "__cgpu_check_allocation", 3);
+        check_calls(program->module, "free", SYMBOL_CHECK_BLOCK, 1);
+        check_calls(program->module, "realloc", SYMBOL_CHECK_BLOCK, 1);
+        check_calls(program->module, SYMBOL_ALLOCATOR_FREE, SYMBOL_CHECK_ALLOCATION, 3);
+        check_calls(program->module, SYMBOL_ALLOCATOR_RESIZE, SYMBOL_CHECK_ALLOCATION, 3);
         FOR_EACH_FUNCTION(function, program->module)
             FOR_EACH_INSTRUCTION(instruction, function) check_other_accesses(instruction);
     }

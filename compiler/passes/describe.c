@@ -2,15 +2,11 @@
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/passes.h"
 
+#define ROW(name, service) {name, service},
 static const struct {
-    const char *prefix;
+    const char *name;
     uint32_t service;
-} services[] = {
-    {"__cgpu_print_reserve", SERVICE_PRINT},      {"__cgpu_heap_", SERVICE_HEAP},
-    {"__cgpu_stop_with", SERVICE_FAILURE},        {"__cgpu_target_barrier", SERVICE_BARRIER},
-    {"__cgpu_target_ballot", SERVICE_WARP},       {"__cgpu_target_shuffle", SERVICE_WARP},
-    {"__cgpu_target_warp_barrier", SERVICE_WARP}, {"__cgpu_check_stack", SERVICE_STACK},
-};
+} services[] = {SERVICE_SYMBOLS(ROW)};
 
 static uint64_t features_of(LLVMValueRef instruction) {
     LLVMTypeRef type = LLVMTypeOf(instruction);
@@ -25,7 +21,7 @@ static uint64_t features_of(LLVMValueRef instruction) {
 
 static void add_needs(struct manifest_kernel *kernel, LLVMValueRef function) {
     for (size_t i = 0; i < COUNT_OF(services); i++)
-        if (starts_with(ir_name(function), services[i].prefix)) kernel->services |= services[i].service;
+        if (strcmp(ir_name(function), services[i].name) == 0) kernel->services |= services[i].service;
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (ir_is_indirect_call(instruction)) kernel->services |= SERVICE_STACK;
         kernel->features |= features_of(instruction);

@@ -40,7 +40,7 @@ static void make_main_a_kernel(struct program *program) {
         fatal_at(definition_site("main"), "main takes at most argc, argv and an environment");
     insert_at_end(LLVMGetFirstBasicBlock(entry));
     LLVMValueRef status = build_call_of(body, arguments);
-    if (LLVMTypeOf(status) == ir_integer_type(32)) BUILD_CALL("__cgpu_leave_main", ir_void_type(), status);
+    if (LLVMTypeOf(status) == ir_integer_type(32)) BUILD_CALL(SYMBOL_LEAVE_MAIN, ir_void_type(), status);
     LLVMBuildRetVoid(builder());
     APPEND(program->signatures, program->signature_count) =
         (struct signature){.kernel.name = "main", .site = definition_site("main")};
@@ -71,11 +71,11 @@ static void read_annotation(const struct program *program, LLVMValueRef annotati
                                    LLVMConstIntGetZExtValue(LLVMGetOperand(annotation, LINE)));
     if (!signature && strcmp(text, KERNEL_ANNOTATION) == 0 && LLVMIsAFunction(subject) && !LLVMIsDeclaration(subject))
         fatal_at(site, "the kernel '%s' was not there when its file was first read", ir_name(subject));
-    if (strcmp(text, "cgpu.block") != 0 && strcmp(text, "cgpu.bounds") != 0) return;
+    if (strcmp(text, BLOCK_ANNOTATION) != 0 && strcmp(text, BOUNDS_ANNOTATION) != 0) return;
     if (!signature) fatal_at(site, "'%s' has GPU_BLOCK_SIZE or GPU_LAUNCH_BOUNDS, but is no kernel", ir_name(subject));
     struct manifest_kernel *kernel = &signature->kernel;
     gpu_dim3 *block = &kernel->block;
-    if (strcmp(text, "cgpu.block") == 0) {
+    if (strcmp(text, BLOCK_ANNOTATION) == 0) {
         *block = (gpu_dim3){1, 1, 1};
         read_counts(signature, "GPU_BLOCK_SIZE", arguments, (uint32_t *[]){&block->x, &block->y, &block->z}, 3);
     } else {

@@ -107,7 +107,7 @@ static LLVMValueRef find_user(LLVMValueRef value) {
 
 static void check_declaration(const struct job *job, LLVMValueRef global) {
     const char *name = ir_name(global), *advice = "dontcall-error";
-    if (!LLVMIsDeclaration(global) || starts_with(name, BUILTIN_PREFIX) || strcmp(name, "__cgpu_kernel_index") == 0)
+    if (!LLVMIsDeclaration(global) || starts_with(name, BUILTIN_PREFIX) || strcmp(name, SYMBOL_KERNEL_INDEX) == 0)
         return;
     if (LLVMGetLinkage(global) == LLVMExternalWeakLinkage) {
         LLVMReplaceAllUsesWith(global, LLVMConstNull(LLVMTypeOf(global)));
@@ -193,15 +193,15 @@ void link_library(struct job *job) {
     ir_run_passes(module, "globaldce", NULL, false);
     link_file(job, job->target->layer, false);
     for (const char *const *name = job->target->support_functions; name && *name; name++) ask_for(module, *name);
-    ask_for(module, "__cgpu_check_stack");
+    ask_for(module, SYMBOL_CHECK_STACK);
     link_file(job, "portable.bc", true);
-    guard_recursion(job);
+    guard_recursion(module);
     for_each_definition(job, module, settle_linkage);
-    fold_calls(module, "__cgpu_is_checked", job->manifest->checked);
-    fold_calls(module, "__cgpu_links_heap_allocator", LLVMGetNamedFunction(module, "gpu_heap_allocator") != NULL);
-    fold_calls(module, "__cgpu_links_custom_allocator", LLVMGetNamedFunction(module, "gpu_custom_allocator") != NULL);
-    fold_calls(module, "__cgpu_replaces_malloc", own_heap.count > 0);
-    fold_calls(module, "__cgpu_architecture", job->target->check_architecture(job->architecture));
+    fold_calls(module, SYMBOL_IS_CHECKED, job->manifest->checked);
+    fold_calls(module, SYMBOL_LINKS_HEAP_ALLOCATOR, LLVMGetNamedFunction(module, SYMBOL_HEAP_ALLOCATOR) != NULL);
+    fold_calls(module, SYMBOL_LINKS_CUSTOM_ALLOCATOR, LLVMGetNamedFunction(module, SYMBOL_CUSTOM_ALLOCATOR) != NULL);
+    fold_calls(module, SYMBOL_REPLACES_MALLOC, own_heap.count > 0);
+    fold_calls(module, SYMBOL_ARCHITECTURE, job->target->check_architecture(job->architecture));
     ir_run_passes(module, "globaldce", NULL, false);
 
     refuse_two_heaps(module, &own_heap);

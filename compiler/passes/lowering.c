@@ -70,16 +70,14 @@ void measure_kernels(struct job *job, unsigned shared_address_space) {
     }
 }
 
-#define KERNEL_INDEX "__cgpu_kernel_index"
-
 static void fold_kernel_index(struct job *job, LLVMValueRef function, size_t kernel) {
-    LLVMValueRef query = LLVMGetNamedFunction(job->module, KERNEL_INDEX);
+    LLVMValueRef query = LLVMGetNamedFunction(job->module, SYMBOL_KERNEL_INDEX);
     FOR_EACH_INSTRUCTION(instruction, function)
         if (ir_callee(instruction) == query) ir_replace(instruction, ir_i32((uint32_t)kernel));
 }
 
 LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space) {
-    LLVMValueRef query = LLVMGetNamedFunction(job->module, KERNEL_INDEX), variable = NULL;
+    LLVMValueRef query = LLVMGetNamedFunction(job->module, SYMBOL_KERNEL_INDEX), variable = NULL;
     if (!query) return NULL;
     for_each_owned_function(job, fold_kernel_index);
     if (LLVMGetFirstUse(query)) {
@@ -108,7 +106,8 @@ LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space) {
 
 static void hide(LLVMValueRef global) {
     if (!ir_is_local(global) || LLVMIsDeclaration(global)) return;
-    char *name = format_text("%s%s", starts_with(ir_name(global), "__cgpu_") ? "" : LOCAL_PREFIX, ir_name(global));
+    char *name =
+        format_text("%s%s", starts_with(ir_name(global), RESERVED_PREFIX) ? "" : LOCAL_PREFIX, ir_name(global));
     for (char *c = name; *c; c++)
         if (!strchr(IDENTIFIER_CHARACTERS, *c)) *c = '_';
     ir_rename(global, name);

@@ -31,8 +31,6 @@ struct source {
     size_t system_scope_count;
 };
 
-#define KERNEL_ANNOTATION "cgpu.kernel"
-
 struct program {
     const struct options *options;
     LLVMModuleRef module;
@@ -95,7 +93,7 @@ void link_library(struct job *job);
 void keep_padding(LLVMModuleRef module);
 
 /// Makes each function that can recurse check its stack first. link_library calls this, before it drops anything.
-void guard_recursion(struct job *job);
+void guard_recursion(LLVMModuleRef module);
 
 /// Fills in each kernel's services, features and sizes from all that it can reach.
 void describe_kernels(struct job *job);

@@ -18,7 +18,7 @@ static LLVMValueRef bits_of_real(LLVMValueRef value) {
     if (!LLVMIsAFPExtInst(value)) return LLVMBuildBitCast(builder(), value, ir_integer_type(64), "");
     LLVMValueRef single =
         LLVMBuildFPCast(builder(), LLVMGetOperand(value, 0), LLVMFloatTypeInContext(ir_context()), "");
-    return BUILD_CALL("__cgpu_widen_float", ir_integer_type(64), single);
+    return BUILD_CALL(SYMBOL_WIDEN_FLOAT, ir_integer_type(64), single);
 }
 
 static bool is_byval(LLVMValueRef call, unsigned index) {
@@ -72,13 +72,13 @@ static LLVMValueRef call_with_words(const struct arguments *arguments, LLVMValue
     for (unsigned i = 0; i < arguments->count; i++)
         LLVMBuildStore(builder(), LLVMBuildZExtOrBitCast(builder(), arguments->values[i], word, ""),
                        build_offset(words, i * sizeof(uint64_t)));
-    LLVMValueRef call = BUILD_CALL("__cgpu_print_words", ir_integer_type(32), number, words, ir_i32(arguments->count));
+    LLVMValueRef call = BUILD_CALL(SYMBOL_PRINT_WORDS, ir_integer_type(32), number, words, ir_i32(arguments->count));
     if (arguments->count) BUILD_CALL("llvm.lifetime.end.p0", ir_void_type(), words);
     return call;
 }
 
 static LLVMValueRef call_with_strings(const struct arguments *arguments, LLVMValueRef number, LLVMValueRef format) {
-    const char *name = "__cgpu_print_numbered";
+    const char *name = SYMBOL_PRINT_NUMBERED;
     LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(arguments->call));
     LLVMTypeRef type =
         LLVMFunctionType(ir_integer_type(32), (LLVMTypeRef[]){LLVMTypeOf(number), LLVMTypeOf(format)}, 2, true);

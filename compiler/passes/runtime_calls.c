@@ -63,10 +63,12 @@ static void replace_pair_with_call(LLVMValueRef call, const char *name) {
 static void lower_memory_call(LLVMValueRef call, const char *operation, bool optimizes) {
     LLVMValueRef length = LLVMGetOperand(call, 2), source = LLVMGetOperand(call, 1);
     if (LLVMIsAConstantInt(length)) return;
+    const char *waiting = LLVMIsAMemSetInst(call)    ? SYMBOL_MEMSET
+                          : LLVMIsAMemMoveInst(call) ? SYMBOL_MEMMOVE
+                                                     : SYMBOL_MEMCPY;
     insert_before(call);
-    if (strcmp(operation, "memset") == 0) source = LLVMBuildZExt(builder(), source, ir_integer_type(32), "");
-    BUILD_CALL(format_text("%s%s", optimizes ? "__cgpu_" : "", operation), ir_pointer_type(0), LLVMGetOperand(call, 0),
-               source, length);
+    if (LLVMIsAMemSetInst(call)) source = build_resize(source, WORD_BITS);
+    BUILD_CALL(optimizes ? waiting : operation, ir_pointer_type(0), LLVMGetOperand(call, 0), source, length);
     LLVMInstructionEraseFromParent(call);
 }
 
@@ -86,23 +88,22 @@ static void expand_reduction(LLVMValueRef call, const char *function) {
 }
 
 /// The library's function for an intrinsic that chooses the lesser or the greater of reals, or NULL.
-static const char *extreme_function(const char *operation) {
-    static const char *const functions[][2] = {{"minnum", "fmin"},
-                                               {"minimumnum", "fmin"},
-                                               {"fmin", "fmin"},
-                                               {"maxnum", "fmax"},
-                                               {"maximumnum", "fmax"},
-                                               {"fmax", "fmax"},
-                                               {"minimum", "__cgpu_minimum"},
-                                               {"fminimum", "__cgpu_minimum"},
-                                               {"maximum", "__cgpu_maximum"},
-                                               {"fmaximum", "__cgpu_maximum"}};
+static const char *extreme_function(const char *operation, bool on_doubles) {
+    static const struct {
+        const char *operations, *on_floats, *on_doubles;
+    } functions[] = {
+        {"minnum,minimumnum,fmin", "fminf", "fmin"},
+        {"maxnum,maximumnum,fmax", "fmaxf", "fmax"},
+        {"minimum,fminimum", SYMBOL_MINIMUMF, SYMBOL_MINIMUM},
+        {"maximum,fmaximum", SYMBOL_MAXIMUMF, SYMBOL_MAXIMUM},
+    };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (strcmp(operation, functions[i][0]) == 0) return functions[i][1];
+        if (is_any_of(operation, functions[i].operations))
+            return on_doubles ? functions[i].on_doubles : functions[i].on_floats;
     return NULL;
 }
 
-static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool optimizes) {
+static void lower_intrinsic(LLVMValueRef call, bool optimizes) {
     LLVMValueRef callee = ir_callee(call);
     if (!callee || !starts_with(ir_name(callee), "llvm.") || LLVMGetNumArgOperands(call) == 0) return;
     const char *rest = ir_name(callee) + strlen("llvm.");
@@ -110,20 +111,30 @@ static void lower_intrinsic(LLVMValueRef call, const struct strings *math, bool 
     if (reduces) rest += strlen("vector.reduce.");
     const char *operation = format_text("%.*s", (int)strcspn(rest, "."), rest);
     bool on_doubles = is_double(ir_scalar_type(LLVMTypeOf(LLVMGetOperand(call, 0))));
+    const char *extreme = extreme_function(operation, on_doubles);
     if (LLVMIsAMemIntrinsic(call))
         lower_memory_call(call, operation, optimizes);
-    else if (strings_contain(math, operation))
+    else if (is_any_of(operation, math_intrinsics))
         replace_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"), true);
-    else if (strcmp(operation, "frexp") == 0 || strcmp(operation, "modf") == 0 || strcmp(operation, "sincos") == 0)
+    else if (is_any_of(operation, "frexp,modf,sincos"))
         replace_pair_with_call(call, format_text("%s%s", operation, on_doubles ? "" : "f"));
-    else if (extreme_function(operation) && reduces)
-        expand_reduction(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"));
-    else if (extreme_function(operation))
-        replace_with_call(call, format_text("%s%s", extreme_function(operation), on_doubles ? "" : "f"), true);
+    else if (extreme && reduces)
+        expand_reduction(call, extreme);
+    else if (extreme)
+        replace_with_call(call, extreme, true);
     else if (strcmp(operation, "powi") == 0)
         replace_with_call(call, on_doubles ? "__powidf2" : "__powisf2", true);
-    else if (strcmp(operation, "ptr") == 0 || strcmp(operation, "var") == 0) // Annotations, which only hinder.
+    else if (is_any_of(operation, "ptr,var")) // Annotations, which only hinder.
         ir_replace(call, LLVMGetOperand(call, 0));
+}
+
+static const char *atomic_extreme_function(LLVMTypeRef type, bool is_minimum) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMHalfTypeKind: return is_minimum ? SYMBOL_ATOMIC_MIN_HALF : SYMBOL_ATOMIC_MAX_HALF;
+    case LLVMBFloatTypeKind: return is_minimum ? SYMBOL_ATOMIC_MIN_BFLOAT : SYMBOL_ATOMIC_MAX_BFLOAT;
+    case LLVMFloatTypeKind: return is_minimum ? SYMBOL_ATOMIC_MIN_FLOAT : SYMBOL_ATOMIC_MAX_FLOAT;
+    default: return is_minimum ? SYMBOL_ATOMIC_MIN_DOUBLE : SYMBOL_ATOMIC_MAX_DOUBLE;
+    }
 }
 
 /// The library's loop is relaxed, so fences give it the operation's ordering.
@@ -134,8 +145,7 @@ static void lower_atomic_extreme(LLVMValueRef atomic) {
         ir_fatal(atomic, "an atomic minimum or maximum of reals cannot have the system's scope");
     LLVMTypeRef type = LLVMTypeOf(atomic);
     LLVMAtomicOrdering ordering = LLVMGetOrdering(atomic);
-    const char *name = format_text("__cgpu_atomic_%s_%s", operation == LLVMAtomicRMWBinOpFMin ? "min" : "max",
-                                   LLVMPrintTypeToString(type));
+    const char *name = atomic_extreme_function(type, operation == LLVMAtomicRMWBinOpFMin);
     insert_before(atomic);
     if (ordering >= LLVMAtomicOrderingRelease) LLVMBuildFence(builder(), ordering, false, "");
     LLVMValueRef pointer = LLVMBuildPointerCast(builder(), LLVMGetOperand(atomic, 0), ir_pointer_type(0), "");
@@ -169,11 +179,10 @@ static void lower_operation(LLVMValueRef instruction) {
 }
 
 void lower_runtime_calls(struct program *program) {
-    struct strings math = split_at_commas(math_intrinsics);
     FOR_EACH_FUNCTION(function, program->module) {
         FOR_EACH_INSTRUCTION(instruction, function) {
             if (LLVMIsACallInst(instruction))
-                lower_intrinsic(instruction, &math, program->options->optimization > 0);
+                lower_intrinsic(instruction, program->options->optimization > 0);
             else
                 lower_operation(instruction);
         }

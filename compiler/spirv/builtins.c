@@ -8,9 +8,9 @@
 static const struct {
     const char *name;
     enum effect effect;
-    enum variation variation;
+    enum uniformity uniformity;
 } builtins[] = {
-#define ROW(constant, name, effect, variation) {BUILTIN_PREFIX name, effect, variation},
+#define ROW(constant, name, effect, uniformity) {BUILTIN_PREFIX name, effect, uniformity},
     BUILTINS(ROW)
 #undef ROW
 };
@@ -39,12 +39,7 @@ LLVMValueRef find_builtin(LLVMModuleRef module, enum builtin builtin) {
     return function && LLVMGetFirstUse(function) ? function : NULL;
 }
 
-enum variation builtin_variation(enum builtin builtin) { return builtins[builtin].variation; }
-
-bool is_pure_builtin(LLVMValueRef instruction) {
-    enum builtin builtin = builtin_of(instruction);
-    return builtin != NO_BUILTIN && builtins[builtin].effect == PURE;
-}
+enum uniformity builtin_uniformity(enum builtin builtin) { return builtins[builtin].uniformity; }
 
 bool is_warp_call(LLVMValueRef instruction) {
     enum builtin builtin = builtin_of(instruction);
@@ -111,6 +106,11 @@ static LLVMModuleRef all_support;
 
 static bool is_support(LLVMValueRef function) { return starts_with(ir_name(function), SUPPORT_PREFIX); }
 
+static bool is_software_fma(LLVMValueRef function) {
+    return !LLVMIsDeclaration(function) &&
+           (strcmp(ir_name(function), SYMBOL_SOFT_FMA) == 0 || strcmp(ir_name(function), SYMBOL_SOFT_FMAF) == 0);
+}
+
 void keep_support_functions(LLVMModuleRef module) {
     all_support = LLVMCloneModule(module);
     FOR_EACH_GLOBAL(global, all_support) LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -121,8 +121,7 @@ void keep_support_functions(LLVMModuleRef module) {
     }
     run_gpu_passes(all_support, "globaldce");
     FOR_EACH_FUNCTION(function, module)
-        if (is_support(function) || (!LLVMIsDeclaration(function) && starts_with(ir_name(function), "__cgpu_soft_")))
-            LLVMSetLinkage(function, LLVMInternalLinkage);
+        if (is_support(function) || is_software_fma(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
 LLVMModuleRef support_module(const char *name, LLVMValueRef *function) {

@@ -2,53 +2,48 @@
 #pragma once
 
 #include "common/spirv_interface.h"
-#include "compiler/ir/ir.h"
-
-/// Which threads may see different values, each level including those before it.
-enum variation { SAME_IN_BLOCK, SAME_IN_WARP, DIFFERENT };
+#include "compiler/ir/divergence.h"
 
 enum effect { PURE, ORDERED, CONVERGENT };
 
-/// X(constant, name, effect, the variation of its result). device/spirv/builtins.h declares and explains most.
+/// X(constant, name, effect, the uniformity of its result). device/spirv/builtins.h declares and explains most.
 #define BUILTINS(X)                                                                                  \
-    X(BUILTIN_PUSH_WORD, "push_word", PURE, SAME_IN_BLOCK)                                           \
-    X(BUILTIN_CONSTANT, "constant", PURE, SAME_IN_BLOCK)                                             \
-    X(BUILTIN_WORKGROUP, "workgroup", PURE, SAME_IN_BLOCK)                                           \
-    X(BUILTIN_THREAD, "thread", PURE, DIFFERENT)                                                     \
-    X(BUILTIN_LANE, "lane", PURE, DIFFERENT)                                                         \
-    X(BUILTIN_SUBGROUP_SIZE, "subgroup_size", PURE, SAME_IN_BLOCK)                                   \
-    X(BUILTIN_SAME_IN_WARP, "same_in_warp", PURE, SAME_IN_WARP)                                      \
-    X(BUILTIN_SHARED, "shared", PURE, SAME_IN_BLOCK)                                                 \
-    X(BUILTIN_PRIVATE, "private", PURE, SAME_IN_BLOCK) /* The start of private memory. */            \
-    X(BUILTIN_DYNAMIC_OFFSET, "dynamic_offset", PURE, SAME_IN_BLOCK)                                 \
-    X(BUILTIN_STACK_USED, "stack_used", ORDERED, DIFFERENT)                                          \
-    X(BUILTIN_RETURN_ADDRESS, "return_address", ORDERED, DIFFERENT) /* The call's number. */         \
-    X(BUILTIN_RETURN_TO, "return_to", ORDERED, DIFFERENT)           /* Takes that number. */         \
-    X(BUILTIN_YIELD, "yield", ORDERED, DIFFERENT)                   /* A trip through the hub. */    \
-    X(BUILTIN_BARRIER, "barrier", CONVERGENT, DIFFERENT)                                             \
-    X(BUILTIN_SHARED_BARRIER, "shared_barrier", CONVERGENT, DIFFERENT) /* Orders no other memory. */ \
-    X(BUILTIN_WARP_BARRIER, "warp_barrier", CONVERGENT, DIFFERENT)                                   \
-    X(BUILTIN_BLOCK_FENCE, "block_fence", ORDERED, DIFFERENT)                                        \
-    X(BUILTIN_BALLOT, "ballot", CONVERGENT, SAME_IN_WARP)                                            \
-    X(BUILTIN_SHUFFLE, "shuffle", CONVERGENT, DIFFERENT)                                             \
-    X(BUILTIN_STOP, "stop", ORDERED, DIFFERENT)                                                      \
-    X(BUILTIN_SIN, "sin", PURE, SAME_IN_BLOCK)                                                       \
-    X(BUILTIN_COS, "cos", PURE, SAME_IN_BLOCK)                                                       \
-    X(BUILTIN_EXP2, "exp2", PURE, SAME_IN_BLOCK)                                                     \
-    X(BUILTIN_LOG2, "log2", PURE, SAME_IN_BLOCK)                                                     \
-    X(BUILTIN_SQRT, "sqrt", PURE, SAME_IN_BLOCK)                                                     \
-    X(BUILTIN_RSQRT, "rsqrt", PURE, SAME_IN_BLOCK)                                                   \
-    X(BUILTIN_DIVIDE, "divide", PURE, SAME_IN_BLOCK)
+    X(BUILTIN_PUSH_WORD, "push_word", PURE, UNIFORM_IN_BLOCK)                                        \
+    X(BUILTIN_CONSTANT, "constant", PURE, UNIFORM_IN_BLOCK)                                          \
+    X(BUILTIN_WORKGROUP, "workgroup", PURE, UNIFORM_IN_BLOCK)                                        \
+    X(BUILTIN_THREAD, "thread", PURE, DIVERGENT)                                                     \
+    X(BUILTIN_LANE, "lane", PURE, DIVERGENT)                                                         \
+    X(BUILTIN_SUBGROUP_SIZE, "subgroup_size", PURE, UNIFORM_IN_BLOCK)                                \
+    X(BUILTIN_SAME_IN_WARP, "same_in_warp", PURE, UNIFORM_IN_WARP)                                   \
+    X(BUILTIN_SHARED, "shared", PURE, UNIFORM_IN_BLOCK)                                              \
+    X(BUILTIN_PRIVATE, "private", PURE, UNIFORM_IN_BLOCK) /* The start of private memory. */         \
+    X(BUILTIN_DYNAMIC_OFFSET, "dynamic_offset", PURE, UNIFORM_IN_BLOCK)                              \
+    X(BUILTIN_STACK_USED, "stack_used", ORDERED, DIVERGENT)                                          \
+    X(BUILTIN_RETURN_ADDRESS, "return_address", ORDERED, DIVERGENT) /* The call's number. */         \
+    X(BUILTIN_RETURN_TO, "return_to", ORDERED, DIVERGENT)           /* Takes that number. */         \
+    X(BUILTIN_BARRIER, "barrier", CONVERGENT, DIVERGENT)                                             \
+    X(BUILTIN_SHARED_BARRIER, "shared_barrier", CONVERGENT, DIVERGENT) /* Orders no other memory. */ \
+    X(BUILTIN_WARP_BARRIER, "warp_barrier", CONVERGENT, DIVERGENT)                                   \
+    X(BUILTIN_BLOCK_FENCE, "block_fence", ORDERED, DIVERGENT)                                        \
+    X(BUILTIN_BALLOT, "ballot", CONVERGENT, UNIFORM_IN_WARP)                                         \
+    X(BUILTIN_SHUFFLE, "shuffle", CONVERGENT, UNIFORM_IN_WARP)                                       \
+    X(BUILTIN_STOP, "stop", ORDERED, DIVERGENT)                                                      \
+    X(BUILTIN_SIN, "sin", PURE, UNIFORM_IN_BLOCK)                                                    \
+    X(BUILTIN_COS, "cos", PURE, UNIFORM_IN_BLOCK)                                                    \
+    X(BUILTIN_EXP2, "exp2", PURE, UNIFORM_IN_BLOCK)                                                  \
+    X(BUILTIN_LOG2, "log2", PURE, UNIFORM_IN_BLOCK)                                                  \
+    X(BUILTIN_SQRT, "sqrt", PURE, UNIFORM_IN_BLOCK)                                                  \
+    X(BUILTIN_RSQRT, "rsqrt", PURE, UNIFORM_IN_BLOCK)                                                \
+    X(BUILTIN_DIVIDE, "divide", PURE, UNIFORM_IN_BLOCK)
 
-#define BUILTIN_CONSTANT_OF(constant, name, effect, variation) constant,
+#define BUILTIN_CONSTANT_OF(constant, name, effect, uniformity) constant,
 enum builtin { BUILTINS(BUILTIN_CONSTANT_OF) NO_BUILTIN };
 
 /// The builtin that `instruction` calls, or NO_BUILTIN.
 enum builtin builtin_of(LLVMValueRef instruction);
 /// The builtin's declaration, or NULL if nothing in the module calls it.
 LLVMValueRef find_builtin(LLVMModuleRef module, enum builtin builtin);
-enum variation builtin_variation(enum builtin builtin);
-bool is_pure_builtin(LLVMValueRef instruction);
+enum uniformity builtin_uniformity(enum builtin builtin);
 bool is_warp_call(LLVMValueRef instruction);
 /// Tells the optimizer what the module's builtins do.
 void describe_builtins(LLVMModuleRef module);

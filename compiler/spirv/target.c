@@ -36,7 +36,7 @@ static void compile_kernel(struct writer *writer, LLVMModuleRef module, struct m
     flatten_calls(&unit);
     split_values(&unit);
     simplify_loops(&unit);
-    arrange_meetings(&unit);
+    converge_barriers(&unit);
     narrow_barriers(&unit);
 
     FOR_EACH_INSTRUCTION(instruction, unit.function) {

@@ -87,6 +87,15 @@ struct strings split_at_commas(const char *text) {
     }
 }
 
+bool is_any_of(const char *word, const char *list) {
+    for (;; list++) {
+        size_t length = strcspn(list, ",");
+        if (strncmp(word, list, length) == 0 && !word[length]) return true;
+        list += length;
+        if (!*list) return false;
+    }
+}
+
 bool is_same_file(const char *path, const char *other) {
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;

@@ -7,6 +7,7 @@
 #include "common/text.h"
 
 #include <signal.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -49,6 +50,8 @@ void strings_add(struct strings *list, const char *item);
 void strings_add_all(struct strings *list, const char *const *items);
 bool strings_contain(const struct strings *list, const char *item);
 struct strings split_at_commas(const char *text);
+/// Whether a list with commas, as in "a,b", has the word.
+bool is_any_of(const char *word, const char *list);
 
 bool is_same_file(const char *path, const char *other);
 void read_file(const char *path, struct text *contents);

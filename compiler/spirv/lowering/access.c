@@ -4,59 +4,59 @@
 
 enum { MAX_VECTOR_BYTES = 16 };
 
-static bool is_word_aligned(const struct place *place, uint64_t offset) {
-    return place->alignment >= WORD_BYTES && offset % WORD_BYTES == 0;
+static bool is_word_aligned(const struct location *location, uint64_t offset) {
+    return location->alignment >= WORD_BYTES && offset % WORD_BYTES == 0;
 }
 
-static LLVMValueRef address_at(const struct place *place, uint64_t offset) {
-    return build_with(LLVMAdd, place->base, place->constant + (int64_t)offset);
+static LLVMValueRef address_at(const struct location *location, uint64_t offset) {
+    return build_with(LLVMAdd, location->base, location->constant + (int64_t)offset);
 }
 
-LLVMValueRef word_at(const struct place *place, uint64_t offset) {
-    if (place->space == SPACE_GLOBAL) {
+LLVMValueRef word_at(const struct location *location, uint64_t offset) {
+    if (location->space == SPACE_GLOBAL) {
         LLVMValueRef address =
-            build_with(LLVMAnd, address_at(place, offset), is_word_aligned(place, offset) ? -1 : -WORD_BYTES);
+            build_with(LLVMAnd, address_at(location, offset), is_word_aligned(location, offset) ? -1 : -WORD_BYTES);
         return LLVMBuildIntToPtr(builder(), address, ir_pointer_type(SPACE_GLOBAL), "");
     }
     // The base alone may lie before the memory's start, hence the signed shift. The constant comes last, so that
     // neighbouring accesses share all the rest.
-    int64_t bytes = place->constant + (int64_t)offset, odd_bytes = bytes & (WORD_BYTES - 1);
-    LLVMValueRef index = build_with(LLVMAShr, build_with(LLVMAdd, place->base, odd_bytes), 2);
+    int64_t bytes = location->constant + (int64_t)offset, odd_bytes = bytes & (WORD_BYTES - 1);
+    LLVMValueRef index = build_with(LLVMAShr, build_with(LLVMAdd, location->base, odd_bytes), 2);
     int64_t words = (bytes - odd_bytes) / WORD_BYTES;
-    if (place->words && LLVMIsAConstantInt(index)) {
+    if (location->words && LLVMIsAConstantInt(index)) {
         words += LLVMConstIntGetSExtValue(index);
-        index = place->words;
-    } else if (place->words) {
-        index = build(LLVMAdd, index, place->words);
+        index = location->words;
+    } else if (location->words) {
+        index = build(LLVMAdd, index, location->words);
     }
-    return LLVMBuildIntToPtr(builder(), build_with(LLVMAdd, index, words), ir_pointer_type(place->space), "");
+    return LLVMBuildIntToPtr(builder(), build_with(LLVMAdd, index, words), ir_pointer_type(location->space), "");
 }
 
-LLVMValueRef shift_at(const struct place *place, uint64_t offset) {
-    if (place->alignment >= WORD_BYTES) return ir_i32(8 * (uint32_t)(offset % WORD_BYTES));
-    return build_with(LLVMShl, build_with(LLVMAnd, build_resize(address_at(place, offset), WORD_BITS), WORD_BYTES - 1),
-                      3);
+LLVMValueRef shift_at(const struct location *location, uint64_t offset) {
+    if (location->alignment >= WORD_BYTES) return ir_i32(8 * (uint32_t)(offset % WORD_BYTES));
+    return build_with(LLVMShl,
+                      build_with(LLVMAnd, build_resize(address_at(location, offset), WORD_BITS), WORD_BYTES - 1), 3);
 }
 
-static LLVMValueRef describe(LLVMValueRef access, const struct place *place, LLVMTypeRef type) {
+static LLVMValueRef describe(LLVMValueRef access, const struct location *location, LLVMTypeRef type) {
     LLVMSetAlignment(access, (unsigned)bits_in(type) / 8);
-    LLVMSetVolatile(access, place->is_volatile);
-    if (place->is_invariant) mark_invariant(access);
+    LLVMSetVolatile(access, location->is_volatile);
+    if (location->is_invariant) mark_invariant(access);
     return access;
 }
 
-static LLVMValueRef load_at(const struct place *place, uint64_t offset, LLVMTypeRef type) {
-    return describe(LLVMBuildLoad2(builder(), type, word_at(place, offset), ""), place, type);
+static LLVMValueRef load_at(const struct location *location, uint64_t offset, LLVMTypeRef type) {
+    return describe(LLVMBuildLoad2(builder(), type, word_at(location, offset), ""), location, type);
 }
 
-static void store_at(const struct place *place, uint64_t offset, LLVMValueRef value) {
-    describe(LLVMBuildStore(builder(), value, word_at(place, offset)), place, LLVMTypeOf(value));
+static void store_at(const struct location *location, uint64_t offset, LLVMValueRef value) {
+    describe(LLVMBuildStore(builder(), value, word_at(location, offset)), location, LLVMTypeOf(value));
 }
 
 /// The most bytes that one instruction can move, of the `left` that remain.
-static uint64_t unit_for(const struct place *place, uint64_t left) {
-    uint64_t unit = place->space == SPACE_GLOBAL ? MAX_VECTOR_BYTES : WORD_BYTES;
-    while (unit > left || unit > place->alignment) unit /= 2;
+static uint64_t unit_for(const struct location *location, uint64_t left) {
+    uint64_t unit = location->space == SPACE_GLOBAL ? MAX_VECTOR_BYTES : WORD_BYTES;
+    while (unit > left || unit > location->alignment) unit /= 2;
     return unit;
 }
 
@@ -64,28 +64,29 @@ static LLVMTypeRef row_type(uint64_t bytes) {
     return bytes > WORD_BYTES ? LLVMVectorType(word_type(), (unsigned)bytes / WORD_BYTES) : word_type();
 }
 
-static bool is_one_long(const struct place *place, LLVMTypeRef type) {
-    return !is_aggregate(type) && bits_in(type) == 64 && unit_for(place, sizeof(uint64_t)) == sizeof(uint64_t);
+static bool is_one_long(const struct location *location, LLVMTypeRef type) {
+    return !is_aggregate(type) && bits_in(type) == 64 && unit_for(location, sizeof(uint64_t)) == sizeof(uint64_t);
 }
 
 /// Up to a word's bytes, with anything above them. Reads no word that holds none of them.
-static LLVMValueRef load_unaligned(const struct place *place, uint64_t offset, uint64_t size) {
-    LLVMValueRef low = load_at(place, offset, word_type()), shift = shift_at(place, offset);
+static LLVMValueRef load_unaligned(const struct location *location, uint64_t offset, uint64_t size) {
+    LLVMValueRef low = load_at(location, offset, word_type()), shift = shift_at(location, offset);
     low = build(LLVMLShr, low, shift);
-    if (size <= place->alignment) return low;
-    LLVMValueRef high = build_with(LLVMShl, load_at(place, offset + size - 1, word_type()), 1);
+    if (size <= location->alignment) return low;
+    LLVMValueRef high = build_with(LLVMShl, load_at(location, offset + size - 1, word_type()), 1);
     return build(LLVMOr, low, build(LLVMShl, high, build_with(LLVMXor, shift, WORD_BITS - 1)));
 }
 
-LLVMValueRef build_load(const struct place *place, LLVMTypeRef type) {
-    if (is_one_long(place, type)) return build_from_bits(load_at(place, 0, ir_integer_type(64)), type);
+LLVMValueRef build_load(const struct location *location, LLVMTypeRef type) {
+    if (is_one_long(location, type)) return build_from_bits(load_at(location, 0, ir_integer_type(64)), type);
     uint64_t size = LLVMStoreSizeOfType(layout(), type);
     LLVMValueRef *words = zero_words(words_in(type));
     for (uint64_t offset = 0, unit; offset < size; offset += unit) {
         LLVMValueRef *word = &words[offset / WORD_BYTES];
-        unit = is_word_aligned(place, 0) ? unit_for(place, round_up(size - offset, WORD_BYTES)) : WORD_BYTES;
-        *word = is_word_aligned(place, 0) ? load_at(place, offset, row_type(unit))
-                                          : load_unaligned(place, offset, size - offset < unit ? size - offset : unit);
+        unit = is_word_aligned(location, 0) ? unit_for(location, round_up(size - offset, WORD_BYTES)) : WORD_BYTES;
+        *word = is_word_aligned(location, 0)
+                    ? load_at(location, offset, row_type(unit))
+                    : load_unaligned(location, offset, size - offset < unit ? size - offset : unit);
         for (uint32_t i = (uint32_t)unit / WORD_BYTES; unit > WORD_BYTES && i--;)
             word[i] = LLVMBuildExtractElement(builder(), *word, ir_i32(i), "");
     }
@@ -93,38 +94,39 @@ LLVMValueRef build_load(const struct place *place, LLVMTypeRef type) {
 }
 
 /// Stores one or two bytes, and leaves alone the rest of their word, which another thread may be writing.
-static void store_part(const struct place *place, uint64_t offset, LLVMValueRef part) {
+static void store_part(const struct location *location, uint64_t offset, LLVMValueRef part) {
     uint64_t bits = bits_in(LLVMTypeOf(part));
     part = build_resize(part, WORD_BITS);
-    if (place->space == SPACE_GLOBAL) {
-        LLVMValueRef arguments[] = {address_at(place, offset), part};
+    if (location->space == SPACE_GLOBAL) {
+        LLVMValueRef arguments[] = {address_at(location, offset), part};
         build_routine(bits == 8 ? SPIRV_STORE8 : SPIRV_STORE16, ir_void_type(), arguments, COUNT_OF(arguments));
         return;
     }
-    LLVMValueRef shift = shift_at(place, offset), placed = build(LLVMShl, part, shift);
+    LLVMValueRef shift = shift_at(location, offset), placed = build(LLVMShl, part, shift);
     LLVMValueRef others = LLVMBuildNot(builder(), build(LLVMShl, ir_i32((1u << bits) - 1), shift), "");
-    if (place->space == SPACE_PRIVATE) {
-        store_at(place, offset, build(LLVMOr, build(LLVMAnd, load_at(place, offset, word_type()), others), placed));
+    if (location->space == SPACE_PRIVATE) {
+        store_at(location, offset,
+                 build(LLVMOr, build(LLVMAnd, load_at(location, offset, word_type()), others), placed));
         return;
     }
-    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAnd, word_at(place, offset), build(LLVMOr, others, placed),
+    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAnd, word_at(location, offset), build(LLVMOr, others, placed),
                        LLVMAtomicOrderingMonotonic, false);
-    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpOr, word_at(place, offset), placed, LLVMAtomicOrderingMonotonic,
+    LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpOr, word_at(location, offset), placed, LLVMAtomicOrderingMonotonic,
                        false);
 }
 
-void build_store(const struct place *place, LLVMValueRef value) {
-    if (is_one_long(place, LLVMTypeOf(value))) {
-        store_at(place, 0, build_bits(value));
+void build_store(const struct location *location, LLVMValueRef value) {
+    if (is_one_long(location, LLVMTypeOf(value))) {
+        store_at(location, 0, build_bits(value));
         return;
     }
     uint64_t size = LLVMStoreSizeOfType(layout(), LLVMTypeOf(value));
     LLVMValueRef *words = words_of(value);
     for (uint64_t offset = 0, unit; offset < size; offset += unit) {
-        unit = unit_for(place, size - offset);
+        unit = unit_for(location, size - offset);
         if (unit < WORD_BYTES)
-            store_part(place, offset, value_in(words, 8 * offset, ir_integer_type(8 * (unsigned)unit)));
+            store_part(location, offset, value_in(words, 8 * offset, ir_integer_type(8 * (unsigned)unit)));
         else
-            store_at(place, offset, value_in(words, 8 * offset, row_type(unit)));
+            store_at(location, offset, value_in(words, 8 * offset, row_type(unit)));
     }
 }

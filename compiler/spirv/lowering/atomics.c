@@ -64,22 +64,22 @@ static LLVMTypeRef container_of(LLVMTypeRef type) {
     return ir_integer_type((unsigned)round_up(bits_in(type), WORD_BITS));
 }
 
-static LLVMValueRef part_of(const struct place *place, LLVMValueRef container, LLVMTypeRef type) {
-    return build_from_bits(bits_in(type) < WORD_BITS ? build(LLVMLShr, container, shift_at(place, 0)) : container,
+static LLVMValueRef part_of(const struct location *location, LLVMValueRef container, LLVMTypeRef type) {
+    return build_from_bits(bits_in(type) < WORD_BITS ? build(LLVMLShr, container, shift_at(location, 0)) : container,
                            type);
 }
 
-static LLVMValueRef update_in_loop(const struct place *place, LLVMValueRef atomic, LLVMTypeRef type) {
-    LLVMValueRef pointer = word_at(place, 0),
+static LLVMValueRef update_in_loop(const struct location *location, LLVMValueRef atomic, LLVMTypeRef type) {
+    LLVMValueRef pointer = word_at(location, 0),
                  first = load_atomically(pointer, container_of(type), LLVMAtomicOrderingMonotonic);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder()), loop = new_block(), after = new_block();
     LLVMBuildBr(builder(), loop);
     LLVMPositionBuilderAtEnd(builder(), loop);
-    LLVMValueRef expected = LLVMBuildPhi(builder(), container_of(type), ""), old = part_of(place, expected, type);
+    LLVMValueRef expected = LLVMBuildPhi(builder(), container_of(type), ""), old = part_of(location, expected, type);
     LLVMValueRef desired = build_bits(updated(atomic, old));
     if (bits_in(type) < WORD_BITS) {
         LLVMValueRef change = build_resize(build(LLVMXor, build_bits(old), desired), WORD_BITS);
-        desired = build(LLVMXor, expected, build(LLVMShl, change, shift_at(place, 0)));
+        desired = build(LLVMXor, expected, build(LLVMShl, change, shift_at(location, 0)));
     }
     LLVMValueRef seen = swap(pointer, expected, desired, ordering_of(atomic));
     LLVMBuildCondBr(builder(), build_compare(LLVMIntEQ, seen, expected), after, loop);
@@ -89,10 +89,10 @@ static LLVMValueRef update_in_loop(const struct place *place, LLVMValueRef atomi
     return old;
 }
 
-static LLVMValueRef add_float(const struct place *place, LLVMValueRef atomic) {
+static LLVMValueRef add_float(const struct location *location, LLVMValueRef atomic) {
     LLVMValueRef value = operand_of(atomic);
     if (operation_of(atomic) == LLVMAtomicRMWBinOpFSub) value = LLVMBuildFNeg(builder(), value, "");
-    LLVMValueRef arguments[] = {place->base, build_bits(value)};
+    LLVMValueRef arguments[] = {location->base, build_bits(value)};
     bool is_ordered = ordering_of(atomic) != LLVMAtomicOrderingMonotonic;
     if (is_ordered) LLVMBuildFence(builder(), LLVMAtomicOrderingAcquireRelease, false, "");
     LLVMValueRef old = build_routine(SPIRV_ATOMIC_ADD32, word_type(), arguments, COUNT_OF(arguments));
@@ -101,23 +101,23 @@ static LLVMValueRef add_float(const struct place *place, LLVMValueRef atomic) {
 }
 
 /// Returns what the memory held, or for a store anything.
-static LLVMValueRef update(const struct place *place, LLVMValueRef atomic, LLVMTypeRef type) {
-    if (place->space == SPACE_PRIVATE) {
-        LLVMValueRef old = build_load(place, type);
-        if (!LLVMIsALoadInst(atomic)) build_store(place, updated(atomic, old));
+static LLVMValueRef update(const struct location *location, LLVMValueRef atomic, LLVMTypeRef type) {
+    if (location->space == SPACE_PRIVATE) {
+        LLVMValueRef old = build_load(location, type);
+        if (!LLVMIsALoadInst(atomic)) build_store(location, updated(atomic, old));
         return old;
     }
     LLVMAtomicOrdering ordering = ordering_of(atomic);
     if (LLVMIsALoadInst(atomic))
-        return part_of(place, load_atomically(word_at(place, 0), container_of(type), ordering), type);
+        return part_of(location, load_atomically(word_at(location, 0), container_of(type), ordering), type);
     LLVMAtomicRMWBinOp operation = operation_of(atomic);
     bool adds_reals = operation == LLVMAtomicRMWBinOpFAdd || operation == LLVMAtomicRMWBinOpFSub;
-    if (adds_reals && LLVMGetTypeKind(type) == LLVMFloatTypeKind && place->space == SPACE_GLOBAL)
-        return add_float(place, atomic);
+    if (adds_reals && LLVMGetTypeKind(type) == LLVMFloatTypeKind && location->space == SPACE_GLOBAL)
+        return add_float(location, atomic);
     if (bits_in(type) < WORD_BITS || operation == LLVMAtomicRMWBinOpNand || operation > LLVMAtomicRMWBinOpUMin)
-        return update_in_loop(place, atomic, type);
+        return update_in_loop(location, atomic, type);
 
-    LLVMValueRef pointer = word_at(place, 0), bits = build_bits(operand_of(atomic));
+    LLVMValueRef pointer = word_at(location, 0), bits = build_bits(operand_of(atomic));
     if (LLVMIsAAtomicCmpXchgInst(atomic))
         bits = swap(pointer, build_bits(LLVMGetOperand(atomic, 1)), bits, ordering);
     else if (LLVMIsAStoreInst(atomic))
@@ -127,11 +127,11 @@ static LLVMValueRef update(const struct place *place, LLVMValueRef atomic, LLVMT
     return build_from_bits(bits, type);
 }
 
-LLVMValueRef build_atomic(const struct place *place, LLVMValueRef instruction) {
+LLVMValueRef build_atomic(const struct location *location, LLVMValueRef instruction) {
     LLVMTypeRef type = LLVMTypeOf(LLVMIsALoadInst(instruction) ? instruction : operand_of(instruction));
-    if (bits_in(type) > 64 || is_aggregate(type) || 8 * place->alignment < bits_in(type))
+    if (bits_in(type) > 64 || is_aggregate(type) || 8 * location->alignment < bits_in(type))
         ir_fatal(instruction, "an atomic operation on vulkan needs an aligned scalar of at most 64 bits");
-    LLVMValueRef old = update(place, instruction, type);
+    LLVMValueRef old = update(location, instruction, type);
     if (!LLVMIsAAtomicCmpXchgInst(instruction)) return old;
     return build_pair(LLVMTypeOf(instruction), old, build_compare(LLVMIntEQ, old, LLVMGetOperand(instruction, 1)));
 }

@@ -1,9 +1,10 @@
-// Vulkan wants a whole block at each barrier, and gives a warp call only the lanes that happen to be there. Where that
-// is not enough, each such call becomes a trip through a hub that has two more loops around it:
+// Barrier convergence. Vulkan wants a whole block at each barrier, and gives a warp call only the lanes that happen to
+// be there. Where threads may diverge before one, as in `if (i >= n) return; gpu_sync_threads();`, each such call
+// becomes a suspend point of a dispatch loop that has two more loops around it:
 //
 //     do {
 //         for (;;) {
-//             the hub, which a thread leaves at its next call, or at its end
+//             the dispatch loop, which a thread leaves at its next call, or at its end
 //             if (it is at a barrier, or has ended) break;
 //             the one warp call
 //         }
@@ -13,10 +14,21 @@
 #include "compiler/ir/divergence.h"
 #include "compiler/spirv/lowering/stages.h"
 
-/// Puts a new, empty header before the hub's, and returns it. It takes over the edges that there are so far.
-static LLVMBasicBlockRef add_outer_header(const struct hub *hub) {
-    split_block_before(LLVMGetFirstInstruction(hub->header));
-    LLVMBuildBr(builder(), hub->header);
+static bool is_barrier(LLVMValueRef instruction) { return builtin_of(instruction) == BUILTIN_BARRIER; }
+
+static enum uniformity own_uniformity(LLVMValueRef instruction) {
+    bool reads_private = LLVMIsALoadInst(instruction) &&
+                         LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(instruction, 0))) == SPACE_PRIVATE;
+    if (reads_private || routine_writes_memory(routine_of(instruction))) return DIVERGENT;
+    return builtin_of(instruction) == NO_BUILTIN ? UNIFORM_IN_BLOCK : builtin_uniformity(builtin_of(instruction));
+}
+
+static const struct divergence_rules rules = {is_barrier, is_warp_call, own_uniformity};
+
+/// Puts a new, empty header before the dispatch loop's, and returns it. It takes over the edges that there are so far.
+static LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop) {
+    split_block_before(LLVMGetFirstInstruction(loop->header));
+    LLVMBuildBr(builder(), loop->header);
     return LLVMGetInsertBlock(builder());
 }
 
@@ -46,8 +58,8 @@ static void wait_for_block(LLVMBasicBlockRef header, LLVMValueRef tally, LLVMVal
     LLVMBuildRetVoid(builder());
 }
 
-/// Starts at the place that open_hub leaves. Returns the block of the one barrier.
-static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct hub *hub) {
+/// Starts at the insertion point that open_dispatch_loop leaves. Returns the block of the one barrier.
+static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct dispatch_loop *loop) {
     LLVMValueRef tally = LLVMConstIntToPtr(ir_i32(unit->shared_size / WORD_BYTES), ir_pointer_type(SPACE_SHARED));
     unit->shared_size += WORD_BYTES;
     LLVMValueRef mark = add_variable(unit->function, word_type());
@@ -55,13 +67,13 @@ static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct hub *hub) {
     LLVMSetOrdering(LLVMBuildStore(builder(), ir_i32(0), tally), LLVMAtomicOrderingMonotonic);
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
 
-    LLVMBasicBlockRef header = add_outer_header(hub), latch = new_block();
+    LLVMBasicBlockRef header = add_outer_header(loop), latch = new_block();
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
         insert_before(instruction);
         count_as_ended(tally, mark);
-        clear_slots(hub, 0, hub->slot_count);
-        go_to_place(hub, add_place(hub, latch), latch);
+        clear_slots(loop, 0, loop->slot_count);
+        go_to_state(loop, add_state(loop, latch), latch);
         LLVMInstructionEraseFromParent(instruction);
     }
     insert_at_end(latch);
@@ -80,14 +92,14 @@ struct warp_loop {
 static const enum builtin warp_calls[WARP_CALL_KINDS] = {BUILTIN_WARP_BARRIER, BUILTIN_BALLOT, BUILTIN_SHUFFLE};
 
 /// The latch makes each kind of call that the kernel has.
-static struct warp_loop add_warp_loop(const struct unit *unit, const struct hub *hub) {
-    LLVMBasicBlockRef header = add_outer_header(hub);
-    struct warp_loop loop = {.latch = new_block()};
+static struct warp_loop add_warp_loop(const struct unit *unit, const struct dispatch_loop *loop) {
+    LLVMBasicBlockRef header = add_outer_header(loop);
+    struct warp_loop warp_loop = {.latch = new_block()};
     LLVMValueRef values[MAX_WARP_ARGUMENTS];
-    insert_at_end(loop.latch);
+    insert_at_end(warp_loop.latch);
     for (size_t i = 0; i < MAX_WARP_ARGUMENTS; i++) {
-        loop.arguments[i] = add_variable(unit->function, word_type());
-        values[i] = read_variable(loop.arguments[i]);
+        warp_loop.arguments[i] = add_variable(unit->function, word_type());
+        values[i] = read_variable(warp_loop.arguments[i]);
     }
     for (size_t i = 0; i < WARP_CALL_KINDS; i++) {
         LLVMValueRef callee = find_builtin(unit->module, warp_calls[i]);
@@ -95,60 +107,61 @@ static struct warp_loop add_warp_loop(const struct unit *unit, const struct hub 
         LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(callee));
         LLVMValueRef result = build_builtin(warp_calls[i], type, values, LLVMCountParams(callee));
         if (!LLVMTypeIsSized(type)) continue;
-        loop.results[i] = add_variable(unit->function, type);
-        write_variable(loop.results[i], result);
+        warp_loop.results[i] = add_variable(unit->function, type);
+        write_variable(warp_loop.results[i], result);
     }
     LLVMBuildBr(builder(), header);
-    return loop;
+    return warp_loop;
 }
 
 /// Returns the call's result, if it has one.
-static LLVMValueRef meet_warp(struct hub *hub, const struct warp_loop *loop, const struct crossing *crossing) {
-    LLVMValueRef call = crossing->call;
+static LLVMValueRef converge_warp(struct dispatch_loop *loop, const struct warp_loop *warp_loop,
+                                  const struct suspend_point *point) {
+    LLVMValueRef call = point->call;
     insert_before(call);
     for (unsigned i = 0; i < MAX_WARP_ARGUMENTS; i++)
-        write_variable(loop->arguments[i], i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_i32(0));
-    go_round(hub, crossing, 0, loop->latch);
+        write_variable(warp_loop->arguments[i], i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_i32(0));
+    suspend_at(loop, point, 0, warp_loop->latch);
     for (size_t i = 0; i < WARP_CALL_KINDS; i++)
-        if (warp_calls[i] == builtin_of(call) && loop->results[i]) return read_variable(loop->results[i]);
+        if (warp_calls[i] == builtin_of(call) && warp_loop->results[i]) return read_variable(warp_loop->results[i]);
     return NULL;
 }
 
-static void gather(struct unit *unit, const struct value_set *calls, bool has_warp_calls) {
-    struct crossings crossings = plan_crossings(unit->function, calls);
-    struct hub hub = open_hub(unit->function, crossings.slot_count);
-    LLVMBasicBlockRef barrier = find_builtin(unit->module, BUILTIN_BARRIER) ? add_barrier_loop(unit, &hub) : NULL;
-    struct warp_loop warp_loop = has_warp_calls ? add_warp_loop(unit, &hub) : (struct warp_loop){0};
-    for (size_t i = 0; i < crossings.count; i++) {
-        LLVMValueRef call = crossings.items[i].call, result = NULL;
+static void build_dispatch_loop_form(struct unit *unit, const struct value_set *calls, bool has_warp_calls) {
+    struct suspend_points points = plan_suspend_points(unit->function, calls);
+    struct dispatch_loop loop = open_dispatch_loop(unit->function, points.slot_count);
+    LLVMBasicBlockRef barrier = find_builtin(unit->module, BUILTIN_BARRIER) ? add_barrier_loop(unit, &loop) : NULL;
+    struct warp_loop warp_loop = has_warp_calls ? add_warp_loop(unit, &loop) : (struct warp_loop){0};
+    for (size_t i = 0; i < points.count; i++) {
+        LLVMValueRef call = points.items[i].call, result = NULL;
         if (is_warp_call(call))
-            result = meet_warp(&hub, &warp_loop, &crossings.items[i]);
+            result = converge_warp(&loop, &warp_loop, &points.items[i]);
         else
-            go_round(&hub, &crossings.items[i], 0, builtin_of(call) == BUILTIN_BARRIER ? barrier : hub.header);
+            suspend_at(&loop, &points.items[i], 0, is_barrier(call) ? barrier : loop.header);
         ir_replace(call, result);
     }
-    crossings_free(&crossings);
+    suspend_points_free(&points);
     run_gpu_passes(unit->module, "mem2reg");
     simplify_loops(unit);
 }
 
-void arrange_meetings(struct unit *unit) {
+void converge_barriers(struct unit *unit) {
     struct value_set calls = {0}, in_warps = {0};
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
-        if (builtin_of(instruction) == BUILTIN_BARRIER) value_set_add(&calls, instruction);
+        if (is_barrier(instruction)) value_set_add(&calls, instruction);
         if (is_warp_call(instruction)) value_set_add(&in_warps, instruction);
     }
     size_t barrier_count = calls.count;
     struct divergence divergence =
-        calls.count || in_warps.count ? find_divergence(unit->function) : (struct divergence){0};
+        calls.count || in_warps.count ? find_divergence(unit->function, &rules) : (struct divergence){0};
     if (divergence.at_barriers || divergence.at_warp_calls) {
         // Warps go round the inner loops each at its own pace, so barriers cannot stay in there. Neither can warp
-        // calls, if lanes go round the hub itself.
+        // calls, if lanes go round the dispatch loop itself.
         if (!divergence.at_warp_calls) add_yields(unit->function, &calls);
-        bool gathers_warps = in_warps.count && (divergence.at_warp_calls || calls.count > barrier_count);
-        for (size_t i = 0; gathers_warps && i < in_warps.count; i++) value_set_add(&calls, in_warps.items[i]);
+        bool converges_warps = in_warps.count && (divergence.at_warp_calls || calls.count > barrier_count);
+        for (size_t i = 0; converges_warps && i < in_warps.count; i++) value_set_add(&calls, in_warps.items[i]);
         add_yields(unit->function, &calls);
-        gather(unit, &calls, gathers_warps);
+        build_dispatch_loop_form(unit, &calls, converges_warps);
     }
     value_set_free(&calls);
     value_set_free(&in_warps);

@@ -39,7 +39,7 @@ static LLVMValueRef spilled_argument(const struct manifest_parameter *parameter,
 }
 
 static void fold_constants(const struct unit *unit, uint32_t kernel_index) {
-    LLVMValueRef function = LLVMGetNamedFunction(unit->module, "__cgpu_kernel_index");
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, SYMBOL_KERNEL_INDEX);
     if (function)
         FOR_EACH_USE(use, function) ir_replace(LLVMGetUser(use), ir_i32(kernel_index));
 

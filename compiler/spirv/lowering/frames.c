@@ -60,11 +60,11 @@ static uint64_t place_variables(LLVMValueRef function, LLVMValueRef start) {
 }
 
 /// The slots end where the stack does.
-static void save_on_stack(const struct crossing *crossing, unsigned slot_count, uint64_t stack_start) {
-    insert_before(crossing->call);
-    LLVMValueRef *slots = pack_slots(crossing, slot_count);
+static void save_on_stack(const struct suspend_point *point, unsigned slot_count, uint64_t stack_start) {
+    insert_before(point->call);
+    LLVMValueRef *slots = pack_slots(point, slot_count);
     for (int is_restoring = 0; is_restoring < 2; is_restoring++) {
-        if (is_restoring) insert_after(crossing->call);
+        if (is_restoring) insert_after(point->call);
         LLVMValueRef end = private_address(stack_used());
         for (unsigned i = 0; i < slot_count; i++) {
             if (!slots[i]) continue;
@@ -73,7 +73,7 @@ static void save_on_stack(const struct crossing *crossing, unsigned slot_count, 
                                     : LLVMBuildStore(builder(), slots[i], address);
         }
     }
-    unpack_slots(crossing, slots);
+    unpack_slots(point, slots);
 }
 
 /// Returns the frame's size.
@@ -88,10 +88,10 @@ static uint64_t use_stack(const struct call_graph *graph, const struct call_node
     for (size_t i = 0; i < node->calls.count; i++)
         if (graph->nodes[callee_index(graph, node->calls.items[i])].cycle == node->cycle)
             value_set_add(&recursive_calls, node->calls.items[i]);
-    struct crossings crossings = plan_crossings(function, &recursive_calls);
-    for (size_t i = 0; i < crossings.count; i++) save_on_stack(&crossings.items[i], crossings.slot_count, stack_start);
-    size = round_up(size + (crossings.slot_count ? crossings.slot_count : 1) * WORD_BYTES, alignment);
-    crossings_free(&crossings);
+    struct suspend_points points = plan_suspend_points(function, &recursive_calls);
+    for (size_t i = 0; i < points.count; i++) save_on_stack(&points.items[i], points.slot_count, stack_start);
+    size = round_up(size + (points.slot_count ? points.slot_count : 1) * WORD_BYTES, alignment);
+    suspend_points_free(&points);
     value_set_free(&recursive_calls);
 
     insert_after(used);

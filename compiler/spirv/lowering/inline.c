@@ -7,8 +7,8 @@
 // In LLVM instructions. A real call is priced by what it adds to a driver's work, which is far more than its size.
 enum {
     CALL_COST = 200,
-    JUMP_COST = 10,  ///< Of a call that never returns.
-    HUB_COST = 4000, ///< Of having any real call that returns.
+    JUMP_COST = 10,            ///< Of a call that never returns.
+    DISPATCH_LOOP_COST = 4000, ///< Of having any real call that returns.
     LEAST_GAIN = 100,
 };
 
@@ -20,7 +20,7 @@ struct candidate {
 static double total_cost(const struct call_graph *graph, struct candidate *candidates) {
     size_t count = graph->functions.count;
     double cost = 0;
-    bool has_hub = false;
+    bool has_dispatch_loop = false;
     for (size_t i = 0; i < count; i++) candidates[i].copies = candidates[i].is_real;
     for (size_t i = count; i--;) {
         cost += candidates[i].copies * candidates[i].size;
@@ -30,10 +30,10 @@ static double total_cost(const struct call_graph *graph, struct candidate *candi
                 cost += candidates[i].copies * (callee->returns ? CALL_COST : JUMP_COST);
             else
                 callee->copies += candidates[i].copies;
-            has_hub |= callee->is_real && callee->returns;
+            has_dispatch_loop |= callee->is_real && callee->returns;
         }
     }
-    return has_hub ? cost + HUB_COST : cost;
+    return has_dispatch_loop ? cost + DISPATCH_LOOP_COST : cost;
 }
 
 /// Makes real the calls of the one function for which that saves most. Returns whether there was one.

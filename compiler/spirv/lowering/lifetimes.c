@@ -19,9 +19,10 @@ static struct variables find_variables(LLVMValueRef function) {
         LLVMValueRef variable = is_intrinsic(marker, "lifetime.start") ? LLVMGetOperand(marker, 0) : NULL;
         if (!LLVMIsAAllocaInst(variable) || LLVMGetOperand(variable, 0) != ir_i32(1)) continue;
         APPEND(sorted, count) = variable;
-        size_t place = count - 1;
-        for (; place && size_of(sorted[place - 1]) < size_of(variable); place--) sorted[place] = sorted[place - 1];
-        sorted[place] = variable;
+        size_t position = count - 1;
+        for (; position && size_of(sorted[position - 1]) < size_of(variable); position--)
+            sorted[position] = sorted[position - 1];
+        sorted[position] = variable;
     }
     for (size_t i = 0; i < count; i++) value_set_add(&variables.set, sorted[i]);
     variables.overlaps = allocate(variables.set.count * variables.set.count, sizeof(bool));

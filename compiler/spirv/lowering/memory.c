@@ -66,48 +66,49 @@ static bool steps_by_words(LLVMValueRef pointer) {
 }
 
 /// Counts in words what the source counted in words, so that the driver sees the index that a shader would have.
-static void add_word_steps(struct place *place, LLVMValueRef pointer) {
+static void add_word_steps(struct location *location, LLVMValueRef pointer) {
     if (!steps_by_words(pointer)) return;
-    add_word_steps(place, LLVMGetOperand(pointer, 0));
+    add_word_steps(location, LLVMGetOperand(pointer, 0));
     struct offsets offsets = offsets_of(pointer);
     for (size_t i = 0; i < offsets.count; i++)
-        place->words = add_scaled(place->words, offsets.terms[i].index, offsets.terms[i].scale / WORD_BYTES, WORD_BITS);
-    place->constant += offsets.constant;
+        location->words =
+            add_scaled(location->words, offsets.terms[i].index, offsets.terms[i].scale / WORD_BYTES, WORD_BITS);
+    location->constant += offsets.constant;
 }
 
 /// Builds before the access, where it leaves the place.
-static struct place place_in(enum space space, LLVMValueRef access, struct low_halves *known) {
+static struct location place_in(enum space space, LLVMValueRef access, struct low_halves *known) {
     LLVMValueRef pointer = pointer_of_access(access), root = pointer;
-    struct place place = {
+    struct location location = {
         .space = space, .alignment = LLVMGetAlignment(access), .is_volatile = LLVMGetVolatile(access)};
     // Only whole words, since the rest of a word may well change.
-    place.is_invariant =
-        is_invariant(access) && place.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
+    location.is_invariant =
+        is_invariant(access) && location.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
     while (steps_by_words(root)) root = LLVMGetOperand(root, 0);
-    if (space != SPACE_GLOBAL) place.base = low_half(known, root);
+    if (space != SPACE_GLOBAL) location.base = low_half(known, root);
     insert_before(access);
     if (space == SPACE_GLOBAL)
-        place.base = build_bits(pointer);
+        location.base = build_bits(pointer);
     else
-        add_word_steps(&place, pointer);
-    return place;
+        add_word_steps(&location, pointer);
+    return location;
 }
 
 static bool is_atomic(LLVMValueRef access) {
     return LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
 }
 
-static LLVMValueRef build_access(const struct place *place, LLVMValueRef access) {
-    if (is_atomic(access)) return build_atomic(place, access);
-    if (LLVMIsALoadInst(access)) return build_load(place, LLVMTypeOf(access));
-    build_store(place, LLVMGetOperand(access, 0));
+static LLVMValueRef build_access(const struct location *location, LLVMValueRef access) {
+    if (is_atomic(access)) return build_atomic(location, access);
+    if (LLVMIsALoadInst(access)) return build_load(location, LLVMTypeOf(access));
+    build_store(location, LLVMGetOperand(access, 0));
     return NULL;
 }
 
 /// Returns the access's result, if it has one.
 static LLVMValueRef lower_access(LLVMValueRef access, unsigned spaces, struct low_halves *known) {
     static const enum space order[] = {SPACE_PRIVATE, SPACE_SHARED, SPACE_GLOBAL};
-    struct place places[COUNT_OF(order)];
+    struct location places[COUNT_OF(order)];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (spaces & space_bit(order[i])) places[count++] = place_in(order[i], access, known);

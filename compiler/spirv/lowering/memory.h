@@ -14,7 +14,7 @@ struct accesses find_accesses(LLVMModuleRef module);
 LLVMValueRef pointer_of_access(LLVMValueRef instruction);
 
 /// An address in one memory: `base + constant` bytes, plus `words` words.
-struct place {
+struct location {
     enum space space;
     LLVMValueRef base;  ///< 64 bits for global memory, and 32 for the others.
     LLVMValueRef words; ///< NULL for none, as in global memory.
@@ -24,10 +24,10 @@ struct place {
 };
 
 /// A pointer to the word that holds the byte `offset` bytes on, and the number of that byte's lowest bit there.
-LLVMValueRef word_at(const struct place *place, uint64_t offset);
-LLVMValueRef shift_at(const struct place *place, uint64_t offset);
+LLVMValueRef word_at(const struct location *location, uint64_t offset);
+LLVMValueRef shift_at(const struct location *location, uint64_t offset);
 
-LLVMValueRef build_load(const struct place *place, LLVMTypeRef type);
-void build_store(const struct place *place, LLVMValueRef value);
+LLVMValueRef build_load(const struct location *location, LLVMTypeRef type);
+void build_store(const struct location *location, LLVMValueRef value);
 /// Builds an atomic instruction's work at the end of a block, and perhaps more blocks. Returns its result, if any.
-LLVMValueRef build_atomic(const struct place *place, LLVMValueRef instruction);
+LLVMValueRef build_atomic(const struct location *location, LLVMValueRef instruction);

@@ -2,8 +2,6 @@
 #include "compiler/passes/lowering.h"
 #include "compiler/spirv/lowering/stages.h"
 
-#define BAD_CALL SUPPORT_PREFIX "bad_call"
-
 /// Functions are numbered in steps that keep the alignment that the optimizer may have assumed.
 enum { FUNCTION_ALIGNMENT = 16 };
 
@@ -97,7 +95,7 @@ void optimize_module(struct job *job) {
     set_options();
     describe_builtins(module);
     keep_support_functions(module);
-    LLVMValueRef bad_call = calls_through_pointers(module) ? LLVMGetNamedFunction(module, BAD_CALL) : NULL;
+    LLVMValueRef bad_call = calls_through_pointers(module) ? LLVMGetNamedFunction(module, SPIRV_BAD_CALL) : NULL;
     if (bad_call) LLVMSetLinkage(bad_call, LLVMExternalLinkage);
 
     // At -O0 this leaves the user's functions alone, and still spares the driver an unoptimized library.

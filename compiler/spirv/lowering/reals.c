@@ -33,15 +33,14 @@ static LLVMTypeRef float_type(void) { return LLVMFloatTypeInContext(ir_context()
 
 static LLVMValueRef widen(LLVMValueRef value) {
     if (!is_short_real(LLVMTypeOf(value))) return value;
-    const char *name = kind_of(value) == LLVMHalfTypeKind ? SUPPORT_PREFIX "widen_half" : SUPPORT_PREFIX "widen_bfloat";
+    const char *name = kind_of(value) == LLVMHalfTypeKind ? SPIRV_WIDEN_HALF : SPIRV_WIDEN_BFLOAT;
     return build_from_bits(BUILD_CALL(name, word_type(), build_resize(build_bits(value), WORD_BITS)), float_type());
 }
 
 static LLVMValueRef narrow(LLVMValueRef value, LLVMTypeRef type) {
     LLVMValueRef bits = build_bits(value);
-    if (is_double(LLVMTypeOf(value))) bits = BUILD_CALL(SUPPORT_PREFIX "odd_from_double", word_type(), bits);
-    const char *name =
-        LLVMGetTypeKind(type) == LLVMHalfTypeKind ? SUPPORT_PREFIX "narrow_half" : SUPPORT_PREFIX "narrow_bfloat";
+    if (is_double(LLVMTypeOf(value))) bits = BUILD_CALL(SPIRV_ODD_FROM_DOUBLE, word_type(), bits);
+    const char *name = LLVMGetTypeKind(type) == LLVMHalfTypeKind ? SPIRV_NARROW_HALF : SPIRV_NARROW_BFLOAT;
     return build_from_bits(BUILD_CALL(name, word_type(), bits), type);
 }
 
@@ -60,7 +59,7 @@ static LLVMValueRef compute_wider(struct unit *unit, LLVMValueRef instruction) {
     case LLVMSIToFP:
     case LLVMUIToFP: {
         LLVMValueRef integer = (opcode == LLVMSIToFP ? build_resize_signed : build_resize)(operands[0], 64);
-        return BUILD_CALL(SUPPORT_PREFIX "odd_from_integer", word_type(), integer, ir_i32(opcode == LLVMSIToFP));
+        return BUILD_CALL(SPIRV_ODD_FROM_INTEGER, word_type(), integer, ir_i32(opcode == LLVMSIToFP));
     }
     case LLVMCall: break;
     default: return build(opcode, operands[0], operands[1]);

@@ -72,7 +72,7 @@ void flatten_calls(struct unit *unit);
 void split_values(struct unit *unit);
 
 /// Where threads may come to a barrier or a warp call at different times, or never, makes them meet in one place.
-void arrange_meetings(struct unit *unit);
+void converge_barriers(struct unit *unit);
 
 /// Turns the barriers that need not order global memory into BUILTIN_SHARED_BARRIER.
 void narrow_barriers(struct unit *unit);

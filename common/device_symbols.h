@@ -1,0 +1,126 @@
+// The names that tie the compiler to the device library and the public headers, beyond those of C's own library and
+// compiler-rt. The test compiler-symbols checks that the other side has each.
+#pragma once
+
+#define RESERVED_PREFIX "__cgpu_"
+/// A layer may declare functions and variables with this prefix for its target to lower.
+#define BUILTIN_PREFIX RESERVED_PREFIX "builtin_"
+/// A layer's functions with this prefix are support functions, for its target to call.
+#define SUPPORT_PREFIX RESERVED_PREFIX "support_"
+
+// What the macros of gpu.h leave on declarations
+
+#define KERNEL_ANNOTATION "cgpu.kernel"
+#define BLOCK_ANNOTATION "cgpu.block"
+#define BOUNDS_ANNOTATION "cgpu.bounds"
+#define SLICE_ANNOTATION "cgpu.slice"
+#define SHARED_SECTION "cgpu.shared"
+
+// Functions of the portable library that the compiler adds calls of
+
+#define SYMBOL_LEAVE_MAIN "__cgpu_leave_main"
+#define SYMBOL_FAIL "__cgpu_fail"
+#define SYMBOL_CHECK_STACK "__cgpu_check_stack"
+#define SYMBOL_CHECK_POINTER "__cgpu_check_pointer"
+#define SYMBOL_CHECK_BLOCK "__cgpu_check_block"
+#define SYMBOL_CHECK_ALLOCATION "__cgpu_check_allocation"
+#define SYMBOL_WIDEN_FLOAT "__cgpu_widen_float"
+#define SYMBOL_PRINT_WORDS "__cgpu_print_words"
+#define SYMBOL_PRINT_NUMBERED "__cgpu_print_numbered"
+#define SYMBOL_MEMCPY "__cgpu_memcpy"
+#define SYMBOL_MEMMOVE "__cgpu_memmove"
+#define SYMBOL_MEMSET "__cgpu_memset"
+#define SYMBOL_MINIMUM "__cgpu_minimum"
+#define SYMBOL_MINIMUMF "__cgpu_minimumf"
+#define SYMBOL_MAXIMUM "__cgpu_maximum"
+#define SYMBOL_MAXIMUMF "__cgpu_maximumf"
+#define SYMBOL_ATOMIC_MIN_HALF "__cgpu_atomic_min_half"
+#define SYMBOL_ATOMIC_MIN_BFLOAT "__cgpu_atomic_min_bfloat"
+#define SYMBOL_ATOMIC_MIN_FLOAT "__cgpu_atomic_min_float"
+#define SYMBOL_ATOMIC_MIN_DOUBLE "__cgpu_atomic_min_double"
+#define SYMBOL_ATOMIC_MAX_HALF "__cgpu_atomic_max_half"
+#define SYMBOL_ATOMIC_MAX_BFLOAT "__cgpu_atomic_max_bfloat"
+#define SYMBOL_ATOMIC_MAX_FLOAT "__cgpu_atomic_max_float"
+#define SYMBOL_ATOMIC_MAX_DOUBLE "__cgpu_atomic_max_double"
+
+// Functions that the library only declares, whose calls the compiler replaces with values
+
+#define SYMBOL_IS_CHECKED "__cgpu_is_checked"
+#define SYMBOL_ARCHITECTURE "__cgpu_architecture"
+#define SYMBOL_KERNEL_INDEX "__cgpu_kernel_index"
+#define SYMBOL_REPLACES_MALLOC "__cgpu_replaces_malloc"
+#define SYMBOL_LINKS_HEAP_ALLOCATOR "__cgpu_links_heap_allocator"
+#define SYMBOL_LINKS_CUSTOM_ALLOCATOR "__cgpu_links_custom_allocator"
+
+// Functions that the compiler looks for
+
+#define SYMBOL_HEAP_ALLOCATOR "gpu_heap_allocator"
+#define SYMBOL_CUSTOM_ALLOCATOR "gpu_custom_allocator"
+#define SYMBOL_ALLOCATOR_FREE "gpu_allocator_free"
+#define SYMBOL_ALLOCATOR_RESIZE "gpu_allocator_resize"
+#define SYMBOL_DYNAMIC_SHARED "gpu_dynamic_shared"
+#define SYMBOL_FENCE_BLOCK "gpu_fence_block"
+#define SYMBOL_FENCE_DEVICE "gpu_fence_device"
+#define SYMBOL_TARGET_STACK_EXHAUSTED "__cgpu_target_stack_exhausted"
+#define SYMBOL_SOFT_FMA "__cgpu_soft_fma"
+#define SYMBOL_SOFT_FMAF "__cgpu_soft_fmaf"
+
+/// A kernel has a service if it can reach one of these. X(name, service)
+#define SERVICE_SYMBOLS(X)                        \
+    X("__cgpu_print_reserve", SERVICE_PRINT)      \
+    X("__cgpu_heap_refresh", SERVICE_HEAP)        \
+    X("__cgpu_heap_find", SERVICE_HEAP)           \
+    X("__cgpu_heap_take_small", SERVICE_HEAP)     \
+    X("__cgpu_heap_give_small", SERVICE_HEAP)     \
+    X("__cgpu_heap_take_run", SERVICE_HEAP)       \
+    X("__cgpu_heap_give_run", SERVICE_HEAP)       \
+    X("__cgpu_stop_with", SERVICE_FAILURE)        \
+    X("__cgpu_target_barrier", SERVICE_BARRIER)   \
+    X("__cgpu_target_ballot", SERVICE_WARP)       \
+    X("__cgpu_target_shuffle", SERVICE_WARP)      \
+    X("__cgpu_target_warp_barrier", SERVICE_WARP) \
+    X(SYMBOL_CHECK_STACK, SERVICE_STACK)
+
+/// The warp calls of gpu.h. The last argument of each is its site.
+#define WARP_CALL_SYMBOLS                                                                                       \
+    "__cgpu_sync_warp", "__cgpu_ballot", "__cgpu_uniform", "__cgpu_shuffle", "__cgpu_read_lane",                \
+        "__cgpu_warp_reduce_i32", "__cgpu_warp_reduce_u32", "__cgpu_warp_reduce_i64", "__cgpu_warp_reduce_u64", \
+        "__cgpu_warp_reduce_f32", "__cgpu_warp_reduce_f64"
+
+// The nvptx layer
+
+#define NVPTX_MARK_STACK "__cgpu_support_mark_stack"
+
+// The amdgcn layer
+
+#define AMDGCN_RELEASE_BLOCK "__cgpu_builtin_release_block"
+#define AMDGCN_ACQUIRE_BLOCK "__cgpu_builtin_acquire_block"
+#define AMDGCN_FENCE_BLOCK "__cgpu_builtin_fence_block"
+#define AMDGCN_RELEASE_WAVE "__cgpu_builtin_release_wave"
+#define AMDGCN_ACQUIRE_WAVE "__cgpu_builtin_acquire_wave"
+#define AMDGCN_END_WAVE "__cgpu_builtin_end_wave"
+#define AMDGCN_FIND_KERNEL "__cgpu_builtin_find_kernel"
+#define AMDGCN_DYNAMIC_SHARED "__cgpu_builtin_dynamic_shared"
+#define AMDGCN_STACK_HEADROOM "__cgpu_builtin_stack_headroom"
+
+// The spirv layer. Its builtins are a table of compiler/spirv/builtins.h, and its routines of spirv_interface.h
+
+#define SPIRV_BAD_CALL "__cgpu_support_bad_call"
+#define SPIRV_WIDEN_HALF "__cgpu_support_widen_half"
+#define SPIRV_WIDEN_BFLOAT "__cgpu_support_widen_bfloat"
+#define SPIRV_NARROW_HALF "__cgpu_support_narrow_half"
+#define SPIRV_NARROW_BFLOAT "__cgpu_support_narrow_bfloat"
+#define SPIRV_ODD_FROM_DOUBLE "__cgpu_support_odd_from_double"
+#define SPIRV_ODD_FROM_INTEGER "__cgpu_support_odd_from_integer"
+
+// The cpu layer
+
+#define CPU_CHECK_DIVISION "__cgpu_check_division"
+#define CPU_WATCH_ACCESS "__cgpu_watch_access"
+#define CPU_CHECK_CALL_PATH "__cgpu_check_call_path"
+#define CPU_RUN "__cgpu_support_run"
+#define CPU_DECLARE_SHARED "__cgpu_support_declare_shared"
+#define CPU_FMA "__cgpu_support_fma"
+#define CPU_FMAF "__cgpu_support_fmaf"
+#define CPU_KERNEL_INDEX "__cgpu_support_kernel_index"
+#define CPU_WITHIN_ROW "__cgpu_builtin_within_row"
