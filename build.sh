@@ -58,6 +58,7 @@ run)
     ;;
 test)
     build all
+    export CGPU_VERIFY_EACH=1
     exec ctest --test-dir build --output-on-failure --parallel "$(nproc)" "$@"
     ;;
 device-tests)

@@ -1,12 +1,17 @@
 find_library(CGPU_LLVM_LIBRARY NAMES LLVM-22 LLVM PATHS ${CGPU_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
 find_library(CGPU_CLANG_LIBRARY NAMES clang-22 clang PATHS ${CGPU_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS *.c)
+list(FILTER compiler_sources EXCLUDE REGEX "/driver/main\\.c$")
 
-add_executable(cgpu-cc ${compiler_sources})
+# A library, so that tests can run single stages.
+add_library(cgpu-compiler STATIC ${compiler_sources})
+target_include_directories(cgpu-compiler SYSTEM PUBLIC ${CGPU_LLVM_INCLUDEDIR})
+target_compile_definitions(cgpu-compiler PUBLIC _GNU_SOURCE PRIVATE CGPU_LLVM_BINDIR="${CGPU_LLVM_BINDIR}")
+target_link_libraries(cgpu-compiler PUBLIC cgpu-common ${CGPU_LLVM_LIBRARY} ${CGPU_CLANG_LIBRARY} m)
+
+add_executable(cgpu-cc driver/main.c)
 add_executable(cgpu::cc ALIAS cgpu-cc)
-target_include_directories(cgpu-cc SYSTEM PRIVATE ${CGPU_LLVM_INCLUDEDIR})
-target_compile_definitions(cgpu-cc PRIVATE _GNU_SOURCE CGPU_LLVM_BINDIR="${CGPU_LLVM_BINDIR}" CGPU_LLD_PATH="${CGPU_LLD}")
-target_link_libraries(cgpu-cc PRIVATE cgpu-common ${CGPU_LLVM_LIBRARY} ${CGPU_CLANG_LIBRARY} m)
+target_link_libraries(cgpu-cc PRIVATE cgpu-compiler cgpu-common)
 set_target_properties(cgpu-cc PROPERTIES EXPORT_NAME cc INSTALL_RPATH ${CGPU_LLVM_LIBDIR})
 add_dependencies(cgpu-cc cgpu-device)
 

@@ -1,16 +1,18 @@
-// A target turns the portable module into one image. Adding one means a folder like nvptx and a row in targets.c.
+// A target turns the portable module into one image. Adding one means a folder like nvptx and a row in
+// driver/targets.c.
 #pragma once
 
 #include "common/device_symbols.h"
 #include "common/manifest.h"
+#include "compiler/stage.h"
 
-#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
 
 /// The making of one image. It runs in a process of its own, so it may leak, and may end in fatal().
 ///
-/// When `compile` gets the module, it is unoptimized nvptx64 IR with a line table at least, and:
-///  - the target's layer and all that is used of the library are linked in. Only intrinsics, `__cgpu_kernel_index`
-///    (see lowering.h) and the layer's own builtins are still undefined;
+/// When the target's `stages` get the module, it is unoptimized nvptx64 IR with a line table at least, and:
+///  - the target's layer and all that is used of the library are linked in. Only intrinsics, SYMBOL_KERNEL_INDEX
+///    and the layer's own builtins are still undefined;
 ///  - the kernels are the functions that the manifest names. No code calls one, each has the C calling convention, and
 ///    its parameters are the manifest's: a scalar, pointer or vector as itself, and anything else as a `byval` pointer;
 ///  - only kernels, the manifest's globals and support functions are external, and no function carries attributes
@@ -19,7 +21,7 @@
 ///  - no function is variadic, and there is no 128-bit division or conversion, no `frem` and no `llvm.powi`;
 ///  - atomics and fences have SYSTEM_SCOPE, or the default scope, which stands for the device;
 ///  - no struct that is passed or returned has padding;
-///  - a function that can recurse starts with a call of `__cgpu_check_stack`;
+///  - a function that can recurse starts with a call of SYMBOL_CHECK_STACK;
 ///  - the user's functions are `optnone` at -O0. The library's never are.
 struct job {
     const struct target *target;
@@ -29,10 +31,16 @@ struct job {
     bool sanitize_address;
     const char *folder; ///< For temporary files. It is the job's own, and is removed afterwards.
     LLVMModuleRef module;
-    /// Complete, but `compile` may correct a kernel's features and sizes and set the globals' offsets.
+    /// Complete, but the target may correct a kernel's features and sizes and set the globals' offsets.
     struct manifest *manifest;
     /// For each kernel, the `blocks` of GPU_LAUNCH_BOUNDS, or zero.
     const uint32_t *min_blocks;
+    const struct inspection *inspection;
+    struct strings own_heap; ///< The heap functions that the user's code replaces.
+
+    // Set by the first stage of a target that uses one of LLVM's back ends.
+    LLVMTargetMachineRef machine;
+    bool vectorizes;
 };
 
 struct target {
@@ -46,14 +54,13 @@ struct target {
     uint32_t (*check_architecture)(const char *architecture);
     /// Optional. Library functions to link in as support functions, whether or not they are called. Ends with NULL.
     const char *const *support_functions;
-    /// Optional. Changes the user's code before the library is linked, so it may add calls of anything there.
-    void (*prepare)(struct job *job);
+    /// Optional. These change the user's code before the library is linked, so they may add calls of anything there.
+    const struct stage *early_stages;
+    const struct stage *stages;
     /// Appends the PTX text, ELF file or SPIR-V module to `code`.
-    void (*compile)(struct job *job, struct text *code);
+    void (*emit)(struct job *job, struct text *code);
+    /// Optional. Those that `emit` runs itself, on each kernel.
+    const struct stage *kernel_stages;
 };
 
 #define SYSTEM_SCOPE "cgpu.system"
-
-extern const struct target nvptx_target, amdgcn_target, spirv_target, cpu_target;
-/// Ends with NULL.
-extern const struct target *const all_targets[];

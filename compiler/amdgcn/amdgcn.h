@@ -20,7 +20,7 @@ struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
 /// Notes where the user's code may exit with status 0. It comes before the library is linked.
 void amdgcn_mark_exits(struct job *job);
 /// Leaves those exits as returns, which end one thread and not its wave. Needs the portable data layout.
-void amdgcn_lower_exits(const struct job *job);
+void amdgcn_lower_exits(struct job *job);
 
 /// Leaves every access to memory at the same offset under amdgcn's data layout as under the portable one.
 void amdgcn_pin_layout(LLVMModuleRef module);
@@ -32,10 +32,10 @@ LLVMTypeRef amdgcn_pinned_type(LLVMTypeRef type);
 void amdgcn_place_memory(LLVMModuleRef module);
 
 /// Leaves each kernel an `amdgpu_kernel` whose arguments lie where the manifest says, with its limits as attributes.
-void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *processor);
+void amdgcn_make_kernels(struct job *job);
 
 /// Leaves none of the layer's builtins but the stack's headroom.
-void amdgcn_lower_builtins(const struct job *job);
+void amdgcn_lower_builtins(struct job *job);
 
 /// The processor's features without those that the back end misuses. It also sets LLVM's options to that end.
 const char *amdgcn_safe_features(const char *features);
@@ -43,8 +43,7 @@ const char *amdgcn_safe_features(const char *features);
 void amdgcn_avoid_faults(LLVMModuleRef module);
 
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
-void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
-                     struct text *object);
+void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, struct text *object);
 
 /// Appends the relocatable object for a module, which is of no use afterwards.
 void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,

@@ -58,7 +58,7 @@ static void define_find_kernel(const struct job *job) {
     LLVMBuildRet(builder(), index);
 }
 
-void amdgcn_lower_builtins(const struct job *job) {
+void amdgcn_lower_builtins(struct job *job) {
     for (size_t i = 0; i < COUNT_OF(fences); i++) define_fence(job->module, &fences[i]);
     define_end_wave(job->module);
     define_find_kernel(job);

@@ -100,7 +100,7 @@ static void give_flag(LLVMValueRef kernel, LLVMValueRef address) {
     LLVMBuildStore(builder(), flag, address);
 }
 
-void amdgcn_lower_exits(const struct job *job) {
+void amdgcn_lower_exits(struct job *job) {
     LLVMValueRef builtin = LLVMGetNamedFunction(job->module, EXIT_IF);
     if (!builtin) return;
     struct exit_paths paths = find_exit_paths(builtin);

@@ -86,9 +86,10 @@ static void limit_blocks(LLVMValueRef entry, const struct manifest_kernel *kerne
                             format_text("%u", waves < MAX_WAVES_PER_SIMD ? (unsigned)waves : MAX_WAVES_PER_SIMD));
 }
 
-void amdgcn_make_kernels(const struct job *job, const struct amdgcn_processor *processor) {
+void amdgcn_make_kernels(struct job *job) {
+    uint32_t wave_size = amdgcn_parse_target_id(job->architecture).wave_size;
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
         const struct manifest_kernel *kernel = &job->manifest->kernels[i];
-        limit_blocks(make_entry(job->module, kernel), kernel, job->min_blocks[i], processor->wave_size);
+        limit_blocks(make_entry(job->module, kernel), kernel, job->min_blocks[i], wave_size);
     }
 }

@@ -69,9 +69,9 @@ static LLVMValueRef pin_address(LLVMValueRef address) {
     LLVMValueRef base = LLVMGetOperand(address, 0), *indexes = new_values(count);
     for (unsigned i = 0; i < count; i++) indexes[i] = LLVMGetOperand(address, i + 1);
     LLVMGEPNoWrapFlags flags = LLVMGEPGetNoWrapFlags(address);
+    if (LLVMIsAConstant(address)) return LLVMConstGEPWithNoWrapFlags(type, base, indexes, count, flags);
     insert_before(address);
-    return LLVMIsAConstant(address) ? LLVMConstGEPWithNoWrapFlags(type, base, indexes, count, flags)
-                                    : LLVMBuildGEPWithNoWrapFlags(builder(), type, base, indexes, count, "", flags);
+    return LLVMBuildGEPWithNoWrapFlags(builder(), type, base, indexes, count, "", flags);
 }
 
 /// Adds to `found` the constant getelementptrs within `value` that need pinning, each after those that it holds.

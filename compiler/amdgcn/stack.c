@@ -75,8 +75,7 @@ static void rule_out_recursion(LLVMValueRef kernel) {
     value_set_free(&reached);
 }
 
-void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
-                     struct text *object) {
+void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, struct text *object) {
     struct chains chains = {.module = job->module};
     bool depth_is_known = true;
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
@@ -88,14 +87,14 @@ void amdgcn_generate(const struct job *job, const struct amdgcn_processor *proce
         }
     }
     if (depth_is_known) {
-        amdgcn_emit(job->module, processor, machine, object);
+        amdgcn_emit(job->module, processor, job->machine, object);
         return;
     }
     for (uint64_t headroom = FIRST_HEADROOM;;) {
         LLVMModuleRef module = LLVMCloneModule(job->module);
         provide_headroom(module, job->manifest, (uint32_t)headroom);
         object->length = 0;
-        amdgcn_emit(module, processor, machine, object);
+        amdgcn_emit(module, processor, job->machine, object);
         amdgcn_visit_symbols(object, note_chain, &chains);
         // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two.
         uint64_t needed = 2 * chains.deepest;

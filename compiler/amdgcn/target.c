@@ -2,8 +2,6 @@
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/flow.h"
 
-#include <llvm-c/DebugInfo.h>
-
 // ROCm 6.0 and 6.1 reject version 6, which is LLVM's default.
 enum { CODE_OBJECT_VERSION = 500 };
 
@@ -19,36 +17,45 @@ void amdgcn_set_attributes(LLVMValueRef function) {
     ir_set_string_attribute(function, "frame-pointer", "none");
 }
 
-static void retarget(struct job *job, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine) {
-    if (!job->debug) LLVMStripModuleDebugInfo(job->module);
-    hide_internal_symbols(job);
-    amdgcn_lower_exits(job);
-    // amdgcn takes `byval` only on private pointers, which would change the type of every such function.
-    pass_by_reference(job->module, 0);
-    amdgcn_pin_layout(job->module);
-    ir_retarget(job->module, machine);
+/// amdgcn takes `byval` only on private pointers, which would change the type of every such function.
+static void pass_all_by_reference(LLVMModuleRef module) { pass_by_reference(module, 0); }
+
+/// One stage, since under amdgcn's data layout the module is valid only once its variables have moved.
+static void retarget(struct job *job) {
+    struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
+    job->machine = ir_target_machine("amdgcn-amd-amdhsa", processor.name, amdgcn_safe_features(processor.features),
+                                     job->optimization ? job->optimization : 1);
+    job->vectorizes = job->optimization >= 2;
+    ir_retarget(job->module, job->machine);
     amdgcn_place_memory(job->module);
-    amdgcn_make_kernels(job, processor);
-    amdgcn_lower_builtins(job);
-    FOR_EACH_FUNCTION(function, job->module)
+}
+
+static void add_attributes(LLVMModuleRef module) {
+    FOR_EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function)) amdgcn_set_attributes(function);
     const char *flag = "amdhsa_code_object_version";
-    LLVMAddModuleFlag(job->module, LLVMModuleFlagBehaviorError, flag, strlen(flag),
+    LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorError, flag, strlen(flag),
                       LLVMValueAsMetadata(ir_i32(CODE_OBJECT_VERSION)));
 }
 
-static void refuse_large_shared(struct job *job, const struct amdgcn_processor *processor) {
+static void measure_memory(struct job *job) {
     enum { GFX950 = 0x950 };
-    uint32_t limit = (processor->number == GFX950 ? 160 : 64) << 10;
-    measure_kernels(job, SPACE_SHARED);
-    for (size_t i = 0; i < job->manifest->kernel_count; i++) {
-        const struct manifest_kernel *kernel = &job->manifest->kernels[i];
-        if (kernel->shared_size > limit)
-            fatal_at(definition_site(kernel->name),
-                     "the kernel '%s' has %u bytes of GPU_SHARED variables, and AMD allows %u", kernel->name,
-                     kernel->shared_size, limit);
-    }
+    limit_shared_memory(job, SPACE_SHARED, (check_architecture(job->architecture) == GFX950 ? 160 : 64) << 10, "AMD",
+                        "");
 }
+
+static const struct stage early_stages[] = {STAGE(amdgcn_mark_exits), {0}};
+
+static const struct stage stages[] = {
+    STAGE(strip_debug_info),    STAGE(hide_internal_symbols),
+    STAGE(amdgcn_lower_exits),  STAGE(pass_all_by_reference),
+    STAGE(amdgcn_pin_layout),   STAGE(retarget),
+    STAGE(amdgcn_make_kernels), STAGE(amdgcn_lower_builtins),
+    STAGE(add_attributes),      STAGE(optimize),
+    STAGE(amdgcn_avoid_faults),
+    STAGE(make_reducible), // The code generator would do this itself, and get some values wrong.
+    STAGE(measure_memory),      {0},
+};
 
 /// A kernel's descriptor starts with the sizes of its static shared memory and its stack.
 static void note_sizes(void *state, const char *name, uint64_t value, const char *contents) {
@@ -62,31 +69,14 @@ static void note_sizes(void *state, const char *name, uint64_t value, const char
     memcpy(&kernel->private_size, contents + sizeof kernel->shared_size, sizeof kernel->private_size);
 }
 
-static void link_object(const struct job *job, const struct text *object, struct text *code) {
-    const char *input = format_text("%s/kernels.o", job->folder),
-               *output = format_text("%s/kernels.hsaco", job->folder);
-    write_file(input, object->data, object->length);
-    struct strings command = {0};
-    STRINGS_ADD(&command, llvm_program("ld.lld"), "-shared", "--no-undefined", "--threads=1", input, "-o", output);
-    run_program(&command);
-    read_file(output, code);
-}
-
-static void compile(struct job *job, struct text *code) {
+static void emit(struct job *job, struct text *code) {
     struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
-    int level = job->optimization ? job->optimization : 1;
-    LLVMTargetMachineRef machine =
-        ir_target_machine("amdgcn-amd-amdhsa", processor.name, amdgcn_safe_features(processor.features), level);
-    retarget(job, &processor, machine);
-    optimize(job, machine, level > 1);
-    amdgcn_avoid_faults(job->module);
-    // The code generator would do this itself, and get some values wrong.
-    make_reducible(job->module);
-    refuse_large_shared(job, &processor);
     struct text object = {0};
-    amdgcn_generate(job, &processor, machine, &object);
+    amdgcn_generate(job, &processor, &object);
     amdgcn_visit_symbols(&object, note_sizes, job->manifest);
-    link_object(job, &object, code);
+    struct strings flags = {0};
+    strings_add(&flags, "--no-undefined");
+    link_shared_object(job, &object, &flags, code);
 }
 
 const struct target amdgcn_target = {
@@ -97,6 +87,7 @@ const struct target amdgcn_target = {
     .default_architectures = "gfx90a,gfx942,gfx1030,gfx1100,gfx1201",
     .max_alignment = 4096,
     .check_architecture = check_architecture,
-    .prepare = amdgcn_mark_exits,
-    .compile = compile,
+    .early_stages = early_stages,
+    .stages = stages,
+    .emit = emit,
 };

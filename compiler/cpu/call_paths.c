@@ -40,6 +40,7 @@ static LLVMValueRef add_hidden_parameter(LLVMModuleRef module, const char *name,
 }
 
 void cpu_check_call_paths(struct job *job) {
+    if (!job->manifest->checked) return;
     const int64_t odd_multiplier = 0x2545f4914f6cdd1d;
     bool through_pointers = false;
     struct value_set callers = find_callers(job->module, &through_pointers);

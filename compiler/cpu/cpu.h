@@ -1,4 +1,4 @@
-// The stages of the cpu target.
+// The stages of the cpu target. target.c has their order.
 #pragma once
 
 #include "common/twin.h"
@@ -7,14 +7,29 @@
 /// Before linking. An integer division that a CPU would answer with a signal becomes a reported failure.
 void cpu_guard_divisions(struct job *job);
 
-/// Before linking. Tells the twin of each access that may be to shared memory, so that it can find races.
+/// Before linking, in a checked build. Tells the twin of each access that may be to shared memory, so that it can find
+/// races.
 void cpu_watch_accesses(struct job *job);
 
-/// Before linking. Reports a warp call that lanes reach through different calls of its function.
+/// Before linking, in a checked build. Reports a warp call that lanes reach through different calls of its function.
 void cpu_check_call_paths(struct job *job);
+
+/// The conversions that the back end may call. Ends with NULL.
+extern const char *const cpu_half_conversions[];
+/// Keeps those only if the module has 16-bit reals.
+void cpu_settle_half_conversions(LLVMModuleRef module);
+void cpu_replace_fma_with_software(LLVMModuleRef module);
 
 /// Adds the functions of common/twin.h for each kernel, which becomes internal.
 void cpu_add_entry_points(struct job *job);
 
 /// After that, and before the optimizer. Gives a small kernel's loop over a row of threads a copy without its guards.
-void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine);
+void cpu_version_rows(struct job *job);
+
+/// After the optimizer.
+void cpu_avoid_faults(LLVMModuleRef module);
+
+/// Instruments the module, if the job asks for that.
+void cpu_sanitize_addresses(struct job *job);
+/// Adds what the linker then needs.
+void cpu_add_sanitizer_flags(struct strings *flags);

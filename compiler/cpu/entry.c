@@ -1,3 +1,4 @@
+// The functions through which the host runs a kernel.
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
 

@@ -120,12 +120,12 @@ static void version_row(LLVMValueRef mark) {
     value_set_free(&row.later_blocks);
 }
 
-void cpu_version_rows(struct job *job, LLVMTargetMachineRef machine) {
+void cpu_version_rows(struct job *job) {
     const struct manifest_kernel *kernels = job->manifest->kernels, *end = kernels + job->manifest->kernel_count;
     bool has_rows = false;
     for (const struct manifest_kernel *kernel = kernels; kernel < end; kernel++) has_rows |= !needs_fibers(kernel);
     bool versions = has_rows && job->optimization >= 2 && !job->manifest->checked && !job->sanitize_address;
-    if (versions) ir_run_passes(job->module, "thinlto-pre-link<O1>", machine, false);
+    if (versions) ir_run_passes(job->module, "thinlto-pre-link<O1>", job->machine, false);
 
     LLVMValueRef function = LLVMGetNamedFunction(job->module, CPU_WITHIN_ROW);
     if (!function) return;

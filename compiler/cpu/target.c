@@ -12,10 +12,6 @@ static const struct architecture {
     {"aarch64-linux-gnu", "aarch64-unknown-linux-gnu", "generic", "+neon", true},
 };
 
-/// The back end may call these, which are dropped where it cannot.
-static const char *const half_conversions[] = {"__extendhfsf2", "__extendhfdf2", "__truncsfhf2", "__truncdfhf2",
-                                               "__extendbfsf2", "__truncsfbf2",  "__truncdfbf2", NULL};
-
 static const struct architecture *find_architecture(const char *name) {
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (strcmp(architectures[i].name, name) == 0) return &architectures[i];
@@ -28,146 +24,111 @@ static uint32_t check_architecture(const char *name) {
     return 0;
 }
 
-static void prepare(struct job *job) {
-    cpu_guard_divisions(job);
-    FOR_EACH_IN_MODULE(instruction, job->module)
+/// On a CPU every atomic reaches the whole system.
+static void merge_scopes(LLVMModuleRef module) {
+    FOR_EACH_IN_MODULE(instruction, module)
         if (LLVMIsAtomic(instruction) && LLVMGetAtomicSyncScopeID(instruction) == ir_scope(SYSTEM_SCOPE))
             LLVMSetAtomicSyncScopeID(instruction, ir_scope(""));
-    if (!job->manifest->checked) return;
-    cpu_watch_accesses(job);
-    cpu_check_call_paths(job);
 }
 
-static void settle_half_conversions(LLVMModuleRef module) {
-    struct strings names = {0};
-    strings_add_all(&names, half_conversions);
-    bool needed = false;
-    FOR_EACH_FUNCTION(function, module)
-        if (!strings_contain(&names, ir_name(function)))
-            FOR_EACH_INSTRUCTION(instruction, function)
-                needed |= is_short_real(ir_scalar_type(LLVMTypeOf(instruction)));
-    for (size_t i = 0; i < names.count; i++) {
-        LLVMValueRef function = LLVMGetNamedFunction(module, names.items[i]);
-        if (needed)
-            LLVMSetVisibility(function, LLVMHiddenVisibility);
-        else
-            LLVMSetLinkage(function, LLVMInternalLinkage);
-    }
+static const struct stage early_stages[] = {
+    STAGE(cpu_guard_divisions), STAGE(merge_scopes), STAGE(cpu_watch_accesses), STAGE(cpu_check_call_paths), {0},
+};
+
+static void retarget(struct job *job) {
+    const struct architecture *architecture = find_architecture(job->architecture);
+    job->machine =
+        ir_target_machine(architecture->triple, architecture->processor, architecture->features, job->optimization);
+    job->vectorizes = job->optimization >= 2;
+    ir_retarget(job->module, job->machine);
+    if (!job->sanitize_address) strip_debug_info(job);
 }
 
-static void replace_fma_with_software(LLVMModuleRef module) {
-    FOR_EACH_FUNCTION(function, module) {
-        if (!starts_with(ir_name(function), "llvm.fma.")) continue;
-        const char *name = ends_with(ir_name(function), "f64") ? CPU_FMA : CPU_FMAF;
-        FOR_EACH_USE(use, function) replace_with_call(LLVMGetUser(use), name, true);
-    }
+static void lower_reals(struct job *job) {
+    cpu_settle_half_conversions(job->module);
+    if (!find_architecture(job->architecture)->has_fma) cpu_replace_fma_with_software(job->module);
+}
+
+static void lower_kernel_index(LLVMModuleRef module) {
+    LLVMValueRef query = LLVMGetNamedFunction(module, SYMBOL_KERNEL_INDEX);
+    if (query) LLVMReplaceAllUsesWith(query, LLVMGetNamedFunction(module, CPU_KERNEL_INDEX));
 }
 
 /// A block's threads share one OS thread, so its shared variables and the layer's state are that thread's own.
-static void make_thread_local(LLVMValueRef global) {
-    if (!ir_is_shared(global) && !starts_with(ir_name(global), BUILTIN_PREFIX)) return;
-    LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
-    LLVMSetLinkage(global, LLVMInternalLinkage);
-    LLVMSetSection(global, "");
-    LLVMSetThreadLocalMode(global, LLVMLocalDynamicTLSModel);
-}
-
-/// Older LeakSanitizers take thread-local storage that starts 16 bytes into a page for an old glibc's, and crash on it.
-static void align_thread_local(LLVMValueRef global) {
-    enum { ALIGNMENT = 32 };
-    if (LLVMIsThreadLocal(global) && LLVMGetAlignment(global) < ALIGNMENT) LLVMSetAlignment(global, ALIGNMENT);
-}
-
-/// Symbolizers and profilers show the symbol's name. Only a name that the back end itself may call has to stay hidden.
-static void restore_name(LLVMValueRef function) {
-    if (!LLVMGetSubprogram(function) || !starts_with(ir_name(function), LOCAL_PREFIX)) return;
-    const char *name = ir_name(function) + strlen(LOCAL_PREFIX);
-    if (!starts_with(name, "mem") && !starts_with(name, "__")) ir_rename(function, format_text("%s", name));
-}
-
-// These register the globals' bounds. LLVM lists them in .ctors, which nothing reads, so the linker is told of them.
-#define ASAN_CONSTRUCTOR "asan.module_ctor"
-#define ASAN_DESTRUCTOR "asan.module_dtor"
-
-static void sanitize_addresses(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-    ir_run_passes(module, "asan", machine, false);
-    FOR_EACH_FUNCTION(function, module) {
-        if (strcmp(ir_name(function), ASAN_CONSTRUCTOR) != 0 && strcmp(ir_name(function), ASAN_DESTRUCTOR) != 0)
-            continue;
-        LLVMSetLinkage(function, LLVMExternalLinkage);
-        LLVMSetVisibility(function, LLVMHiddenVisibility);
+static void place_shared(LLVMModuleRef module) {
+    FOR_EACH_GLOBAL(global, module) {
+        if (!ir_is_shared(global) && !starts_with(ir_name(global), BUILTIN_PREFIX)) continue;
+        LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+        LLVMSetSection(global, "");
+        LLVMSetThreadLocalMode(global, LLVMLocalDynamicTLSModel);
     }
 }
 
-static void add_attributes(const struct job *job, LLVMValueRef function) {
+static void add_attributes(struct job *job) {
     enum { SYNCHRONOUS_TABLES = 1 };
-    if (LLVMIsDeclaration(function)) return;
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "uwtable", SYNCHRONOUS_TABLES);
-    // A large frame must not step over a fiber's guard page.
-    ir_set_string_attribute(function, "probe-stack", "inline-asm");
-    if (job->debug || job->sanitize_address) ir_set_string_attribute(function, "frame-pointer", "all");
-    if (job->sanitize_address) ir_add_attribute(function, LLVMAttributeFunctionIndex, "sanitize_address", 0);
+    FOR_EACH_FUNCTION(function, job->module) {
+        if (LLVMIsDeclaration(function)) continue;
+        ir_add_attribute(function, LLVMAttributeFunctionIndex, "uwtable", SYNCHRONOUS_TABLES);
+        // A large frame must not step over a fiber's guard page.
+        ir_set_string_attribute(function, "probe-stack", "inline-asm");
+        if (job->debug || job->sanitize_address) ir_set_string_attribute(function, "frame-pointer", "all");
+        if (job->sanitize_address) ir_add_attribute(function, LLVMAttributeFunctionIndex, "sanitize_address", 0);
+    }
 }
 
-/// aligned_variables: x86's prologue is skipped where it probes a frame that is aligned to a page, and has been moved
-/// past an early return.
-static void keep_aligned_prologues(LLVMModuleRef module) {
-    enum { PAGE = 4096 };
-    bool is_needed = false;
-    FOR_EACH_IN_MODULE(instruction, module)
-        is_needed |= LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) >= PAGE;
-    if (is_needed) ir_set_llvm_option("-enable-shrink-wrap=false");
-}
-
-static void link_shared_object(const struct job *job, const struct text *object, struct text *code) {
-    const char *input = format_text("%s/kernels.o", job->folder), *output = format_text("%s/kernels.so", job->folder);
-    write_file(input, object->data, object->length);
-    struct strings command = {0};
-    STRINGS_ADD(&command, llvm_program("ld.lld"), "-shared", "-Bsymbolic", "--eh-frame-hdr", "--threads=1", "-z",
-                "noexecstack");
-    if (job->sanitize_address)
-        STRINGS_ADD(&command, "--init=" ASAN_CONSTRUCTOR, "--fini=" ASAN_DESTRUCTOR);
-    else
-        STRINGS_ADD(&command, "-z", "defs");
-    if (!job->debug && !job->sanitize_address) strings_add(&command, "--strip-all");
-    STRINGS_ADD(&command, input, "-o", output);
-    run_program(&command);
-    read_file(output, code);
-}
-
-static void compile(struct job *job, struct text *code) {
-    LLVMModuleRef module = job->module;
-    const struct architecture *architecture = find_architecture(job->architecture);
-    LLVMTargetMachineRef machine =
-        ir_target_machine(architecture->triple, architecture->processor, architecture->features, job->optimization);
-    ir_retarget(module, machine);
-    if (!job->debug && !job->sanitize_address) LLVMStripModuleDebugInfo(module);
-    settle_half_conversions(module);
-    if (!architecture->has_fma) replace_fma_with_software(module);
-    LLVMValueRef query = LLVMGetNamedFunction(module, SYMBOL_KERNEL_INDEX);
-    if (query) LLVMReplaceAllUsesWith(query, LLVMGetNamedFunction(module, CPU_KERNEL_INDEX));
-    cpu_add_entry_points(job);
-    FOR_EACH_GLOBAL(global, module) make_thread_local(global);
-    FOR_EACH_FUNCTION(function, module) add_attributes(job, function);
-    hide_internal_symbols(job);
-    cpu_version_rows(job, machine);
-    // A loop that sums reals can then be vectorized too: its terms are computed together, and added in their order.
+/// A loop that sums reals can then be vectorized too: its terms are computed together, and added in their order.
+static void optimize_for_cpu(struct job *job) {
     ir_set_llvm_option("-force-ordered-reductions");
-    optimize(job, machine, job->optimization >= 2);
+    optimize(job);
+}
 
-    FOR_EACH_FUNCTION(function, module) restore_name(function);
-    FOR_EACH_GLOBAL(global, module) align_thread_local(global);
-    if (job->sanitize_address) sanitize_addresses(module, machine);
+/// Symbolizers and profilers show the symbol's name. Only a name that the back end itself may call has to stay hidden.
+static void restore_function_names(LLVMModuleRef module) {
+    FOR_EACH_FUNCTION(function, module) {
+        if (!LLVMGetSubprogram(function) || !starts_with(ir_name(function), LOCAL_PREFIX)) continue;
+        const char *name = ir_name(function) + strlen(LOCAL_PREFIX);
+        if (!starts_with(name, "mem") && !starts_with(name, "__")) ir_rename(function, format_text("%s", name));
+    }
+}
+
+static void settle_symbols(LLVMModuleRef module) {
     // The host may write to any global that it can name.
     FOR_EACH_GLOBAL(global, module)
         if (!ir_is_local(global) && !LLVMIsDeclaration(global)) LLVMSetGlobalConstant(global, false);
     // Weak, these may stay undefined while the linker refuses all else.
     const char *imports = ".weak memcpy, memmove, memset, __tls_get_addr\n";
     LLVMSetModuleInlineAsm2(module, imports, strlen(imports));
-    keep_aligned_prologues(module);
+}
+
+static const struct stage stages[] = {
+    STAGE(retarget),
+    STAGE(lower_reals),
+    STAGE(lower_kernel_index),
+    STAGE(cpu_add_entry_points),
+    STAGE(place_shared),
+    STAGE(add_attributes),
+    STAGE(hide_internal_symbols),
+    STAGE(cpu_version_rows),
+    STAGE(optimize_for_cpu),
+    STAGE(restore_function_names),
+    STAGE(cpu_avoid_faults),
+    STAGE(cpu_sanitize_addresses),
+    STAGE(settle_symbols),
+    {0},
+};
+
+static void emit(struct job *job, struct text *code) {
     struct text object = {0};
-    ir_emit(module, machine, LLVMObjectFile, &object);
-    link_shared_object(job, &object, code);
+    ir_emit(job->module, job->machine, LLVMObjectFile, &object);
+    struct strings flags = {0};
+    STRINGS_ADD(&flags, "-Bsymbolic", "--eh-frame-hdr", "-z", "noexecstack");
+    if (job->sanitize_address)
+        cpu_add_sanitizer_flags(&flags);
+    else
+        STRINGS_ADD(&flags, "-z", "defs");
+    if (!job->debug && !job->sanitize_address) strings_add(&flags, "--strip-all");
+    link_shared_object(job, &object, &flags, code);
 }
 
 const struct target cpu_target = {
@@ -181,7 +142,8 @@ const struct target cpu_target = {
     .default_architectures = "x86_64-linux-gnu,x86_64-linux-gnu+avx2",
 #endif
     .check_architecture = check_architecture,
-    .support_functions = half_conversions,
-    .prepare = prepare,
-    .compile = compile,
+    .support_functions = cpu_half_conversions,
+    .early_stages = early_stages,
+    .stages = stages,
+    .emit = emit,
 };

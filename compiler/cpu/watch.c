@@ -1,42 +1,6 @@
+// The twin's race detector sees only what the code tells it: each access that may be to shared memory, and each fence.
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
-
-static void guard_operands(LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor, bool is_signed) {
-    if (LLVMIsAConstantInt(divisor) && LLVMConstIntGetSExtValue(divisor) > 0) return;
-    LLVMTypeRef type = LLVMTypeOf(divisor);
-    insert_before(division);
-    LLVMValueRef overflows = LLVMConstNull(ir_integer_type(1));
-    if (is_signed) {
-        LLVMValueRef least = LLVMConstInt(type, UINT64_C(1) << (LLVMGetIntTypeWidth(type) - 1), false);
-        overflows = LLVMBuildAnd(builder(), LLVMBuildICmp(builder(), LLVMIntEQ, dividend, least, ""),
-                                 LLVMBuildICmp(builder(), LLVMIntEQ, divisor, LLVMConstAllOnes(type), ""), "");
-    }
-    BUILD_CALL(CPU_CHECK_DIVISION, ir_void_type(), LLVMBuildIsNull(builder(), divisor, ""), overflows,
-               ir_make_string(LLVMGetGlobalParent(ir_function_of(division)), ir_site(division)));
-}
-
-static void guard_division(LLVMValueRef division, bool is_signed) {
-    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
-    if (LLVMGetTypeKind(LLVMTypeOf(division)) != LLVMVectorTypeKind) {
-        guard_operands(division, dividend, divisor, is_signed);
-        return;
-    }
-    for (unsigned lane = 0; lane < LLVMGetVectorSize(LLVMTypeOf(division)); lane++) {
-        insert_before(division);
-        guard_operands(division, LLVMBuildExtractElement(builder(), dividend, ir_i32(lane), ""),
-                       LLVMBuildExtractElement(builder(), divisor, ir_i32(lane), ""), is_signed);
-    }
-}
-
-void cpu_guard_divisions(struct job *job) {
-    FOR_EACH_FUNCTION(function, job->module) {
-        FOR_EACH_INSTRUCTION(instruction, function) {
-            LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-            bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-            if (is_signed || opcode == LLVMUDiv || opcode == LLVMURem) guard_division(instruction, is_signed);
-        }
-    }
-}
 
 static void report(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef size, bool writes) {
     LLVMValueRef base = ir_base_of(pointer);
@@ -81,6 +45,7 @@ static void watch(LLVMModuleRef module, LLVMValueRef instruction) {
 }
 
 void cpu_watch_accesses(struct job *job) {
+    if (!job->manifest->checked) return;
     bool has_shared = LLVMGetNamedFunction(job->module, SYMBOL_DYNAMIC_SHARED);
     FOR_EACH_GLOBAL(global, job->module) has_shared |= ir_is_shared(global);
     if (!has_shared) return;

@@ -1,6 +1,6 @@
 // Writes the embeddable form. Every name in it is an identifier that clang accepted, or has been checked to be plain.
 #include "common/element_types.h"
-#include "compiler/passes/passes.h"
+#include "compiler/driver/driver.h"
 
 #include <stdlib.h>
 

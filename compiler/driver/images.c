@@ -2,10 +2,9 @@
 #include "compiler/passes/passes.h"
 
 #include "common/image.h"
+#include "compiler/driver/driver.h"
 
 #include <errno.h>
-#include <llvm-c/Analysis.h>
-#include <llvm-c/DebugInfo.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -36,15 +35,16 @@ static void make_image(struct program *program, size_t index) {
         .module = program->module,
         .manifest = &program->manifest,
         .min_blocks = min_blocks,
+        .inspection = &options->inspection,
     };
-    if (job.target->prepare) job.target->prepare(&job);
-    link_library(&job);
-    describe_kernels(&job);
-    char *message;
-    if (LLVMVerifyModule(job.module, LLVMReturnStatusAction, &message)) fatal("internal error: %s", message);
+    struct subject subject = {job.inspection, job.architecture, &job.module, .job = &job};
+    run_stages(job.target->early_stages, &subject);
+    run_stages(link_stages, &subject);
+    verify_after("linking", &subject);
+    run_stages(job.target->stages, &subject);
 
     struct text code = {0}, image = {0};
-    job.target->compile(&job, &code);
+    job.target->emit(&job, &code);
     image_seal((gpu_image){code.data, code.length}, job.manifest, &image);
     if (code.failed || image.failed) fatal("out of memory");
     write_file(job_file(index, "image"), image.data, image.length);

@@ -2,6 +2,8 @@
 #include "compiler/passes/passes.h"
 
 #include "common/image.h"
+#include "compiler/driver/driver.h"
+#include "compiler/frontend/frontend.h"
 
 #include <stdio.h>
 
@@ -33,13 +35,8 @@ int main(int count, char **arguments) {
     ir_catch_errors();
     struct program program = {.options = &options,
                               .manifest = {.version = MANIFEST_VERSION, .checked = options.checked}};
-    compile_sources(&program);
-    prepare_kernels(&program);
-    lower_shared_addresses(&program);
-    lower_checks(&program);
-    lower_printf(&program);
-    lower_variadics(&program);
-    lower_runtime_calls(&program);
+    run_stages(program_stages,
+               &(struct subject){&options.inspection, "all targets", &program.module, .program = &program});
     write_output(&program, make_images(&program));
     return 0;
 }

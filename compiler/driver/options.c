@@ -2,6 +2,7 @@
 
 #include "common/backends.h"
 #include "common/image.h"
+#include "compiler/driver/targets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,9 @@ static const char usage[] =
     "  -fsanitize=address  instrument the CPU images, for a program built the same way\n"
     "  -D -U -I -include -isystem -std= -W... -MD -MMD -MF -MT -MP   as in cc\n"
     "  --print-flags       list the flags with which clang reads a kernel file, for clangd\n"
+    "  --print-after=LIST  print the IR on stderr after these stages, or after all\n"
+    "  --verify-each       check the IR after every stage\n"
+    "  --list-stages       name the stages, in their order\n"
     "  --help, --version\n"
     "\n"
     "Architectures, and their defaults. A bare image is for the first.\n";
@@ -110,12 +114,28 @@ static bool take_switch(struct options *options, const char *argument) {
         options->sanitize_address = true;
     } else if (is_any_of(argument, "--print-flags")) {
         options->print_flags = true;
+    } else if (is_any_of(argument, "--verify-each")) {
+        options->inspection.verifies_each = true;
+    } else if (is_any_of(argument, "--list-stages")) {
+        list_stages();
+        exit(EXIT_SUCCESS);
     } else if (is_any_of(argument, "-c,-S,-E,-fsyntax-only")) {
         fatal("%s is not offered: give all of a module's sources to one call, and choose its form with --emit",
               argument);
     } else {
         return is_any_of(argument, "-lm"); // Math is always there.
     }
+    return true;
+}
+
+static bool take_printed_stages(struct parser *parser, const char *argument) {
+    const char *list;
+    if (!take_value(parser, argument, "--print-after", &list)) return false;
+    struct strings names = split_at_commas(list);
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], "all") != 0 && !is_stage(names.items[i]))
+            fatal("there is no stage '%s'; --list-stages names them", names.items[i]);
+    strings_add_all(&parser->options.inspection.print_after, names.items);
     return true;
 }
 
@@ -133,7 +153,7 @@ static void take_argument(struct parser *parser) {
         take_value(parser, argument, "--emit", &parser->emit) ||
         take_value(parser, argument, "--name", &options->name) ||
         take_value(parser, argument, "--target", &parser->targets) || take_depfile_option(parser, argument) ||
-        take_clang_option(parser, argument))
+        take_printed_stages(parser, argument) || take_clang_option(parser, argument))
         return;
     fatal("unknown option '%s'; --help lists them", argument);
 }
@@ -150,7 +170,7 @@ static const struct target *choose_form(struct parser *parser) {
         return *target;
     }
     if (parser->emit && !is_any_of(parser->emit, "bundle,header"))
-        fatal("--emit takes bundle, header, ptx, hsaco, spv or so, not '%s'", parser->emit);
+        fatal("--emit takes bundle, header, %s, not '%s'", list_targets(extension_of, "or"), parser->emit);
     bool is_header = parser->emit ? strcmp(parser->emit, "header") == 0 : ends_with(output, ".h");
     options->form = is_header ? OUTPUT_HEADER : OUTPUT_BUNDLE;
     return NULL;
@@ -175,10 +195,10 @@ static void request_images(struct parser *parser, const struct target *target) {
 static void choose_images(struct parser *parser, const struct target *bare) {
     struct strings names = parser->targets ? split_at_commas(parser->targets) : (struct strings){0};
     for (size_t i = 0; i < names.count; i++)
-        if (!is_any_of(names.items[i], "cuda,hip,vulkan,cpu"))
-            fatal("--target takes cuda, hip, vulkan and cpu, not '%s'", names.items[i]);
+        if (!is_target(names.items[i]))
+            fatal("--target takes %s, not '%s'", list_targets(name_of, "and"), names.items[i]);
     for (const struct target *const *target = all_targets; *target; target++) {
-        bool wanted = !names.count || strings_contain(&names, gpu_backend_name((*target)->backend));
+        bool wanted = !names.count || strings_contain(&names, name_of(*target));
         if (wanted && (!bare || bare == *target)) request_images(parser, *target);
     }
     if (!parser->options.image_count) fatal("--target=%s leaves nothing to put in the output", parser->targets);
@@ -227,6 +247,8 @@ void protect_input(const struct options *options, const char *path) {
 
 struct options parse_options(int count, char **arguments) {
     struct parser parser = {.next = arguments + 1, .end = arguments + count, .options.optimization = 2};
+    const char *verifies = getenv("CGPU_VERIFY_EACH");
+    parser.options.inspection.verifies_each = verifies && strcmp(verifies, "1") == 0;
     while (parser.next < parser.end) take_argument(&parser);
     if (parser.options.print_flags) return parser.options;
     if (!parser.options.sources.count) fatal("no source file; --help says how to call this");

@@ -23,6 +23,7 @@ struct options {
     bool debug, checked, sanitize_address;
     struct strings clang_flags; ///< Those that are passed on as they are.
     bool print_flags;
+    struct inspection inspection;
 
     const char *depfile; ///< Or NULL.
     struct strings depfile_flags;

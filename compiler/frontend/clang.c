@@ -1,6 +1,6 @@
 // Runs clang. Every target starts from nvptx64 IR, which has flat pointers, convergent calls, varargs and __int128.
+#include "compiler/frontend/frontend.h"
 #include "compiler/ir/builder.h"
-#include "compiler/passes/passes.h"
 
 #include <llvm-c/Linker.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // Names and positions from libclang, as strings that are never freed.
 #pragma once
 
-#include "compiler/passes/passes.h"
+#include "compiler/frontend/frontend.h"
 
 #include <clang-c/Index.h>
 

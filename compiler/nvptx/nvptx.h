@@ -1,15 +1,27 @@
-// The stages of the nvptx target. All but the first run on optimized code.
+// The stages of the nvptx target. target.c has their order.
 #pragma once
 
 #include "compiler/passes/lowering.h"
 
 enum { NVPTX_SHARED = 3 };
 
+/// Gives each kernel PTX's calling convention, and its limits as attributes.
+void nvptx_mark_kernels(struct job *job);
+/// Inlines what must be, and tells the optimizer of each block size that GPU_BLOCK_SIZE has fixed.
+void nvptx_fold_block_sizes(struct job *job);
+
+/// Leaves no call of SYMBOL_KERNEL_INDEX.
+void nvptx_lower_kernel_index(struct job *job);
+
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
 
-/// Renames for now each global whose name the back end may also use, and returns those names.
-struct strings nvptx_mark_clashing_names(LLVMModuleRef module);
+/// Refuses a kernel or a global with a name that PTX keeps for itself.
+void nvptx_refuse_reserved_names(LLVMModuleRef module);
+/// Renames for now each global whose name the back end may also use.
+void nvptx_mark_clashing_names(LLVMModuleRef module);
+/// The names that those globals had.
+struct strings nvptx_clashing_names(LLVMModuleRef module);
 /// Returns the line with those globals' names back, and others for what the back end called the same.
 char *nvptx_resolve_names(const char *line, const struct strings *clashing);
 

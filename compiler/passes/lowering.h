@@ -1,4 +1,4 @@
-// Steps that several targets take in their `compile`.
+// Stages, and parts of stages, that several targets use.
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -13,9 +13,12 @@ void for_each_owned_function(struct job *job, void (*action)(struct job *job, LL
 /// or if it is in `shared_address_space` and that is not 0.
 void measure_kernels(struct job *job, unsigned shared_address_space);
 
-/// Makes each call of __cgpu_kernel_index a constant where one kernel reaches it, so this is best done after inlining.
-/// The rest read a new variable in `address_space`, which each kernel that needs it sets first. Returns it, or NULL.
-LLVMValueRef lower_kernel_index(struct job *job, unsigned address_space);
+/// Measures the kernels, and refuses one with over `limit` bytes of shared variables. `advice` ends the message.
+void limit_shared_memory(struct job *job, unsigned address_space, uint32_t limit, const char *vendor,
+                         const char *advice);
+
+/// Unless the job asks for it.
+void strip_debug_info(struct job *job);
 
 /// Makes the support functions internal, and gives every internal symbol a plain name that is reserved to us, so that
 /// none clashes with a word of the assembler or a function of the driver.
@@ -24,8 +27,13 @@ void hide_internal_symbols(struct job *job);
 /// What the user's exported symbols start with while the library is linked.
 #define USER_PREFIX "user."
 
-/// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then the steps below.
-void optimize(struct job *job, LLVMTargetMachineRef machine, bool vectorize);
+/// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then removes empty
+/// assembly and conversions to __bf16. Needs the job's machine.
+void optimize(struct job *job);
+
+/// Has lld turn a relocatable object into a shared one, which it appends to `code`.
+void link_shared_object(const struct job *job, const struct text *object, const struct strings *flags,
+                        struct text *code);
 
 /// Replaces an operation with a call of `name` on its operands, once for each element of a vector. A half goes as a
 /// float, and an integer of over 64 bits as one of 128.
@@ -51,9 +59,6 @@ void change_sign_by_bits(LLVMValueRef instruction);
 
 /// After the optimizer, for NVIDIA and AMD. Leaves none of the shapes that both of LLVM's code generators get wrong.
 void avoid_common_faults(LLVMModuleRef module);
-
-/// Leaves no `llvm.ptrmask`.
-void lower_pointer_masks(LLVMModuleRef module);
 
 /// Leaves no `byval` parameter of `least_size` bytes or more, but in a PTX kernel. Needs the portable data layout.
 void pass_by_reference(LLVMModuleRef module, uint64_t least_size);

@@ -136,3 +136,8 @@ void lower_variadics(struct program *program) {
             realign(instruction);
     }
 }
+
+void expand_variadics(LLVMModuleRef module) {
+    ir_set_llvm_option("-expand-variadics-override=lowering");
+    ir_run_passes(module, "expand-variadics,function(sroa,simplifycfg),globaldce", NULL, false);
+}

@@ -2,6 +2,7 @@
 // requests, and each fault has the program in test/programs/cases that its comment names.
 #include "compiler/ir/builder.h"
 #include "compiler/passes/lowering.h"
+#include "compiler/passes/passes.h"
 
 /// variadic_sum: a mask on a pointer crashes the compiler for NVIDIA once the pointer is known to be private.
 /// va_arg_after_mask: alias analysis looks through a mask as if it kept the offset, and so drops stores.

@@ -1,4 +1,4 @@
-// The Vulkan target: runs the stages of stages.h for each kernel, and for each routine that a kernel calls.
+// The Vulkan target. Each kernel, and each routine that a kernel calls, is lowered and emitted in a module of its own.
 #include "compiler/spirv/emission/emit.h"
 
 #include <string.h>
@@ -10,38 +10,38 @@ static uint32_t check_architecture(const char *architecture) {
     return 0;
 }
 
-static void compile_routine(struct writer *writer, enum spirv_routine routine) {
+static const struct stage stages[] = {STAGE(refuse_system_scope), STAGE(optimize_module), STAGE(place_data), {0}};
+
+static const struct stage kernel_stages[] = {
+    STAGE(add_entry),      STAGE(inline_calls),      STAGE(share_variables), STAGE(simplify_loops),
+    STAGE(lay_out_frames), STAGE(lower_copies),      STAGE(lower_variables), STAGE(lower_memory),
+    STAGE(lower_reals),    STAGE(lower_intrinsics),  STAGE(flatten_calls),   STAGE(split_values),
+    STAGE(simplify_loops), STAGE(converge_barriers), STAGE(narrow_barriers), {0},
+};
+
+static const struct stage routine_stages[] = {
+    STAGE(lower_memory), STAGE(lower_intrinsics), STAGE(split_values), STAGE(simplify_loops), {0},
+};
+
+static void lower(const struct job *job, struct unit *unit, const struct stage *table, const char *name) {
+    const char *label = format_text("%s, %s %s", job->architecture, unit->kernel ? "kernel" : "routine", name);
+    run_stages(table, &(struct subject){job->inspection, label, &unit->module, .unit = unit});
+}
+
+static void compile_routine(const struct job *job, struct writer *writer, enum spirv_routine routine) {
     struct unit unit = {0};
     unit.module = support_module(routine_name(routine), &unit.function);
-    lower_memory(&unit);
-    lower_intrinsics(&unit);
-    split_values(&unit);
-    simplify_loops(&unit);
+    lower(job, &unit, routine_stages, routine_name(routine));
     emit_routine(writer, &unit, routine);
     LLVMDisposeModule(unit.module);
 }
 
-static void compile_kernel(struct writer *writer, LLVMModuleRef module, struct manifest *manifest, size_t index) {
-    struct unit unit = {.module = module, .kernel = &manifest->kernels[index]};
-    add_entry(&unit, (uint32_t)index);
-    inline_calls(&unit);
-    share_variables(&unit);
-    simplify_loops(&unit);
-    lay_out_frames(&unit);
-    lower_copies(&unit);
-    lower_variables(&unit);
-    lower_memory(&unit);
-    lower_reals(&unit);
-    lower_intrinsics(&unit);
-    flatten_calls(&unit);
-    split_values(&unit);
-    simplify_loops(&unit);
-    converge_barriers(&unit);
-    narrow_barriers(&unit);
-
+static void compile_kernel(const struct job *job, struct writer *writer, LLVMModuleRef module, size_t index) {
+    struct unit unit = {.module = module, .kernel = &job->manifest->kernels[index], .kernel_index = (uint32_t)index};
+    lower(job, &unit, kernel_stages, unit.kernel->name);
     FOR_EACH_INSTRUCTION(instruction, unit.function) {
         enum spirv_routine routine = routine_of(instruction);
-        if (routine != SPIRV_ROUTINE_COUNT && !writer->routines[routine]) compile_routine(writer, routine);
+        if (routine != SPIRV_ROUTINE_COUNT && !writer->routines[routine]) compile_routine(job, writer, routine);
     }
     emit_kernel(writer, &unit);
     // A call through a pointer to no function is a failure here.
@@ -49,27 +49,25 @@ static void compile_kernel(struct writer *writer, LLVMModuleRef module, struct m
 }
 
 /// Gives each kernel a module of its own by halving, which copies less than one copy of the whole for each would.
-static void compile_kernels(struct writer *writer, LLVMModuleRef module, struct manifest *manifest, size_t first,
+static void compile_kernels(const struct job *job, struct writer *writer, LLVMModuleRef module, size_t first,
                             size_t end) {
-    if (end - first == 1) compile_kernel(writer, module, manifest, first);
+    if (end - first == 1) compile_kernel(job, writer, module, first);
     size_t bounds[] = {first, first + (end - first) / 2, end};
     for (size_t half = 0; end - first > 1 && half < 2; half++) {
         LLVMModuleRef part = LLVMCloneModule(module);
         for (size_t other = bounds[1 - half]; other < bounds[2 - half]; other++)
-            LLVMSetLinkage(LLVMGetNamedFunction(part, manifest->kernels[other].name), LLVMInternalLinkage);
+            LLVMSetLinkage(LLVMGetNamedFunction(part, job->manifest->kernels[other].name), LLVMInternalLinkage);
         run_gpu_passes(part, "globaldce");
-        compile_kernels(writer, part, manifest, bounds[half], bounds[half + 1]);
+        compile_kernels(job, writer, part, bounds[half], bounds[half + 1]);
     }
     LLVMDisposeModule(module);
 }
 
-static void compile(struct job *job, struct text *code) {
+static void emit(struct job *job, struct text *code) {
     struct writer writer = {.bound = SPIRV_FIRST_OWNED_ID};
     struct text data = {0};
-    set_layout(job->module);
-    optimize_module(job);
-    lay_out_data(job, &data);
-    compile_kernels(&writer, job->module, job->manifest, 0, job->manifest->kernel_count);
+    write_data(job->module, &data);
+    compile_kernels(job, &writer, job->module, 0, job->manifest->kernel_count);
     job->module = NULL;
     finish_module(&writer, &data, code);
     text_free(&data);
@@ -81,5 +79,7 @@ const struct target spirv_target = {
     .extension = "spv",
     .default_architectures = ARCHITECTURE,
     .check_architecture = check_architecture,
-    .compile = compile,
+    .stages = stages,
+    .emit = emit,
+    .kernel_stages = kernel_stages,
 };

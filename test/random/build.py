@@ -72,7 +72,7 @@ def write_source(options: argparse.Namespace, seeds: range, source: Path) -> Non
 
 
 def compile_bundle(options: argparse.Namespace, source: Path, level: int) -> None:
-    flags = ["-w", f"-O{level}", f"-I{CSMITH_HEADERS if options.generator == 'csmith' else HERE}"]
+    flags = ["-w", "--verify-each", f"-O{level}", f"-I{CSMITH_HEADERS if options.generator == 'csmith' else HERE}"]
     chosen = {
         "target": options.targets,
         "cuda-arch": options.cuda_arch,

@@ -1,5 +1,5 @@
 // Faults of LLVM 22's AMDGPU back end in arithmetic. The numbers are llvm-project's pull requests, and each fault has
-// the program in test/programs/cases that its comment names. emit.c has the faults in control flow.
+// the program in test/programs/cases that its comment names. control_flow.c has the faults in control flow.
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/builder.h"
 

@@ -15,13 +15,17 @@ static bool is_generated_name(const char *name) {
     return ends_with(stem, "_param_");
 }
 
-struct strings nvptx_mark_clashing_names(LLVMModuleRef module) {
+void nvptx_mark_clashing_names(LLVMModuleRef module) {
+    FOR_EACH_GLOBAL(global, module)
+        if (!ir_is_local(global) && is_generated_name(ir_name(global)))
+            ir_rename(global, format_text(OWN_PREFIX "%s", ir_name(global)));
+}
+
+struct strings nvptx_clashing_names(LLVMModuleRef module) {
     struct strings clashing = {0};
-    FOR_EACH_GLOBAL(global, module) {
-        if (ir_is_local(global) || !is_generated_name(ir_name(global))) continue;
-        strings_add(&clashing, format_text("%s", ir_name(global)));
-        ir_rename(global, format_text(OWN_PREFIX "%s", ir_name(global)));
-    }
+    FOR_EACH_GLOBAL(global, module)
+        if (starts_with(ir_name(global), OWN_PREFIX))
+            strings_add(&clashing, format_text("%s", ir_name(global) + strlen(OWN_PREFIX)));
     return clashing;
 }
 
@@ -37,4 +41,13 @@ char *nvptx_resolve_names(const char *line, const struct strings *clashing) {
     }
     if (resolved.failed) fatal("out of memory");
     return resolved.data;
+}
+
+/// The host finds kernels and globals by name, so these cannot be renamed, and the driver would reject them at load.
+void nvptx_refuse_reserved_names(LLVMModuleRef module) {
+    const char *const reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (LLVMGetNamedFunction(module, reserved[i]) || LLVMGetNamedGlobal(module, reserved[i]))
+            fatal_at(definition_site(reserved[i]), "PTX reserves the name '%s': rename that kernel or global",
+                     reserved[i]);
 }

@@ -1,5 +1,6 @@
 // Arithmetic, comparisons and conversions.
 #include "compiler/spirv/emission/emit.h"
+#include "compiler/spirv/workarounds.h"
 
 /// An integer in a word or a long. A bool is one of 1 bit.
 struct integer {
@@ -117,18 +118,16 @@ static uint32_t resize(struct emitter *emitter, LLVMValueRef instruction, bool i
     return is_signed || bits_in(LLVMTypeOf(instruction)) < from.bits ? integer_result(emitter, instruction, id) : id;
 }
 
-// Without NoContraction, Mesa merges a conversion with the next, and the rounding between them is lost.
-
 static uint32_t convert_to_real(struct emitter *emitter, LLVMValueRef instruction, bool is_signed) {
     uint32_t integer = integer_operand(emitter, instruction, 0, is_signed).id;
-    return exactly(emitter, COMPUTE(emitter, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF,
-                                    type_id(emitter, instruction), integer));
+    return keep_conversion(emitter, COMPUTE(emitter, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF,
+                                            type_id(emitter, instruction), integer));
 }
 
 static uint32_t convert_to_integer(struct emitter *emitter, LLVMValueRef instruction, bool is_signed) {
     uint32_t id = COMPUTE(emitter, is_signed ? SpvOpConvertFToS : SpvOpConvertFToU, holder_of(emitter, instruction),
                           operand_id(emitter, instruction, 0));
-    return integer_result(emitter, instruction, exactly(emitter, id));
+    return integer_result(emitter, instruction, keep_conversion(emitter, id));
 }
 
 static uint32_t emit_member(struct emitter *emitter, LLVMValueRef instruction, bool inserts) {
@@ -158,7 +157,7 @@ uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction) {
     case LLVMPtrToAddr:
     case LLVMIntToPtr: return resize(emitter, instruction, opcode == LLVMSExt);
     case LLVMFPExt:
-    case LLVMFPTrunc: return exactly(emitter, emit_plainly(emitter, SpvOpFConvert, instruction));
+    case LLVMFPTrunc: return keep_conversion(emitter, emit_plainly(emitter, SpvOpFConvert, instruction));
     case LLVMUIToFP:
     case LLVMSIToFP: return convert_to_real(emitter, instruction, opcode == LLVMSIToFP);
     case LLVMFPToUI:

@@ -1,5 +1,6 @@
 // Calls of builtins, intrinsics and routines.
 #include "compiler/spirv/emission/emit.h"
+#include "compiler/spirv/workarounds.h"
 
 static uint32_t word(struct emitter *emitter, uint32_t value) { return number(emitter, ID_WORD, value); }
 
@@ -8,30 +9,21 @@ static uint32_t literal_argument(LLVMValueRef call) {
     return (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
 }
 
-static uint32_t input(struct emitter *emitter, enum input which) {
+uint32_t use_input(struct emitter *emitter, enum input which) {
     emitter->inputs[which] = true;
     return ID_FIRST_INPUT + which;
 }
 
 static uint32_t read_axis(struct emitter *emitter, enum input which, uint32_t axis) {
     return COMPUTE(emitter, SpvOpCompositeExtract, ID_WORD,
-                   COMPUTE(emitter, SpvOpLoad, ID_WORDS3, input(emitter, which)), axis);
+                   COMPUTE(emitter, SpvOpLoad, ID_WORDS3, use_input(emitter, which)), axis);
 }
 
-static uint32_t read_push_word(struct emitter *emitter, uint32_t index) {
+uint32_t read_push_word(struct emitter *emitter, uint32_t index) {
     uint32_t type = pointer_type(emitter, SpvStorageClassPushConstant, ID_WORD), first = word(emitter, 0);
-    return COMPUTE(
-        emitter, SpvOpLoad, ID_WORD,
-        COMPUTE(emitter, SpvOpAccessChain, type, input(emitter, INPUT_PUSH_CONSTANTS), first, word(emitter, index)));
-}
-
-// The lane, since a driver knows the thread's index in a block of one.
-uint32_t varying_zero(struct emitter *emitter) {
-    uint32_t lane = COMPUTE(emitter, SpvOpLoad, ID_WORD, input(emitter, INPUT_LANE));
-    uint32_t zero = read_push_word(emitter, offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
-    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, lane);
-    zero = COMPUTE(emitter, SpvOpBitwiseAnd, ID_WORD, zero, ID_FIRST_CONSTANT + SPIRV_CONSTANT_LAVAPIPE);
-    return COMPUTE(emitter, SpvOpUConvert, ID_LONG, zero);
+    return COMPUTE(emitter, SpvOpLoad, ID_WORD,
+                   COMPUTE(emitter, SpvOpAccessChain, type, use_input(emitter, INPUT_PUSH_CONSTANTS), first,
+                           word(emitter, index)));
 }
 
 /// `head` comes before the call's arguments.
@@ -60,26 +52,12 @@ static uint32_t ballot(struct emitter *emitter, LLVMValueRef call) {
     return COMPUTE(emitter, SpvOpBitcast, ID_LONG, COMPUTE(emitter, SpvOpVectorShuffle, ID_WORDS2, votes, votes, 0, 1));
 }
 
-static uint32_t barrier(struct emitter *emitter, SpvScope scope, bool waits, bool orders_global) {
+uint32_t emit_barrier(struct emitter *emitter, SpvScope scope, bool waits, bool orders_global) {
     uint32_t id = word(emitter, scope), semantics = barrier_semantics(emitter, orders_global);
     if (waits)
         EMIT(emitter, SpvOpControlBarrier, id, id, semantics);
     else
         EMIT(emitter, SpvOpMemoryBarrier, id, semantics);
-    return 0;
-}
-
-static uint32_t warp_barrier(struct emitter *emitter) {
-    uint32_t is_lavapipe = COMPUTE(emitter, SpvOpIEqual, ID_BOOL, ID_FIRST_CONSTANT + SPIRV_CONSTANT_LAVAPIPE, ID_ONE);
-    uint32_t arms[] = {new_id(emitter), new_id(emitter)}, merge = new_id(emitter);
-    EMIT(emitter, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
-    EMIT(emitter, SpvOpBranchConditional, is_lavapipe, arms[0], arms[1]);
-    for (size_t waits = 0; waits < COUNT_OF(arms); waits++) {
-        EMIT(emitter, SpvOpLabel, arms[waits]);
-        barrier(emitter, SpvScopeSubgroup, waits, true);
-        EMIT(emitter, SpvOpBranch, merge);
-    }
-    EMIT(emitter, SpvOpLabel, merge);
     return 0;
 }
 
@@ -89,14 +67,14 @@ static uint32_t emit_builtin(struct emitter *emitter, LLVMValueRef call, enum bu
     case BUILTIN_CONSTANT: return ID_FIRST_CONSTANT + literal_argument(call);
     case BUILTIN_WORKGROUP: return read_axis(emitter, INPUT_WORKGROUP, literal_argument(call));
     case BUILTIN_THREAD: return read_axis(emitter, INPUT_THREAD, 0);
-    case BUILTIN_LANE: return COMPUTE(emitter, SpvOpLoad, ID_WORD, input(emitter, INPUT_LANE));
-    case BUILTIN_SUBGROUP_SIZE: return COMPUTE(emitter, SpvOpLoad, ID_WORD, input(emitter, INPUT_SUBGROUP_SIZE));
+    case BUILTIN_LANE: return COMPUTE(emitter, SpvOpLoad, ID_WORD, use_input(emitter, INPUT_LANE));
+    case BUILTIN_SUBGROUP_SIZE: return COMPUTE(emitter, SpvOpLoad, ID_WORD, use_input(emitter, INPUT_SUBGROUP_SIZE));
     case BUILTIN_SAME_IN_WARP: return operand_id(emitter, call, 0);
     case BUILTIN_DYNAMIC_OFFSET: return word(emitter, emitter->shared_size);
     case BUILTIN_BARRIER:
-    case BUILTIN_SHARED_BARRIER: return barrier(emitter, SpvScopeWorkgroup, true, builtin == BUILTIN_BARRIER);
-    case BUILTIN_WARP_BARRIER: return warp_barrier(emitter);
-    case BUILTIN_BLOCK_FENCE: return barrier(emitter, SpvScopeWorkgroup, false, true);
+    case BUILTIN_SHARED_BARRIER: return emit_barrier(emitter, SpvScopeWorkgroup, true, builtin == BUILTIN_BARRIER);
+    case BUILTIN_WARP_BARRIER: return emit_warp_barrier(emitter);
+    case BUILTIN_BLOCK_FENCE: return emit_barrier(emitter, SpvScopeWorkgroup, false, true);
     case BUILTIN_BALLOT: return ballot(emitter, call);
     case BUILTIN_SHUFFLE:
         return pass_arguments(emitter, call, SpvOpGroupNonUniformShuffle, WORDS(warp_scope(emitter, OPTION_SHUFFLE)));

@@ -7,12 +7,14 @@
 #include "compiler/spirv/emission/writer.h"
 #include "compiler/spirv/lowering/stages.h"
 
+/// Appends the data that place_data has laid out, in the form of common/spirv_interface.h.
+void write_data(LLVMModuleRef module, struct text *bytes);
 /// Writes the kernel and its entry point, and fills in its features and sizes. Its routines must be written already.
 void emit_kernel(struct writer *writer, const struct unit *unit);
 /// Writes both forms of a routine. `unit` is the portable one.
 void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine);
 
-// The rest is for the emit_*.c files.
+// The rest is for the files of this folder.
 
 struct emitted_value {
     uint32_t id;
@@ -46,7 +48,7 @@ struct emitter {
     uint32_t shared, long_shared, private_; ///< The arrays, or zeros.
 };
 
-// emit_values.c
+// values.c
 
 uint32_t new_id(struct emitter *emitter);
 void emit_words(struct emitter *emitter, SpvOp opcode, const uint32_t *operands, size_t count);
@@ -70,17 +72,19 @@ uint32_t operand_id(struct emitter *emitter, LLVMValueRef instruction, unsigned 
 
 // Each of these returns the instruction's result, or zero if it has none.
 
-/// emit_arithmetic.c: all but memory and calls.
+/// arithmetic.c: all but memory and calls.
 uint32_t emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction);
-/// emit_calls.c
+/// calls.c
 uint32_t emit_call(struct emitter *emitter, LLVMValueRef call);
-/// A long that is zero, as SPIRV_CONSTANT_LAVAPIPE describes.
-uint32_t varying_zero(struct emitter *emitter);
-/// emit_memory.c: loads, stores, atomics and fences.
+uint32_t use_input(struct emitter *emitter, enum input which);
+uint32_t read_push_word(struct emitter *emitter, uint32_t index);
+/// One that does not wait is a fence.
+uint32_t emit_barrier(struct emitter *emitter, SpvScope scope, bool waits, bool orders_global);
+/// memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
 void declare_memories(struct emitter *emitter);
 /// The semantics of an acquire and release of shared memory, and perhaps of global memory.
 uint32_t barrier_semantics(struct emitter *emitter, bool orders_global);
 
-/// emit_flow.c: writes the function's body and variables.
+/// flow.c: writes the function's body and variables.
 void emit_body(struct emitter *emitter);

@@ -1,6 +1,7 @@
 // The three memories. Global memory is reached by address, and each of the others is one array of words.
 #include "compiler/spirv/lowering/memory.h"
 #include "compiler/spirv/emission/emit.h"
+#include "compiler/spirv/workarounds.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
 

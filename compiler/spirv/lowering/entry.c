@@ -38,10 +38,10 @@ static LLVMValueRef spilled_argument(const struct manifest_parameter *parameter,
     return value;
 }
 
-static void fold_constants(const struct unit *unit, uint32_t kernel_index) {
+static void fold_constants(const struct unit *unit) {
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, SYMBOL_KERNEL_INDEX);
     if (function)
-        FOR_EACH_USE(use, function) ir_replace(LLVMGetUser(use), ir_i32(kernel_index));
+        FOR_EACH_USE(use, function) ir_replace(LLVMGetUser(use), ir_i32(unit->kernel_index));
 
     gpu_dim3 block = unit->kernel->block;
     const uint32_t sizes[] = {[SPIRV_CONSTANT_THREADS] = block.x * block.y * block.z,
@@ -80,7 +80,7 @@ static void mark_invariant_loads(LLVMValueRef kernel) {
     }
 }
 
-void add_entry(struct unit *unit, uint32_t kernel_index) {
+void add_entry(struct unit *unit) {
     const struct manifest_kernel *description = unit->kernel;
     LLVMValueRef kernel = LLVMGetNamedFunction(unit->module, description->name);
     LLVMSetLinkage(kernel, LLVMInternalLinkage);
@@ -97,5 +97,5 @@ void add_entry(struct unit *unit, uint32_t kernel_index) {
                              : spilled_argument(&description->parameters[i], kernel, i);
     build_call_of(kernel, arguments);
     LLVMBuildRetVoid(builder());
-    fold_constants(unit, kernel_index);
+    fold_constants(unit);
 }

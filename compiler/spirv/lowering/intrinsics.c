@@ -1,6 +1,7 @@
 // Builds LLVM's intrinsics from plain operations, for integers of any width.
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/stages.h"
+#include "compiler/spirv/workarounds.h"
 
 /// A call, with its first operands. `variant` comes from the table at the end.
 struct operation {
@@ -135,16 +136,10 @@ static LLVMValueRef copy_sign(struct operation o) {
 
 enum { TOWARD_ZERO, TO_EVEN };
 
-/// lavapipe's Trunc and RoundEven leave a double beyond 2^24 as it is. Adding 2^52 rounds to even on any device.
 static LLVMValueRef round_double(struct operation o) {
     if (kind_of(o.a) != LLVMDoubleTypeKind) return NULL;
     LLVMValueRef size = build_from_bits(build_with(LLVMAnd, build_bits(o.a), INT64_MAX), o.result);
-    LLVMValueRef all_whole = LLVMConstReal(o.result, 0x1p52), whole;
-    if (o.variant == TOWARD_ZERO)
-        whole = BUILD_CALL("llvm.floor.f64", o.result, size);
-    else
-        whole = build_select(LLVMBuildFCmp(builder(), LLVMRealOLT, size, all_whole, ""),
-                             build(LLVMFSub, build(LLVMFAdd, size, all_whole), all_whole), size);
+    LLVMValueRef whole = round_magnitude(size, o.variant == TO_EVEN);
     return copy_sign((struct operation){.a = whole, .b = o.a, .result = o.result, .bits = o.bits});
 }
 

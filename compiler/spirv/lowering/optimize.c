@@ -82,7 +82,7 @@ static bool calls_through_pointers(LLVMModuleRef module) {
     return false;
 }
 
-static void refuse_system_scope(LLVMModuleRef module) {
+void refuse_system_scope(LLVMModuleRef module) {
     FOR_EACH_IN_MODULE(instruction, module)
         if (LLVMIsAtomic(instruction) && LLVMGetAtomicSyncScopeID(instruction) == ir_scope(SYSTEM_SCOPE))
             ir_fatal(instruction,
@@ -91,7 +91,6 @@ static void refuse_system_scope(LLVMModuleRef module) {
 
 void optimize_module(struct job *job) {
     LLVMModuleRef module = job->module;
-    refuse_system_scope(module);
     set_options();
     describe_builtins(module);
     keep_support_functions(module);

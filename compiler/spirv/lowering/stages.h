@@ -1,5 +1,5 @@
-// The stages that turn the portable module into SPIR-V, in the order in which target.c runs them. Each is the entry
-// point of one file. docs/spirv.md explains the design.
+// The stages that lower the portable module to what SPIR-V can say, each with what it leaves true. spirv/target.c has
+// their order, and docs/spirv.md explains the design.
 #pragma once
 
 #include "compiler/ir/builder.h"
@@ -17,6 +17,7 @@ struct unit {
     LLVMModuleRef module;
     LLVMValueRef function;
     struct manifest_kernel *kernel; ///< NULL for a routine.
+    uint32_t kernel_index;
     uint32_t shared_size, private_size;
     bool has_stack;   ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
     bool has_doubles; ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
@@ -24,18 +25,21 @@ struct unit {
 
 // Once for the image
 
+/// Vulkan's atomics reach no further than the device.
+void refuse_system_scope(LLVMModuleRef module);
+
 /// Moves the support functions out of the module, which it then optimizes. Leaves no assembly, no call through a
 /// pointer, and no use of a function but its calls: a function's address is a small number.
 void optimize_module(struct job *job);
 
-/// Gives each variable that is not shared its place, and appends the data in the form of common/spirv_interface.h.
-void lay_out_data(struct job *job, struct text *bytes);
+/// Gives each variable that is not shared an offset in the module's data.
+void place_data(struct job *job);
 uint64_t data_offset_of(LLVMValueRef global);
 
 // Once for each unit
 
 /// Makes the unit's function one with no parameters, which calls the kernel with the launch's arguments.
-void add_entry(struct unit *unit, uint32_t kernel_index);
+void add_entry(struct unit *unit);
 
 /// Inlines the calls that do not multiply the code. Leaves no arithmetic on vectors.
 void inline_calls(struct unit *unit);
@@ -71,7 +75,8 @@ void flatten_calls(struct unit *unit);
 /// Leaves no struct, array or integer of over 64 bits, and vectors only where they are loaded and stored.
 void split_values(struct unit *unit);
 
-/// Where threads may come to a barrier or a warp call at different times, or never, makes them meet in one place.
+/// Where threads may come to a barrier or a warp call at different times, or never, gives the kernel the dispatch-loop
+/// form, in which all make one call.
 void converge_barriers(struct unit *unit);
 
 /// Turns the barriers that need not order global memory into BUILTIN_SHARED_BARRIER.

@@ -1,0 +1,33 @@
+// From C to the program's module. libclang reads each source for its declarations, and clang then compiles it.
+#pragma once
+
+#include "compiler/program.h"
+
+struct line_range {
+    const char *function;
+    unsigned first, last;
+};
+
+struct source {
+    const char *path;
+    const char *copy; ///< For a pipe, which can be read only once; else NULL.
+    struct strings kernels;
+    struct line_range *system_scopes; ///< Of the atomics that ask for the system's scope.
+    size_t system_scope_count;
+};
+
+/// The flags with which clang reads a kernel file.
+struct strings language_flags(const struct options *options);
+
+/// Compiles the sources into one unoptimized nvptx64 module with a line table, and reads their signatures.
+void compile_sources(struct program *program);
+
+/// clang, with the flags that read this source.
+struct strings clang_command(const struct program *program, const struct source *source);
+
+/// Adds a signature for each kernel of a source, and notes its definitions. Refuses initializers on shared variables,
+/// and an output that is one of the headers. Returns the first error in the source, or NULL.
+const char *read_declarations(struct program *program, struct source *source);
+
+/// Gives SYSTEM_SCOPE to the atomics of a source's own module that ask for it.
+void mark_system_scopes(const struct source *source, LLVMModuleRef module);

@@ -1,0 +1,14 @@
+#include "compiler/passes/passes.h"
+
+#include "compiler/frontend/frontend.h"
+
+const struct stage program_stages[] = {
+    STAGE(compile_sources), STAGE(prepare_kernels), STAGE(lower_shared_addresses), STAGE(lower_checks),
+    STAGE(lower_printf),    STAGE(lower_variadics), STAGE(lower_runtime_calls),    {0},
+};
+
+const struct stage link_stages[] = {
+    STAGE(link_library),          STAGE(guard_recursion),  STAGE(prune_library),       STAGE(refuse_unsupported),
+    STAGE(restore_user_names),    STAGE(keep_padding),     STAGE(lower_pointer_masks), STAGE(expand_variadics),
+    STAGE(neutralize_attributes), STAGE(settle_variables), STAGE(describe_kernels),    {0},
+};

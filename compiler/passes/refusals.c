@@ -1,0 +1,60 @@
+// What no target can build, once it is known that a kernel reaches it.
+#include "compiler/passes/lowering.h"
+#include "compiler/passes/passes.h"
+
+/// An instruction or a global that uses the value, through any constants, or NULL.
+static LLVMValueRef find_user(LLVMValueRef value) {
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsAInstruction(user) && !LLVMIsAGlobalValue(user)) user = find_user(user);
+        if (user) return user;
+    }
+    return NULL;
+}
+
+static void check_declaration(const struct job *job, LLVMValueRef global) {
+    const char *name = ir_name(global), *advice = "dontcall-error";
+    if (!LLVMIsDeclaration(global) || starts_with(name, BUILTIN_PREFIX) || strcmp(name, SYMBOL_KERNEL_INDEX) == 0)
+        return;
+    if (LLVMGetLinkage(global) == LLVMExternalWeakLinkage) {
+        LLVMReplaceAllUsesWith(global, LLVMConstNull(LLVMTypeOf(global)));
+        return;
+    }
+    bool is_foreign = starts_with(name, "llvm.nvvm.") && job->target->backend != GPU_BACKEND_CUDA;
+    if (starts_with(name, "llvm.") && !is_foreign) return;
+    LLVMValueRef user = find_user(global);
+    const char *site = !user ? "cgpu-cc" : LLVMIsAInstruction(user) ? ir_site(user) : definition_site(ir_name(user));
+    if (is_foreign) fatal_at(site, "the builtin %s is NVIDIA's alone: build with --target=cuda", name);
+    if (starts_with(name, "__atomic_"))
+        fatal_at(site, "an atomic object must have 1, 2, 4 or 8 bytes, and be aligned to its size");
+    LLVMAttributeRef reason = NULL;
+    if (LLVMIsAFunction(global))
+        reason = LLVMGetStringAttributeAtIndex(global, LLVMAttributeFunctionIndex, advice, strlen(advice));
+    unsigned length = 0;
+    const char *text = reason ? LLVMGetStringAttributeValue(reason, &length) : "";
+    fatal_at(site, "undefined symbol '%s'%s%.*s", name, reason ? ": " : "", (int)length, text);
+}
+
+static void check_instruction(const struct job *job, LLVMValueRef instruction) {
+    if (LLVMIsAAllocaInst(instruction) &&
+        (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) ||
+         LLVMGetInstructionParent(instruction) != LLVMGetEntryBasicBlock(ir_function_of(instruction))))
+        ir_fatal(instruction, "kernels have no alloca: use an array of a fixed size, or malloc");
+    if (LLVMIsAIndirectBrInst(instruction) || LLVMIsACallBrInst(instruction))
+        ir_fatal(instruction, "kernels have no computed goto: use a switch");
+    // Only the user's code has positions, and a layer's assembly is its own target's.
+    if (!LLVMIsACallInst(instruction) || !LLVMGetDebugLocLine(instruction)) return;
+    ir_check_call(instruction);
+    if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) && !is_empty_assembly(instruction) &&
+        job->target->backend != GPU_BACKEND_CUDA)
+        ir_fatal(instruction, "inline assembly is read as PTX, so it cannot be built for %s: use --target=cuda",
+                 gpu_backend_name(job->target->backend));
+}
+
+void refuse_unsupported(struct job *job) {
+    FOR_EACH_GLOBAL(global, job->module) check_declaration(job, global);
+    FOR_EACH_FUNCTION(function, job->module) {
+        check_declaration(job, function);
+        FOR_EACH_INSTRUCTION(instruction, function) check_instruction(job, instruction);
+    }
+}
