@@ -169,6 +169,12 @@ LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const char *co
     return LLVMBuildCall2(builder(), type, assembly, operands, count, "");
 }
 
+LLVMValueRef build_phi_before(LLVMValueRef first, LLVMTypeRef type) {
+    insert_before(first);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder(), first); // Or the phi would take over its debug records.
+    return LLVMBuildPhi(builder(), type, "");
+}
+
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block) {
     LLVMAddIncoming(phi, &value, &block, 1);
 }

@@ -54,6 +54,8 @@ LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const char *co
                             unsigned count);
 /// Calls the intrinsic `name`, as in "llvm.fma", for the type of its first argument.
 LLVMValueRef build_intrinsic(const char *name, LLVMValueRef *arguments, unsigned count);
+/// A phi in front of `first`, which starts its block.
+LLVMValueRef build_phi_before(LLVMValueRef first, LLVMTypeRef type);
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block);
 
 /// A new alloca for mem2reg to remove. The insertion point stays as it was.

@@ -118,7 +118,7 @@ static LLVMValueRef lower_access(LLVMValueRef access, unsigned spaces, struct lo
     split_block_before(access);
     LLVMBasicBlockRef next = LLVMGetInsertBlock(builder());
     insert_before(access);
-    LLVMValueRef result = LLVMIsAStoreInst(access) ? NULL : LLVMBuildPhi(builder(), LLVMTypeOf(access), "");
+    LLVMValueRef result = LLVMIsAStoreInst(access) ? NULL : build_phi_before(access, LLVMTypeOf(access));
     for (size_t i = 0; i < count; i++) {
         LLVMPositionBuilderAtEnd(builder(), next);
         if (i + 1 < count) {

@@ -35,7 +35,7 @@ static void make_direct(LLVMValueRef call, const struct value_set *targets, LLVM
     LLVMBuildUnreachable(builder());
 
     insert_before(call);
-    LLVMValueRef result = LLVMGetFirstUse(call) ? LLVMBuildPhi(builder(), LLVMTypeOf(call), "") : NULL;
+    LLVMValueRef result = LLVMGetFirstUse(call) ? build_phi_before(call, LLVMTypeOf(call)) : NULL;
     for (size_t i = 0; i < targets->count; i++) {
         if (LLVMGlobalGetValueType(targets->items[i]) != LLVMGetCalledFunctionType(call)) continue;
         LLVMBasicBlockRef block = new_block();
