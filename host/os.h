@@ -46,6 +46,9 @@ uint32_t os_fork_generation(void);
 /// Where it can, has `run` called when this thread ends the process, ahead of every atexit handler, even later ones.
 /// That is on glibc's main thread, and it keeps this library loaded. False elsewhere.
 bool os_run_first_at_exit(void (*run)(void *unused));
+/// On glibc, has `run` called with the exit status, ahead of the handlers that there are so far, and keeps this library
+/// loaded for it.
+void os_run_at_exit(void (*run)(int status, void *unused));
 
 /// Starts a thread that takes no signals. Returns NULL if it cannot.
 typedef struct os_thread os_thread;

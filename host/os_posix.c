@@ -110,11 +110,19 @@ int __cxa_thread_atexit_impl(void (*run)(void *data), void *data, void *address_
 bool os_run_first_at_exit(void (*run)(void *unused)) {
     return syscall(SYS_gettid) == getpid() && __cxa_thread_atexit_impl(run, NULL, &fork_generation) == 0;
 }
+
+void os_run_at_exit(void (*run)(int status, void *unused)) {
+    Dl_info library;
+    if (dladdr(&fork_generation, &library)) dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    on_exit(run, NULL);
+}
 #else
 bool os_run_first_at_exit(void (*run)(void *unused)) {
     (void)run;
     return false;
 }
+
+void os_run_at_exit(void (*run)(int status, void *unused)) { (void)run; }
 #endif
 
 /// Gives the earlier mask. A fault must still reach a debugger or a sanitizer.

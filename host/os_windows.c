@@ -57,6 +57,8 @@ bool os_run_first_at_exit(void (*run)(void *unused)) {
     return false;
 }
 
+void os_run_at_exit(void (*run)(int status, void *unused)) { (void)run; }
+
 struct os_thread {
     HANDLE handle;
     void (*run)(void *data);

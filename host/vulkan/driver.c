@@ -105,8 +105,25 @@ static gpu_status find_devices(struct vulkan_driver *driver) {
 static atomic_size_t instance_count;
 static _Atomic uint32_t instance_generation;
 
+static bool was_open_at_fork(void) { return instance_count > 0 && instance_generation != os_fork_generation(); }
+
+/// In such a child, NVIDIA's exit handler destroys the parent's objects, which hangs the parent, and then crashes.
+static void end_child_early(int status, void *unused) {
+    (void)unused;
+    if (!was_open_at_fork()) return;
+    fflush(NULL);
+    _Exit(status);
+}
+
+static void guard_forked_children(const struct vulkan_driver *driver) {
+    bool has_nvidia = false;
+    for (const struct adapter *adapter = driver->adapters; adapter && adapter->handle; adapter++)
+        has_nvidia |= adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+    if (has_nvidia) os_run_at_exit(end_child_early);
+}
+
 static gpu_status open_instance(struct instance *instance) {
-    if (instance_count > 0 && instance_generation != os_fork_generation())
+    if (was_open_at_fork())
         return fail(GPU_ERROR_FORKED, "the driver was open at a fork, and cannot be used in the child");
     TRY(headroom_for_instance());
     instance_generation = os_fork_generation();
@@ -130,6 +147,9 @@ gpu_status vulkan_open_driver(gpu_driver *base) {
     snprintf(base->version, sizeof base->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
              VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
     gpu_status status = find_devices(driver);
-    if (status != GPU_SUCCESS) vulkan_close_driver(base);
+    if (status == GPU_SUCCESS)
+        guard_forked_children(driver);
+    else
+        vulkan_close_driver(base);
     return status;
 }
