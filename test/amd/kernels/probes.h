@@ -10,7 +10,8 @@ struct tagged {
     uint32_t after;
 };
 
-enum { TABLE_LENGTH = 3, FRAME_WORDS = 700 };
+// Six such frames must fit in the 16 KiB that NVIDIA's Vulkan gives a thread.
+enum { TABLE_LENGTH = 3, FRAME_WORDS = 640 };
 
 /// As the arguments of `mixed` lie.
 struct mixed_arguments {

@@ -1,10 +1,12 @@
 # The target device-tests: a folder of the tests that launch kernels, for a machine that has only a driver.
 set(device_test_backends cuda hip vulkan cpu) # A directory narrows this for its own tests.
 
+find_library(CGPU_SPIRV_CROSS spirv-cross-c-shared)
 add_custom_target(device-tests
                   COMMAND ${CMAKE_COMMAND} -DLIST=${PROJECT_BINARY_DIR}/test/device-tests.txt -DCGPU=$<TARGET_FILE:cgpu>
                           -DRUN_PROGRAMS=$<TARGET_FILE:run-programs> -DPROGRAMS=${PROJECT_BINARY_DIR}/test/programs
                           -DCMAKE_STRIP=${CMAKE_STRIP} -DFOLDER=${PROJECT_BINARY_DIR}/device-tests
+                          -DSPIRV_CROSS=${CGPU_SPIRV_CROSS}
                           -P ${CMAKE_CURRENT_LIST_DIR}/pack.cmake
                   COMMENT "Packing device-tests" VERBATIM)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/test/device-tests.txt

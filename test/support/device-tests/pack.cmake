@@ -34,3 +34,8 @@ endforeach()
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${executables} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread)\\.so")
 file(COPY ${libraries} DESTINATION ${FOLDER}/lib FOLLOW_SYMLINK_CHAIN)
+
+# libcgpu opens this one at run time, to read another compiler's SPIR-V.
+if(SPIRV_CROSS)
+    file(COPY ${SPIRV_CROSS} DESTINATION ${FOLDER}/lib FOLLOW_SYMLINK_CHAIN)
+endif()
