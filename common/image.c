@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #define BUNDLE_MAGIC "CGPUBNDL"
-#define ELF_SEAL_MAGIC "CGPUSEAL"
+#define ELF_TRAILER_MAGIC "CGPUSEAL"
 #define END_LINE "\n" MANIFEST_LINE_PREFIX "end\n"
 #define CHECKSUM_LABEL MANIFEST_LINE_PREFIX "checksum "
 
@@ -33,7 +33,7 @@ struct bundle_entry {
     uint64_t offset, size;
 };
 
-struct elf_seal {
+struct elf_trailer {
     uint64_t text_size;
     char magic[MAGIC_SIZE];
 };
@@ -142,9 +142,9 @@ void image_seal(gpu_image code, const struct manifest *manifest, struct text *im
     else
         text_append(image, text.data, text.length);
     if (format == IMAGE_ELF) {
-        struct elf_seal seal = {.text_size = text.length};
-        memcpy(seal.magic, ELF_SEAL_MAGIC, MAGIC_SIZE);
-        text_append(image, &seal, sizeof seal);
+        struct elf_trailer trailer = {.text_size = text.length};
+        memcpy(trailer.magic, ELF_TRAILER_MAGIC, MAGIC_SIZE);
+        text_append(image, &trailer, sizeof trailer);
     }
     text_append(image, parts.after.data, parts.after.size);
     image->failed |= text.failed;
@@ -161,12 +161,12 @@ static struct parts split_ptx(gpu_image image) {
 }
 
 static struct parts split_elf(gpu_image image) {
-    struct elf_seal seal;
-    if (image.size < sizeof seal) return (struct parts){0};
-    size_t end = image.size - sizeof seal;
-    memcpy(&seal, (const char *)image.data + end, sizeof seal);
-    if (memcmp(seal.magic, ELF_SEAL_MAGIC, MAGIC_SIZE) != 0 || seal.text_size > end) return (struct parts){0};
-    size_t start = end - (size_t)seal.text_size;
+    struct elf_trailer trailer;
+    if (image.size < sizeof trailer) return (struct parts){0};
+    size_t end = image.size - sizeof trailer;
+    memcpy(&trailer, (const char *)image.data + end, sizeof trailer);
+    if (memcmp(trailer.magic, ELF_TRAILER_MAGIC, MAGIC_SIZE) != 0 || trailer.text_size > end) return (struct parts){0};
+    size_t start = end - (size_t)trailer.text_size;
     return (struct parts){part_of(image, 0, start), part_of(image, start, end), part_of(image, end, end)};
 }
 

@@ -261,7 +261,7 @@ static void read_format(struct reader *reader, struct manifest *manifest) {
     format->text = read_string(reader);
 }
 
-static void read_heading(struct reader *reader, struct manifest *manifest) {
+static void read_header(struct reader *reader, struct manifest *manifest) {
     manifest->version = read_u32(reader, MANIFEST_LINE_PREFIX "image ");
     require(reader, manifest->version > 0, "a version");
     if (manifest->version > MANIFEST_VERSION)
@@ -277,7 +277,7 @@ static void read_heading(struct reader *reader, struct manifest *manifest) {
 gpu_status manifest_read(const char *text, size_t length, struct manifest *manifest) {
     struct reader reader = {.at = text, .end = text + length, .line = 1};
     struct manifest result = {0};
-    read_heading(&reader, &result);
+    read_header(&reader, &result);
     while (reader.status == GPU_SUCCESS) {
         require(&reader, accept(&reader, "\n"), "nothing more");
         reader.line++;

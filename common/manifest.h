@@ -73,7 +73,7 @@ struct manifest {
     bool checked;
     struct manifest_kernel *kernels; ///< Sorted by name.
     size_t kernel_count;
-    struct manifest_global *globals; ///< With WIRE_LINK_SYMBOL, if the image needs connecting.
+    struct manifest_global *globals; ///< With WIRE_LINK_SYMBOL, if the image uses the control block.
     size_t global_count;
     struct manifest_format *formats;
     size_t format_count;

@@ -18,7 +18,7 @@ enum spirv_constant {
     /// the launch asks for, so that one pipeline serves several sizes.
     SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES,
     SPIRV_CONSTANT_STACK_BYTES, ///< GPU_LIMIT_STACK_SIZE. Only kernels with SERVICE_STACK read it.
-    SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is pinned or cannot vary. With 0, kernels ask the driver.
+    SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is required or cannot vary. With 0, kernels ask the driver.
     /// 1 works round two faults of lavapipe. It loads from an address that all threads share even where none of them is
     /// running, so every load from global memory is made to seem to depend on the thread. And it takes a subgroup's
     /// barrier for the workgroup's, so that becomes a fence, which is enough where lanes run in step.
@@ -93,14 +93,13 @@ struct spirv_data_run {
 #define SPIRV_ROUTINE_CONSTANT(constant, name) constant,
 enum spirv_routine { SPIRV_ROUTINES(SPIRV_ROUTINE_CONSTANT) SPIRV_ROUTINE_COUNT };
 
-// Cutting the module down to one kernel, so that it asks only for that kernel's features
+// Extracting one kernel from the module, so that it asks only for that kernel's features
 //
 // Ids below SPIRV_FIRST_OWNED_ID are common. Functions come in the order of their ids, and each owns the ids from its
 // own up to the next function's (the last one, up to the bound): its types, constants and variables too.
 //
 // 1. Keep the kernel's function. In each of its OpFunctionCalls, change the callee to the native form if that is
-// chosen,
-//    and keep the callee. Drop the other functions, from OpFunction through OpFunctionEnd.
+//    chosen, and keep the callee. Drop the other functions, from OpFunction through OpFunctionEnd.
 // 2. Outside functions, drop each instruction whose subject is owned by a dropped function. The subject is word 1 of
 //    OpExecutionMode, OpName, OpDecorate, OpMemberDecorate and OpType*, and word 2 of OpEntryPoint, OpConstant*,
 //    OpSpecConstant*, OpUndef and OpVariable. Drop every OpString and OpSourceExtension.

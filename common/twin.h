@@ -21,14 +21,14 @@ struct twin_services {
 };
 
 /// One for each OS thread. A block's threads all run on one OS thread, since its shared variables are thread-local.
-/// The host sets `thread_idx` and `stack_floor` again each time that it resumes a fiber.
+/// The host sets `thread_idx` and `stack_limit` again each time that it resumes a fiber.
 struct twin_worker {
     uint32_t thread_idx[3], block_idx[3], block_dim[3], grid_dim[3];
     uint32_t warp_size;
     uint32_t dynamic_shared_size;
     void *dynamic_shared;
     /// A recursive call whose frame lies below this fails. The host keeps TWIN_STACK_RESERVE bytes of stack beneath it.
-    const void *stack_floor;
+    const void *stack_limit;
     const struct twin_services *services;
 };
 

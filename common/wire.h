@@ -28,7 +28,7 @@ struct wire_failure {
 /// One for each context, in device memory. The host reads and resets it only while no kernel runs.
 struct wire_control {
     // Set by the host.
-    uint64_t attention;      ///< The address of a uint32_t in host memory, set to 1 when there is something to drain.
+    uint64_t doorbell;       ///< The address of a uint32_t in host memory. A kernel writes 1 to ask for a drain.
     uint64_t print_records;  ///< The address of the print buffer.
     uint32_t print_capacity; ///< In 8-byte words; at most WIRE_MAX_PRINT_WORDS.
     uint32_t stack_size;     ///< GPU_LIMIT_STACK_SIZE.

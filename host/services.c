@@ -88,7 +88,7 @@ gpu_status services_publish(gpu_context *context) {
     const struct services *services = context->state->services;
     if (!services->control.size) return GPU_SUCCESS;
     struct wire_control control = {
-        .attention = services->doorbell.address,
+        .doorbell = services->doorbell.address,
         .print_records = services->records.address,
         .print_capacity = (uint32_t)(services->records.size / sizeof(uint64_t)),
         .stack_size = (uint32_t)context->stack_size,

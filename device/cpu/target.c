@@ -104,7 +104,7 @@ INLINE void __cgpu_target_stop(void) {
 }
 
 INLINE bool __cgpu_target_stack_exhausted(void) {
-    return (uintptr_t)__builtin_frame_address(0) < (uintptr_t)__cgpu_builtin_worker->stack_floor;
+    return (uintptr_t)__builtin_frame_address(0) < (uintptr_t)__cgpu_builtin_worker->stack_limit;
 }
 
 void __cgpu_watch_access(const void *address, uint64_t size, uint32_t writes, const char *site) {

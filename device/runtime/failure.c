@@ -1,5 +1,5 @@
 // A failure or an exit leaves a record and stops its thread. Nothing traps, since that would end the context.
-#include "device/runtime/attention.h"
+#include "device/runtime/doorbell.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,7 @@ __attribute__((noreturn, cold)) OUTLINE void __cgpu_stop_with(gpu_failure_kind k
         record->length = length;
         copy_text(record->site, end_of(site), WIRE_SITE_SIZE);
         copy_text(record->message, message ? message : "", WIRE_MESSAGE_SIZE);
-        call_for_attention(control);
+        ring_doorbell(control);
     }
     __cgpu_target_stop();
 }

@@ -1,4 +1,4 @@
-#include "device/runtime/attention.h"
+#include "device/runtime/doorbell.h"
 #include "device/runtime/print.h"
 
 /// Up to this size a record is reserved by a blind addition. All the threads that a device runs at once cannot then add
@@ -32,14 +32,14 @@ OUTLINE uint64_t *__cgpu_print_reserve(uint32_t format, uint64_t count) {
     uint32_t start =
         words <= SMALL_RECORD_WORDS ? reserve_small(control, (uint32_t)words) : reserve_large(control, words);
     if (start + words <= capacity) {
-        if (start == 0) call_for_attention(control);
+        if (start == 0) ring_doorbell(control);
         records[start] = (uint64_t)format << 32 | words;
         return records + start + 1;
     }
     if (start < capacity) records[start] = 0;
     gpu_atomic_min(&control->print_cursor, capacity);
     uint32_t dropped = gpu_atomic_add(&control->prints_dropped[0], 1);
-    if (dropped == 0) call_for_attention(control);
+    if (dropped == 0) ring_doorbell(control);
     if (dropped == UINT32_MAX) gpu_atomic_add(&control->prints_dropped[1], 1);
     return NULL;
 }

@@ -94,7 +94,7 @@ static struct thread *take_lane(struct worker *worker, struct warp *warp) {
     warp->ready &= warp->ready - 1;
     struct thread *thread = &worker->threads[worker->running];
     memcpy(worker->twin.thread_idx, thread->index, sizeof thread->index);
-    worker->twin.stack_floor = thread->stack_floor;
+    worker->twin.stack_limit = thread->stack_limit;
     return thread;
 }
 

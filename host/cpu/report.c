@@ -28,6 +28,6 @@ void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index,
     va_start(arguments, format);
     vsnprintf(failure->message, sizeof failure->message, format, arguments);
     va_end(arguments);
-    __atomic_store_n((uint32_t *)control->attention, 1, __ATOMIC_RELAXED);
+    __atomic_store_n((uint32_t *)control->doorbell, 1, __ATOMIC_RELAXED);
 }
 #endif

@@ -36,7 +36,7 @@ void run_rows(struct worker *worker) {
     struct thread *thread = &worker->threads[0];
     worker->body = finish_blocks;
     worker->twin.services = &services;
-    worker->twin.stack_floor = thread->stack_floor;
+    worker->twin.stack_limit = thread->stack_limit;
     memset(worker->twin.thread_idx, 0, sizeof worker->twin.thread_idx);
     for (;; worker->twin.thread_idx[0]++) {
         worker_reset_thread(worker, 0);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    /// Beneath the floor, for frames larger than the compiler foresaw, sanitizers' reports and signal handlers.
+    /// Beneath the limit, for frames larger than the compiler foresaw, sanitizers' reports and signal handlers.
     SPARE_STACK_SIZE = TWIN_STACK_RESERVE + (192 << 10),
     /// A worker takes this fraction of its fair share of what is left, so that all end together.
     SHARE_DIVISOR = 8,
@@ -72,7 +72,7 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
     set_dimensions(worker->twin.grid_dim, launch->grid);
     set_dimensions(worker->twin.block_dim, launch->block);
     worker->thread_count = job->cooperative ? launch->block.x * launch->block.y * launch->block.z : 1;
-    // The last frame to pass its check may reach beneath the floor, and the one that fails lies beneath that.
+    // The last frame to pass its check may reach beneath the limit, and the one that fails lies beneath that.
     TRY(reserve_threads(worker, worker->thread_count, job->stack_size + 2 * job->frame_size + SPARE_STACK_SIZE));
     TRY(reserve_dynamic_shared(&worker->twin, launch->dynamic_shared_size));
 
@@ -80,7 +80,7 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
     for (uint32_t i = 0; i < worker->thread_count; i++, advance(index, worker->twin.block_dim)) {
         size_t size;
         const char *stack = stacks_get(&worker->stacks, i, &size);
-        worker->threads[i].stack_floor = stack + size - job->stack_size;
+        worker->threads[i].stack_limit = stack + size - job->stack_size;
         memcpy(worker->threads[i].index, index, sizeof index);
     }
     return job->declare ? races_prepare(worker) : GPU_SUCCESS;

@@ -19,7 +19,7 @@ struct job {
     const struct wire_link *link;
     uint32_t kernel_index, warp_size, worker_count;
     bool cooperative;  ///< Its threads wait for each other, so each needs a fiber.
-    size_t stack_size; ///< How far beneath the top of a stack its floor lies.
+    size_t stack_size; ///< How far beneath the top of a stack its limit lies.
     size_t frame_size; ///< No function of the kernel has more in variables.
     uint64_t block_count;
     _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t next_block;
@@ -44,7 +44,7 @@ struct warp {
 
 struct thread {
     struct fiber fiber;
-    const void *stack_floor;
+    const void *stack_limit;
     uint32_t index[3];
     uint32_t offered, source_lane; ///< Of its shuffle.
     uint64_t answer;               ///< What the call that it waits in will return.

@@ -47,7 +47,7 @@ typedef enum gpu_status {
     GPU_ERROR_UNSUPPORTED,   ///< The device or backend lacks a feature, or the format is newer than this library.
     GPU_ERROR_ASSERT,        ///< A kernel failed a check. The context is still usable; see gpu_context_failure.
     GPU_ERROR_EXIT,          ///< A kernel called exit with a status other than 0; see gpu_context_failure.
-    GPU_ERROR_DEVICE_LOST,   ///< The device faulted or was reset. Only closing the context still works.
+    GPU_ERROR_DEVICE_LOST,   ///< The device faulted or was reset. Only freeing and closing still work.
     GPU_ERROR_FORKED,        ///< The object was made before a fork, and is of no use in the child.
     GPU_ERROR_DRIVER,        ///< Any other error of the vendor's driver.
 } gpu_status;

@@ -48,8 +48,8 @@ static const void *argument(const struct mock_launch *launch, size_t index, size
 }
 #define ARGUMENT(T, index, offset) (*(T const *)argument(launch, index, offset))
 
-static void ask_attention(const struct wire_control *control) {
-    atomic_store_explicit((_Atomic uint32_t *)control->attention, 1, memory_order_relaxed);
+static void ring_doorbell(const struct wire_control *control) {
+    atomic_store_explicit((_Atomic uint32_t *)control->doorbell, 1, memory_order_relaxed);
 }
 
 static void add(const struct mock_launch *launch) {
@@ -82,7 +82,7 @@ static void scribble(const struct mock_launch *launch, struct wire_control *cont
         *byte = (char)(random_next(&seed) | 1);
     for (size_t i = 0; i < heap_header_size(control->heap_size); i++)
         ((char *)control->heap)[i] = (char)random_next(&seed);
-    ask_attention(control);
+    ring_doorbell(control);
 }
 
 static void speak(const struct mock_launch *launch, struct wire_control *control) {
@@ -98,7 +98,7 @@ static void speak(const struct mock_launch *launch, struct wire_control *control
             if (at < control->print_capacity) words[at] = 0;
             control->prints_dropped[0]++;
         }
-        ask_attention(control);
+        ring_doorbell(control);
     }
 }
 
@@ -115,7 +115,7 @@ static void stop(const struct mock_launch *launch, struct wire_control *control)
                                         .length = 9,
                                         .site = "c:/a.c:12",
                                         .message = "x < 9"};
-    ask_attention(control);
+    ring_doorbell(control);
 }
 
 void run_sample_kernel(const struct mock_launch *launch) {
