@@ -50,7 +50,7 @@ static inline REAL _Complex NAME(scaled_quotient)(REAL a, REAL b, REAL c, REAL d
                              NAME(scalbn)((b * c - a * d) / norm, above - below));
 }
 
-OUTLINE REAL _Complex DIVIDE(REAL a, REAL b, REAL c, REAL d) {
+NOINLINE REAL _Complex DIVIDE(REAL a, REAL b, REAL c, REAL d) {
     REAL _Complex quotient = NAME(scaled_quotient)(a, b, c, d);
     if (!__builtin_isnan(__real__ quotient) || !__builtin_isnan(__imag__ quotient)) return quotient;
     if (c == 0 && d == 0) {

@@ -39,7 +39,7 @@ static uint64_t divide_normalized(wide dividend, uint64_t divisor) {
 }
 
 /// Dividing by zero gives all ones, and leaves the dividend as the remainder, on every backend.
-static OUTLINE wide divide(wide dividend, wide divisor) {
+static NOINLINE wide divide(wide dividend, wide divisor) {
     if (wide_is_zero(divisor)) return (wide){UINT64_MAX, UINT64_MAX};
     if (wide_less(dividend, divisor)) return wide_of(0);
     if (!dividend.high) return wide_of(dividend.low / divisor.low);

@@ -1,7 +1,7 @@
-// How the device library's functions are placed in a kernel.
+// Inlining attributes for the device library's functions.
 #pragma once
 
-/// Always merged into the caller, in unoptimized kernels too.
+/// Always inlined, in unoptimized kernels too.
 #define INLINE __attribute__((always_inline))
 /// One shared copy, for code that is large or seldom runs.
-#define OUTLINE __attribute__((noinline))
+#define NOINLINE __attribute__((noinline))

@@ -142,7 +142,7 @@ INLINE bool __cgpu_target_stack_exhausted(void) {
     return used + __cgpu_builtin_stack_headroom() > dispatch_packet()->private_size;
 }
 
-OUTLINE uint32_t __cgpu_kernel_index(void) { return __cgpu_builtin_find_kernel(dispatch_packet()->kernel_descriptor); }
+NOINLINE uint32_t __cgpu_kernel_index(void) { return __cgpu_builtin_find_kernel(dispatch_packet()->kernel_descriptor); }
 
 /// From -0.5 to 0.5, because gfx9 takes only a limited range.
 static inline INLINE float turns_of(float radians) {

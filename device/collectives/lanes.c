@@ -3,7 +3,7 @@
 
 #include <gpu/collective.h>
 
-static OUTLINE uint32_t lane_before_with_gaps(gpu_warp_mask live, uint32_t distance, uint32_t own) {
+static NOINLINE uint32_t lane_before_with_gaps(gpu_warp_mask live, uint32_t distance, uint32_t own) {
     gpu_warp_mask earlier = live & (((gpu_warp_mask)1 << own) - 1);
     uint32_t rank = (uint32_t)__builtin_popcountll(earlier);
     if (rank < distance) return own;

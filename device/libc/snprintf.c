@@ -160,7 +160,7 @@ static const char *put_conversion(struct output *output, const char *start, va_l
     return end;
 }
 
-OUTLINE int vsnprintf(char *restrict buffer, size_t size, const char *restrict format, va_list list) {
+NOINLINE int vsnprintf(char *restrict buffer, size_t size, const char *restrict format, va_list list) {
     struct output output = {.buffer = buffer, .size = size};
     va_list arguments;
     va_copy(arguments, list);

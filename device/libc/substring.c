@@ -30,7 +30,7 @@ static struct suffix greatest_suffix(const unsigned char *needle, size_t length,
 }
 
 /// If `terminated`, the text goes on after `size` up to a zero byte, and is measured only as far as the search gets.
-static OUTLINE const char *search(const char *text, size_t size, bool terminated, const char *needle, size_t length) {
+static NOINLINE const char *search(const char *text, size_t size, bool terminated, const char *needle, size_t length) {
     if (!length) return text;
     struct suffix cut = greatest_suffix((const unsigned char *)needle, length, false);
     struct suffix other = greatest_suffix((const unsigned char *)needle, length, true);

@@ -80,15 +80,16 @@ static bool linear_resize(gpu_allocator allocator, void *block, size_t old_size,
 }
 
 // Containers allocate seldom and from many places, so they share one copy of the heap's fast paths.
-static OUTLINE void *heap_alloc(size_t size, size_t alignment) { return aligned_alloc(alignment, size); }
-static OUTLINE void *heap_resize(void *block, size_t size) { return realloc(block, size); }
-static OUTLINE void heap_free(void *block) { free(block); }
+static NOINLINE void *heap_alloc(size_t size, size_t alignment) { return aligned_alloc(alignment, size); }
+static NOINLINE void *heap_resize(void *block, size_t size) { return realloc(block, size); }
+static NOINLINE void heap_free(void *block) { free(block); }
 
 /// Every block takes a byte, so that each has an address of its own.
 static size_t at_least_one(size_t size) { return size ? size : 1; }
 
 /// Under --checked, cgpu-cc calls this before the user's own calls of gpu_allocator_free and gpu_allocator_resize.
-OUTLINE void __cgpu_check_allocation(const gpu_allocator *allocator, const void *block, size_t size, const char *site) {
+NOINLINE void __cgpu_check_allocation(const gpu_allocator *allocator, const void *block, size_t size,
+                                      const char *site) {
     if (block && is_linear(*allocator)) linear_holds(linear_view(*allocator), block, at_least_one(size), site);
     if (IS_HEAP(*allocator) && !__cgpu_replaces_malloc()) __cgpu_check_block(block, site);
 }

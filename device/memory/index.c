@@ -33,7 +33,7 @@ static inline INLINE bool write_bits(const struct heap *heap, uint32_t kind, uin
 
 // Two threads may write a bit in the opposite order to their changes beneath it. So each looks again after writing:
 // the last writer has acquired every earlier change, and leaves the bit true.
-OUTLINE void __cgpu_heap_refresh(uint32_t kind, uint32_t level, uint32_t word, uint32_t bits) {
+NOINLINE void __cgpu_heap_refresh(uint32_t kind, uint32_t level, uint32_t word, uint32_t bits) {
     struct heap heap = heap_open();
     for (;; level++) {
         bool changed = false;
@@ -49,7 +49,7 @@ OUTLINE void __cgpu_heap_refresh(uint32_t kind, uint32_t level, uint32_t word, u
     }
 }
 
-OUTLINE uint32_t __cgpu_heap_find(uint32_t kind, uint32_t seed) {
+NOINLINE uint32_t __cgpu_heap_find(uint32_t kind, uint32_t seed) {
     struct heap heap = heap_open();
     uint32_t top = index_top_level(&heap);
     for (;;) {

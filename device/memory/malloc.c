@@ -5,7 +5,7 @@
 #include <string.h>
 
 /// Counts a failure, and returns NULL.
-static OUTLINE void *refuse(void) {
+static NOINLINE void *refuse(void) {
     uint32_t *failures = heap_open().words;
     uint64_t group = __cgpu_target_group(0);
     if (__cgpu_target_lane_id() != (uint32_t)__builtin_ctzll(group)) return NULL;
@@ -64,7 +64,7 @@ static inline INLINE void report_invalid(const char *site) {
 }
 
 /// Under --checked, cgpu-cc calls this before the user's own calls of free and realloc.
-OUTLINE void __cgpu_check_block(const void *block, const char *site) {
+NOINLINE void __cgpu_check_block(const void *block, const char *site) {
     struct heap heap = heap_open();
     if (block && !live_size(&heap, place_of(&heap, block))) report_invalid(site);
 }

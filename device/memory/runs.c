@@ -68,7 +68,7 @@ static inline INLINE bool claim_run(const struct heap *heap, uint32_t first, uin
     return true;
 }
 
-OUTLINE void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment) {
+NOINLINE void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment) {
     struct heap heap = heap_open();
     uint32_t top = heap.layout.page_count, end = top, spread = 1, seed = thread_seed();
     while (index_read(&heap, HEAP_FREE, index_top_level(&heap), 0)) {
@@ -87,7 +87,7 @@ OUTLINE void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment) {
     return NULL;
 }
 
-OUTLINE bool __cgpu_heap_give_run(uint32_t page) {
+NOINLINE bool __cgpu_heap_give_run(uint32_t page) {
     struct heap heap = heap_open();
     uint32_t count = gpu_atomic_exchange(page_bitmap(&heap, page), 0);
     release_run(&heap, page, page + count);

@@ -65,7 +65,7 @@ static inline INLINE uint32_t find_in_cursors(const struct heap *heap, uint32_t 
 
 /// The entry to try after `entry` failed `waiting` lanes. A shard's threads each propose a page, and all follow the
 /// proposal that reaches the cursor first: so a crowd opens one page, and nobody waits for the thread that chose it.
-static OUTLINE uint32_t next_entry(uint32_t size_class, uint32_t entry, uint32_t waiting) {
+static NOINLINE uint32_t next_entry(uint32_t size_class, uint32_t entry, uint32_t waiting) {
     struct heap heap = heap_open();
     uint32_t *cursor = shard_cursor(&heap, block_number(), size_class);
     bool shares = waiting < page_capacity(&heap, size_class);
@@ -118,7 +118,7 @@ static inline INLINE struct reservation reserve(const struct heap *heap, uint32_
     return got;
 }
 
-static OUTLINE void finish_reservation(uint32_t page, uint32_t size_class, uint32_t surplus, bool claimed) {
+static NOINLINE void finish_reservation(uint32_t page, uint32_t size_class, uint32_t surplus, bool claimed) {
     struct heap heap = heap_open();
     if (surplus) leave_page(&heap, page, surplus);
     if (!claimed) return;
@@ -129,7 +129,7 @@ static OUTLINE void finish_reservation(uint32_t page, uint32_t size_class, uint3
 }
 
 /// Takes a slot, looking from `slot` on. The caller's reservation means that there is always one to find.
-static OUTLINE uint32_t find_slot(uint32_t page, uint32_t size_class, uint32_t slot) {
+static NOINLINE uint32_t find_slot(uint32_t page, uint32_t size_class, uint32_t slot) {
     struct heap heap = heap_open();
     uint32_t last = page_capacity(&heap, size_class) - 1, seed = thread_seed();
     for (uint32_t word = slot / WORD_BITS;; word = word < last / WORD_BITS ? word + 1 : 0) {

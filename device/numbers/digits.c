@@ -56,12 +56,12 @@ static uint32_t next_fraction_group(struct digits *digits) {
     return carry;
 }
 
-OUTLINE void __cgpu_digits_refill(struct digits *digits) {
+NOINLINE void __cgpu_digits_refill(struct digits *digits) {
     digits->group = digits->integer_high ? digits->words[--digits->integer_high] : next_fraction_group(digits);
     digits->group_digits = DIGITS_PER_GROUP;
 }
 
-OUTLINE void __cgpu_digits_start(struct digits *digits, wide significand, int32_t exponent, uint32_t *workspace) {
+NOINLINE void __cgpu_digits_start(struct digits *digits, wide significand, int32_t exponent, uint32_t *workspace) {
     *digits = (struct digits){.words = workspace};
     if (wide_is_zero(significand)) return;
     int32_t fraction_bits = exponent < 0 ? -exponent : 0;

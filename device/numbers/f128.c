@@ -40,7 +40,7 @@ gpu_f128_order gpu_f128_compare(gpu_f128 a, gpu_f128 b) {
     return less ? GPU_F128_LESS : GPU_F128_GREATER;
 }
 
-OUTLINE gpu_f128 gpu_f128_add(gpu_f128 a, gpu_f128 b) {
+NOINLINE gpu_f128 gpu_f128_add(gpu_f128 a, gpu_f128 b) {
     enum { GUARD_BITS = 3 };
     bool swap = is_smaller(a, b);
     gpu_f128 larger = swap ? b : a;
@@ -59,7 +59,7 @@ OUTLINE gpu_f128 gpu_f128_add(gpu_f128 a, gpu_f128 b) {
 
 gpu_f128 gpu_f128_subtract(gpu_f128 a, gpu_f128 b) { return gpu_f128_add(a, gpu_f128_negate(b)); }
 
-OUTLINE gpu_f128 gpu_f128_multiply(gpu_f128 a, gpu_f128 b) {
+NOINLINE gpu_f128 gpu_f128_multiply(gpu_f128 a, gpu_f128 b) {
     binary_parts x = unpack(a), y = unpack(b);
     bool negative = x.negative != y.negative, has_zero = x.kind == BINARY_ZERO || y.kind == BINARY_ZERO;
     if (x.kind == BINARY_NAN || y.kind == BINARY_NAN) return first_nan(a, b);
@@ -74,7 +74,7 @@ OUTLINE gpu_f128 gpu_f128_multiply(gpu_f128 a, gpu_f128 b) {
 
 // Long division, with each digit estimated from a 32-bit reciprocal. The estimate is never too large, and short by
 // less than two, so the remainder stays below twice the divisor and can be computed modulo 2^128.
-OUTLINE gpu_f128 gpu_f128_divide(gpu_f128 a, gpu_f128 b) {
+NOINLINE gpu_f128 gpu_f128_divide(gpu_f128 a, gpu_f128 b) {
     enum { DIGIT_BITS = 24, DIGIT_COUNT = 5 };
     binary_parts x = unpack(a), y = unpack(b);
     bool negative = x.negative != y.negative;
@@ -100,7 +100,7 @@ OUTLINE gpu_f128 gpu_f128_divide(gpu_f128 a, gpu_f128 b) {
 }
 
 // The schoolbook method: two bits of the radicand give one of the root.
-OUTLINE gpu_f128 gpu_f128_sqrt(gpu_f128 value) {
+NOINLINE gpu_f128 gpu_f128_sqrt(gpu_f128 value) {
     enum { ROOT_BITS = PRECISION + 2 };
     binary_parts x = unpack(value);
     if (x.kind == BINARY_NAN) return first_nan(value, value);

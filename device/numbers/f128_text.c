@@ -5,7 +5,7 @@
 
 #include <gpu/f128.h>
 
-OUTLINE gpu_f128 gpu_f128_parse(const char *text, char **end) {
+NOINLINE gpu_f128 gpu_f128_parse(const char *text, char **end) {
     uint32_t workspace[DIGITS_WORDS_128];
     wide bits = __cgpu_parse_real(text, end, BINARY128, workspace);
     return (gpu_f128){bits.low, bits.high};
@@ -17,7 +17,7 @@ static bool read_lone_conversion(const char *format, struct conversion *conversi
            conversion->precision != CONVERSION_FROM_ARGUMENT;
 }
 
-OUTLINE int gpu_f128_print(char *buffer, size_t size, const char *format, gpu_f128 value) {
+NOINLINE int gpu_f128_print(char *buffer, size_t size, const char *format, gpu_f128 value) {
     struct conversion conversion;
     struct output output = {.buffer = buffer, .size = size, .failed = !read_lone_conversion(format, &conversion)};
     uint32_t workspace[DIGITS_WORDS_128];

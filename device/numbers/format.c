@@ -7,15 +7,15 @@
 
 enum { DEFAULT_PRECISION = 6, LEAST_FIXED_EXPONENT = -4 };
 
-OUTLINE void __cgpu_output_repeat(struct output *output, char c, int64_t count) {
+NOINLINE void __cgpu_output_repeat(struct output *output, char c, int64_t count) {
     if (count <= 0) return;
     size_t end = output->length + count;
     for (size_t i = output->length; i < end && i < output->size; i++) output->buffer[i] = c;
     output->length = end;
 }
 
-OUTLINE int32_t __cgpu_output_field(struct output *output, const struct conversion *conversion, struct prefix prefix,
-                                    int64_t length) {
+NOINLINE int32_t __cgpu_output_field(struct output *output, const struct conversion *conversion, struct prefix prefix,
+                                     int64_t length) {
     length += (prefix.sign != 0) + 2 * (prefix.base != 0);
     int32_t padding = conversion->width > length ? (int32_t)(conversion->width - length) : 0;
     uint32_t alignment = conversion->flags & (FLAG_LEFT | FLAG_ZERO);
@@ -160,8 +160,8 @@ static int32_t put_decimal(struct output *output, const struct conversion *conve
     return padding;
 }
 
-OUTLINE void __cgpu_output_real(struct output *output, const struct conversion *conversion, wide bits,
-                                binary_format format, uint32_t *workspace) {
+NOINLINE void __cgpu_output_real(struct output *output, const struct conversion *conversion, wide bits,
+                                 binary_format format, uint32_t *workspace) {
     binary_parts parts = binary_unpack(bits, format);
     struct prefix prefix = {.sign = sign_character(parts.negative, conversion->flags)};
     int32_t padding;
@@ -189,8 +189,8 @@ static struct utf8 utf8_encode(uint32_t code) {
     return (struct utf8){bytes | (uint8_t)(0xff00u >> size) | code, size};
 }
 
-OUTLINE void __cgpu_output_wide(struct output *output, const struct conversion *conversion, const uint32_t *codes,
-                                size_t count) {
+NOINLINE void __cgpu_output_wide(struct output *output, const struct conversion *conversion, const uint32_t *codes,
+                                 size_t count) {
     bool is_string = conversion->letter == 's';
     size_t limit = is_string && conversion->precision >= 0 ? (size_t)conversion->precision : SIZE_MAX;
     size_t kept = 0, length = 0;

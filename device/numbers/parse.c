@@ -103,8 +103,8 @@ static binary_parts estimate(wide leading, int32_t scale) {
 }
 
 /// Whether the digits from `next` to `end`, of which the first counts 10^exponent, round to the value after `below`.
-static OUTLINE bool rounds_up(const char *next, const char *end, int32_t exponent, wide below, binary_format format,
-                              uint32_t *workspace) {
+static NOINLINE bool rounds_up(const char *next, const char *end, int32_t exponent, wide below, binary_format format,
+                               uint32_t *workspace) {
     binary_parts parts = binary_unpack(below, format);
     struct digits halfway;
     __cgpu_digits_start(&halfway, wide_or(wide_shift_left(parts.significand, 1), wide_of(1)), parts.exponent - 1,
@@ -150,7 +150,7 @@ static const char *skip_nan_payload(const char *text) {
     return *next == ')' ? next + 1 : text;
 }
 
-OUTLINE wide __cgpu_parse_real(const char *text, char **end, binary_format format, uint32_t *workspace) {
+NOINLINE wide __cgpu_parse_real(const char *text, char **end, binary_format format, uint32_t *workspace) {
     bool negative;
     const char *next = read_sign(skip_spaces(text), &negative);
     struct numeral numeral;

@@ -20,8 +20,8 @@ static inline INLINE const char *end_of(const char *site) {
     return length < WIRE_SITE_SIZE ? site : site + length - (WIRE_SITE_SIZE - 1);
 }
 
-__attribute__((noreturn, cold)) OUTLINE void __cgpu_stop_with(gpu_failure_kind kind, uint32_t kernel, const char *site,
-                                                              const char *message, uint64_t index, uint64_t length) {
+__attribute__((noreturn, cold)) NOINLINE void __cgpu_stop_with(gpu_failure_kind kind, uint32_t kernel, const char *site,
+                                                               const char *message, uint64_t index, uint64_t length) {
     struct wire_control *control = control_block();
     struct wire_failure *record = kind == GPU_FAILURE_EXIT ? &control->exit : &control->failure;
     // exit(0) must not take the record from another thread's status.

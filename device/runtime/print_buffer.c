@@ -25,7 +25,7 @@ static inline INLINE uint32_t reserve_large(struct wire_control *control, uint64
     return control->print_capacity;
 }
 
-OUTLINE uint64_t *__cgpu_print_reserve(uint32_t format, uint64_t count) {
+NOINLINE uint64_t *__cgpu_print_reserve(uint32_t format, uint64_t count) {
     struct wire_control *control = control_block();
     uint64_t *records = (uint64_t *)control->print_records, words = count + 1;
     uint32_t capacity = control->print_capacity;
@@ -44,7 +44,7 @@ OUTLINE uint64_t *__cgpu_print_reserve(uint32_t format, uint64_t count) {
     return NULL;
 }
 
-OUTLINE void __cgpu_print_pack(uint64_t *words, const char *bytes, uint64_t length) {
+NOINLINE void __cgpu_print_pack(uint64_t *words, const char *bytes, uint64_t length) {
     uint64_t word = 0;
 #pragma nounroll
     for (uint64_t i = 0; i < length; i++) {

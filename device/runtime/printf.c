@@ -50,7 +50,7 @@ static inline INLINE void put_arguments(struct record *record, const char *forma
     }
 }
 
-static OUTLINE int print(uint32_t number, const char *format, va_list arguments) {
+static NOINLINE int print(uint32_t number, const char *format, va_list arguments) {
     struct record record = {0};
 #pragma nounroll
     for (;;) {

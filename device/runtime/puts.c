@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static OUTLINE bool write_text(FILE *stream, const char *text, uint64_t length, bool ends_line) {
+static NOINLINE bool write_text(FILE *stream, const char *text, uint64_t length, bool ends_line) {
     if (stream != stdout && stream != stderr) return false;
     uint64_t total = length + ends_line;
     uint64_t *words = __cgpu_print_reserve(stream == stdout ? WIRE_RAW_STDOUT : WIRE_RAW_STDERR, 1 + words_for(total));

@@ -224,7 +224,7 @@ static bool scan_document(struct parser *parser) {
 }
 
 /// One pass over the text. With `values`, which needs a text that passed without them, it fills them.
-static OUTLINE struct parser run_pass(const char *text, uint32_t length, gpu_json_value *values) {
+static NOINLINE struct parser run_pass(const char *text, uint32_t length, gpu_json_value *values) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     enum { MARK_LENGTH = sizeof byte_order_mark - 1 };
     struct parser parser = {.text = text, .length = length, .values = values};

@@ -15,7 +15,7 @@ HELPER pair erf_slope(real x) {
 }
 
 /// erfc(x), where 1/2 <= x <= ERFC_VANISHES. The significand is between 1/100 and 1.
-static OUTLINE exponential outer_erfc(real x) {
+static NOINLINE exponential outer_erfc(real x) {
     real ratio = pair_round(pair_divide(exact_sum(x, -3), exact_sum(x, 3)));
     pair factor = pair_divide(ordered_sum(1, erfc_tail(ratio)), ordered_sum(2 * x, 1));
     exponential power = exp_of_pair(exact_product(-x, x));

@@ -43,7 +43,7 @@ HELPER pair reflection(real x) {
 }
 
 /// log|gamma(x)|, where x is not a pole and is neither tiny nor huge.
-static OUTLINE pair precise_lgamma(real x) {
+static NOINLINE pair precise_lgamma(real x) {
     if (absolute(x) < STIRLING_START) return small_lgamma(x);
     pair positive = large_lgamma(absolute(x));
     return x > 0 ? positive : pair_subtract(reflection(x), positive);

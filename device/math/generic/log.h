@@ -57,7 +57,7 @@ HELPER pair precise_log(log_argument x) {
 }
 
 /// log(x), where x.high is positive and finite. One copy serves the functions that are too large to inline.
-static OUTLINE pair log_of_pair(pair x) {
+static NOINLINE pair log_of_pair(pair x) {
     return pair_plus(precise_log(reduce_for_log(normalized_bits(x.high))), x.low == 0 ? 0 : x.low / x.high);
 }
 

@@ -9,7 +9,7 @@ HELPER exponential positive_power(word x_bits, real y) {
     return exp_of_pair(pair_times(precise_log(reduce_for_log(x_bits)), y));
 }
 
-static OUTLINE real any_power(real x, real y) {
+static NOINLINE real any_power(real x, real y) {
     if (is_zero(y) || x == 1) return 1;
     if (is_nan(x) || is_nan(y)) return x + y;
     real size;

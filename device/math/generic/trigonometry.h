@@ -27,7 +27,7 @@ HELPER word multiply_high(word a, word b) {
 HELPER word shift_in(word high, word low, int count) { return high << count | low >> 1 >> (REAL_WIDTH - 1 - count); }
 
 /// Payne and Hanek's reduction: multiplies x by just those digits of 2/pi that reach the quadrant and the rest.
-static OUTLINE angle reduce_far_angle(real x) {
+static NOINLINE angle reduce_far_angle(real x) {
     if (!is_finite(x)) return (angle){{NAN, NAN}, 0};
     word digits = (to_bits(x) & (SMALLEST_NORMAL_BITS - 1)) | SMALLEST_NORMAL_BITS;
     int last_place = (int)(to_bits(x) >> FRACTION_BITS) - MAX_EXPONENT - FRACTION_BITS;
