@@ -6,12 +6,12 @@
 #include <stdint.h>
 
 // The loop carries bits, not a real. Held as a float, a 16-bit signalling NaN turns quiet, and never matches again.
-#define DEFINE_EXTREME(name, T, Bits, choose)                                                                         \
-    INLINE T __cgpu_atomic_##name(T *place, T value) {                                                                \
-        Bits held = __atomic_load_n((Bits *)place, __ATOMIC_RELAXED), wanted;                                         \
-        do wanted = __builtin_bit_cast(Bits, (T)choose(__builtin_bit_cast(T, held), value));                          \
-        while (!__atomic_compare_exchange_n((Bits *)place, &held, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
-        return __builtin_bit_cast(T, held);                                                                           \
+#define DEFINE_EXTREME(name, T, Bits, choose)                                                                          \
+    INLINE T __cgpu_atomic_##name(T *object, T value) {                                                                \
+        Bits held = __atomic_load_n((Bits *)object, __ATOMIC_RELAXED), wanted;                                         \
+        do wanted = __builtin_bit_cast(Bits, (T)choose(__builtin_bit_cast(T, held), value));                           \
+        while (!__atomic_compare_exchange_n((Bits *)object, &held, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
+        return __builtin_bit_cast(T, held);                                                                            \
     }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.

@@ -1,5 +1,5 @@
-// The target layer: all that differs between nvptx, amdgcn, spirv and cpu. Each folder of that name defines these, and
-// the fences and fast math of gpu.h. Nothing above this layer tests for a vendor.
+// The target layer: what the portable library needs from each of nvptx, amdgcn, spirv and cpu. Each folder of that name
+// defines these, and the fences and fast math of gpu.h. Nothing above this layer tests for a vendor.
 //
 // A layer is linked before the portable library, so it may also replace any function there with a tuned one.
 // A `site` is the caller's "file:line". Only the twin reads it.
@@ -46,7 +46,7 @@ bool __cgpu_target_stack_exhausted(void);
 
 // cgpu-cc supplies the rest.
 
-/// The running kernel's place in the manifest.
+/// The running kernel's index in the manifest.
 uint32_t __cgpu_kernel_index(void);
 /// A constant: whether the image is built with --checked.
 bool __cgpu_is_checked(void);

@@ -48,7 +48,7 @@ void __cgpu_builtin_fence_block(void);
 void __cgpu_builtin_release_wave(void);
 void __cgpu_builtin_acquire_wave(void);
 void __cgpu_builtin_end_wave(void);
-/// The place in the manifest of the kernel with this descriptor.
+/// The index in the manifest of the kernel with this descriptor.
 uint32_t __cgpu_builtin_find_kernel(uint64_t descriptor);
 /// The most that the stack can grow from the start of one checked frame to the end of the next.
 uint32_t __cgpu_builtin_stack_headroom(void);

@@ -1,4 +1,4 @@
-// Early reads on a device with no instruction for them: a hint is ignored, and each copy is done at once.
+// Prefetches and asynchronous copies, with no instruction for them: a hint is ignored, and each copy is done at once.
 #include "device/attributes.h"
 
 #include <gpu/collective.h>

@@ -66,7 +66,7 @@ static inline INLINE struct slot *find(const gpu_map *map, struct key key) {
 }
 
 /// Adds an absent key to a table that has room.
-static inline INLINE struct slot *place(gpu_map *map, struct slot entry, bool is_string) {
+static inline INLINE struct slot *insert_absent(gpu_map *map, struct slot entry, bool is_string) {
     uint64_t hash = slot_hash(map, &entry, is_string);
     size_t mask = map->capacity - 1, i = hash & mask;
     while (tags_of(map)[i] != EMPTY) i = (i + 1) & mask;
@@ -91,7 +91,7 @@ static bool grow(gpu_map *map, size_t more, bool is_string) {
     if (!larger.slots) return false;
     memset(tags_of(&larger), EMPTY, larger.capacity);
     size_t cursor = 0;
-    for (const struct slot *slot; (slot = next(map, &cursor));) place(&larger, *slot, is_string);
+    for (const struct slot *slot; (slot = next(map, &cursor));) insert_absent(&larger, *slot, is_string);
     gpu_map_free(map);
     *map = larger;
     return true;
@@ -112,7 +112,7 @@ static inline INLINE struct slot *insert(gpu_map *map, struct key key) {
         if (key.length) memcpy(entry.string->bytes, key.bytes, key.length);
         entry.string->bytes[key.length] = '\0';
     }
-    return place(map, entry, key.is_string);
+    return insert_absent(map, entry, key.is_string);
 }
 
 static void free_string(const gpu_map *map, struct string *string) {
@@ -138,9 +138,9 @@ static inline INLINE bool erase(gpu_map *map, struct key key) {
 
 static uint64_t *value_of(struct slot *slot) { return slot ? &slot->value : NULL; }
 
-static bool store(uint64_t *place, uint64_t value) {
-    if (place) *place = value;
-    return place != NULL;
+static bool store(uint64_t *target, uint64_t value) {
+    if (target) *target = value;
+    return target != NULL;
 }
 
 // Integer keys

@@ -47,9 +47,9 @@ static void put_number(struct output *output, struct conversion *conversion, str
     __cgpu_output_repeat(output, '0', least - count);
     // The digits come last first, so each goes straight to its place.
     output->length += count;
-    for (size_t place = output->length - 1; value; place--) {
+    for (size_t index = output->length - 1; value; index--) {
         char digit = digit_character(take_last_digit(&value, base), conversion->letter == 'X');
-        if (place < output->size) output->buffer[place] = digit;
+        if (index < output->size) output->buffer[index] = digit;
     }
     __cgpu_output_repeat(output, ' ', padding);
 }

@@ -35,13 +35,13 @@ static inline void swap(struct array array, size_t i, size_t j) {
 /// Moves the element at `root` down to its place among the first `count`. That place is usually near a leaf, so going
 /// to the leaf first and then back up takes half the comparisons (Wegener's bottom-up heapsort).
 static inline void sift_down(struct array array, size_t root, size_t count) {
-    size_t place = root;
-    while (place < count / 2) {
-        place = 2 * place + 1;
-        if (place + 1 < count && is_less(array, place, place + 1)) place++;
+    size_t node = root;
+    while (node < count / 2) {
+        node = 2 * node + 1;
+        if (node + 1 < count && is_less(array, node, node + 1)) node++;
     }
-    while (place != root && !is_less(array, root, place)) place = (place - 1) / 2;
-    for (; place != root; place = (place - 1) / 2) swap(array, root, place);
+    while (node != root && !is_less(array, root, node)) node = (node - 1) / 2;
+    for (; node != root; node = (node - 1) / 2) swap(array, root, node);
 }
 
 void qsort(void *start, size_t count, size_t size, comparison *compare) {

@@ -33,7 +33,7 @@ void gpu_fixed_init(gpu_fixed *fixed, void *memory, size_t size) { *fixed = (gpu
 size_t gpu_bump_used(const gpu_bump *bump) { return gpu_atomic_load(&bump->used); }
 size_t gpu_fixed_used(const gpu_fixed *fixed) { return fixed->used; }
 
-// The two linear allocators differ only in how they read and move their mark.
+// The two linear allocators differ only in how they read and move their offset.
 
 static inline INLINE gpu_fixed linear_view(gpu_allocator allocator) {
     if (allocator.kind == KIND_FIXED) return *(const gpu_fixed *)allocator.state;
@@ -41,7 +41,7 @@ static inline INLINE gpu_fixed linear_view(gpu_allocator allocator) {
     return (gpu_fixed){bump->memory, bump->size, gpu_bump_used(bump)};
 }
 
-/// Moves the mark to `used` if it still stands where `view` saw it, and otherwise updates the view.
+/// Moves the offset to `used` if it still stands where `view` saw it, and otherwise updates the view.
 static inline INLINE bool linear_move(gpu_allocator allocator, gpu_fixed *view, size_t used) {
     if (allocator.kind == KIND_FIXED) {
         ((gpu_fixed *)allocator.state)->used = used;

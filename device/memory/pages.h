@@ -124,12 +124,12 @@ static inline INLINE void index_correct(const struct heap *heap, uint32_t kind, 
 /// A page that served `kind` a moment ago, or NO_PAGE.
 uint32_t __cgpu_heap_find(uint32_t kind, uint32_t seed);
 
-// Blocks. Each `take` gives NULL when there is no room. Each `give` says whether that was a live block.
+// Blocks. Allocating gives NULL when there is no room. Freeing says whether that was a live block.
 
 /// For sizes from 1 to a page.
-void *__cgpu_heap_take_small(uint32_t size);
-bool __cgpu_heap_give_small(uint32_t page, uint32_t slot);
+void *__cgpu_heap_allocate_small(uint32_t size);
+bool __cgpu_heap_free_small(uint32_t page, uint32_t slot);
 
 /// A run is `count` pages at a multiple of `alignment` pages. Its first page's first bitmap word holds that count.
-void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment);
-bool __cgpu_heap_give_run(uint32_t page);
+void *__cgpu_heap_allocate_run(uint32_t count, uint64_t alignment);
+bool __cgpu_heap_free_run(uint32_t page);

@@ -68,7 +68,7 @@ static inline INLINE bool claim_run(const struct heap *heap, uint32_t first, uin
     return true;
 }
 
-NOINLINE void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment) {
+NOINLINE void *__cgpu_heap_allocate_run(uint32_t count, uint64_t alignment) {
     struct heap heap = heap_open();
     uint32_t top = heap.layout.page_count, end = top, spread = 1, seed = thread_seed();
     while (index_read(&heap, HEAP_FREE, index_top_level(&heap), 0)) {
@@ -79,15 +79,15 @@ NOINLINE void *__cgpu_heap_take_run(uint32_t count, uint64_t alignment) {
             continue;
         }
         if (claim_run(&heap, first, count)) return page_memory(&heap, first);
-        // Rivals scatter further at each collision, by whole runs, so that the gaps between them stay useful.
-        uint32_t places = first / count + 1;
-        end = first - choose(&seed, spread < places ? spread : places) * count;
+        // Competing threads spread further at each collision, by whole runs, so that the gaps between them stay useful.
+        uint32_t positions = first / count + 1;
+        end = first - choose(&seed, spread < positions ? spread : positions) * count;
         if (spread < top) spread *= 4;
     }
     return NULL;
 }
 
-NOINLINE bool __cgpu_heap_give_run(uint32_t page) {
+NOINLINE bool __cgpu_heap_free_run(uint32_t page) {
     struct heap heap = heap_open();
     uint32_t count = gpu_atomic_exchange(page_bitmap(&heap, page), 0);
     release_run(&heap, page, page + count);

@@ -18,7 +18,7 @@ static inline INLINE uint32_t page_capacity(const struct heap *heap, uint32_t si
     return page_size(heap) / heap_class_size(size_class);
 }
 
-/// __cgpu_target_group, cut down to lanes that one word can stand for.
+/// __cgpu_target_group, restricted to as many lanes as a bitmap word has bits.
 static inline INLINE uint64_t narrow_group(uint32_t key) {
     return __cgpu_target_group(key * (GPU_MAX_WARP_SIZE / WORD_BITS) + __cgpu_target_lane_id() / WORD_BITS);
 }
@@ -64,7 +64,7 @@ static inline INLINE uint32_t find_in_cursors(const struct heap *heap, uint32_t 
 }
 
 /// The entry to try after `entry` failed `waiting` lanes. A shard's threads each propose a page, and all follow the
-/// proposal that reaches the cursor first: so a crowd opens one page, and nobody waits for the thread that chose it.
+/// proposal that reaches the cursor first: so together they open one page, and none waits for its proposer.
 static NOINLINE uint32_t next_entry(uint32_t size_class, uint32_t entry, uint32_t waiting) {
     struct heap heap = heap_open();
     uint32_t *cursor = shard_cursor(&heap, block_number(), size_class);
@@ -143,7 +143,7 @@ static NOINLINE uint32_t find_slot(uint32_t page, uint32_t size_class, uint32_t 
 }
 
 // No fence here: free releases, and a block's first use is a store whose address depends on the atomic that saw that.
-void *__cgpu_heap_take_small(uint32_t size) {
+void *__cgpu_heap_allocate_small(uint32_t size) {
     enum { COUNT_SHIFT = 16 };
     struct heap heap = heap_open();
     uint32_t size_class = heap_class_of(size);
@@ -172,11 +172,11 @@ void *__cgpu_heap_take_small(uint32_t size) {
     }
 }
 
-bool __cgpu_heap_give_small(uint32_t page, uint32_t slot) {
+bool __cgpu_heap_free_small(uint32_t page, uint32_t slot) {
     struct heap heap = heap_open();
     // Lanes whose slots are spaced as they are, as malloc deals them out, have their own mask for the bits to clear.
     // A checked build must know which thread made a bad call, so there each goes alone.
-    // One key stands for both the page and the spacing: between two group calls, lanes could part and meet again.
+    // One key stands for both the page and the spacing: between two group calls, lanes could diverge and reconverge.
     enum { SPACINGS = (1 << HEAP_MAX_PAGE_SHIFT) / HEAP_GRANULE + GPU_MAX_WARP_SIZE };
     enum { KEYED_PAGES = UINT32_MAX / (GPU_MAX_WARP_SIZE / WORD_BITS) / SPACINGS };
     uint32_t lane = __cgpu_target_lane_id(), bits = 1;

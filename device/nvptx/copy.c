@@ -1,4 +1,4 @@
-// Early reads: into the cache and, from sm_80 on, into shared memory without passing through registers.
+// Prefetches and, from sm_80 on, asynchronous copies into shared memory, which pass through no register.
 #include "device/target.h"
 
 #include <gpu/collective.h>

@@ -45,7 +45,7 @@ __attribute__((noreturn, cold)) NOINLINE void __cgpu_stop_with(gpu_failure_kind 
     __cgpu_target_stop();
 }
 
-// Merged into its caller, where the kernel's index is most often a constant.
+// Inlined into its caller, where the kernel's index is most often a constant.
 INLINE void __cgpu_fail(gpu_failure_kind kind, const char *site, const char *message, uint64_t index, uint64_t length) {
     __cgpu_stop_with(kind, __cgpu_kernel_index(), site, message, index, length);
 }

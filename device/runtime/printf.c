@@ -88,7 +88,7 @@ int printf(const char *restrict format, ...) {
     return result;
 }
 
-// cgpu-cc turns a call with a constant format into one of these two. `index` is the format's place in the manifest.
+// cgpu-cc turns a call with a constant format into one of these two. `index` is the format's index in the manifest.
 
 int __cgpu_print_numbered(uint32_t index, const char *format, ...) {
     va_list arguments;
