@@ -61,6 +61,10 @@
 #define SYMBOL_DYNAMIC_SHARED "gpu_dynamic_shared"
 #define SYMBOL_FENCE_BLOCK "gpu_fence_block"
 #define SYMBOL_FENCE_DEVICE "gpu_fence_device"
+#define SYMBOL_TARGET_BARRIER "__cgpu_target_barrier"
+#define SYMBOL_TARGET_WARP_BARRIER "__cgpu_target_warp_barrier"
+#define SYMBOL_TARGET_BALLOT "__cgpu_target_ballot"
+#define SYMBOL_TARGET_SHUFFLE "__cgpu_target_shuffle"
 #define SYMBOL_TARGET_STACK_EXHAUSTED "__cgpu_target_stack_exhausted"
 #define SYMBOL_SOFT_FMA "__cgpu_soft_fma"
 #define SYMBOL_SOFT_FMAF "__cgpu_soft_fmaf"
@@ -70,15 +74,15 @@
     X("__cgpu_print_reserve", SERVICE_PRINT)      \
     X("__cgpu_heap_refresh", SERVICE_HEAP)        \
     X("__cgpu_heap_find", SERVICE_HEAP)           \
-    X("__cgpu_heap_take_small", SERVICE_HEAP)     \
-    X("__cgpu_heap_give_small", SERVICE_HEAP)     \
-    X("__cgpu_heap_take_run", SERVICE_HEAP)       \
-    X("__cgpu_heap_give_run", SERVICE_HEAP)       \
+    X("__cgpu_heap_allocate_small", SERVICE_HEAP) \
+    X("__cgpu_heap_free_small", SERVICE_HEAP)     \
+    X("__cgpu_heap_allocate_run", SERVICE_HEAP)   \
+    X("__cgpu_heap_free_run", SERVICE_HEAP)       \
     X("__cgpu_stop_with", SERVICE_FAILURE)        \
-    X("__cgpu_target_barrier", SERVICE_BARRIER)   \
-    X("__cgpu_target_ballot", SERVICE_WARP)       \
-    X("__cgpu_target_shuffle", SERVICE_WARP)      \
-    X("__cgpu_target_warp_barrier", SERVICE_WARP) \
+    X(SYMBOL_TARGET_BARRIER, SERVICE_BARRIER)     \
+    X(SYMBOL_TARGET_BALLOT, SERVICE_WARP)         \
+    X(SYMBOL_TARGET_SHUFFLE, SERVICE_WARP)        \
+    X(SYMBOL_TARGET_WARP_BARRIER, SERVICE_WARP)   \
     X(SYMBOL_CHECK_STACK, SERVICE_STACK)
 
 /// The warp calls of gpu.h. The last argument of each is its site.

@@ -37,6 +37,13 @@ void amdgcn_make_kernels(struct job *job);
 /// Leaves none of the layer's builtins but the stack's headroom.
 void amdgcn_lower_builtins(struct job *job);
 
+/// Before the optimizer. Keeps barriers and warp calls as calls, and has inlined the functions that a loop makes them
+/// in.
+void amdgcn_expose_warp_calls(LLVMModuleRef module);
+/// After the optimizer, with a line table. Leaves the lanes of a wave together at each barrier and warp call, and those
+/// calls inlined. Needs loops of one entry, and may leave others.
+void amdgcn_converge_warps(struct job *job);
+
 /// The processor's features without those that the back end misuses. It also sets LLVM's options to that end.
 const char *amdgcn_safe_features(const char *features);
 /// After the optimizer. Leaves none of the arithmetic that the back end gets wrong.
@@ -45,6 +52,8 @@ void amdgcn_avoid_faults(LLVMModuleRef module);
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
 void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, struct text *object);
 
+/// Leaves none of the control flow that the structurizer gets wrong. amdgcn_emit calls it.
+void amdgcn_prepare_for_structurizer(LLVMValueRef function);
 /// Appends the relocatable object for a module, which is of no use afterwards.
 void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
                  struct text *object);

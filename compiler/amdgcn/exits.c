@@ -7,6 +7,7 @@
 // The flag is a local of the kernel. Its address is the same in every thread, so a shared variable can hold that.
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/call_graph.h"
 
 #define EXIT_IF BUILTIN_PREFIX "exit_if"
 
@@ -40,24 +41,15 @@ void amdgcn_mark_exits(struct job *job) {
     }
 }
 
-/// The calls that may not come back, and the functions that make them.
-struct exit_paths {
-    struct value_set calls, functions;
-};
-
-static struct exit_paths find_exit_paths(LLVMValueRef builtin) {
-    struct exit_paths paths = {0};
-    value_set_add(&paths.functions, builtin);
-    for (size_t i = 0; i < paths.functions.count; i++) {
-        LLVMValueRef callee = paths.functions.items[i];
-        bool is_address_taken = ir_is_address_taken(callee);
-        FOR_EACH_IN_MODULE(call, LLVMGetGlobalParent(builtin)) {
-            if (ir_callee(call) != callee && !(is_address_taken && ir_is_indirect_call(call))) continue;
-            value_set_add(&paths.calls, call);
-            value_set_add(&paths.functions, ir_function_of(call));
-        }
-    }
-    return paths;
+/// The calls that may not come back.
+static struct value_set find_exiting_calls(LLVMValueRef builtin) {
+    struct value_set target = {0}, calls = {0};
+    value_set_add(&target, builtin);
+    struct callers callers = find_callers(target);
+    FOR_EACH_IN_MODULE(instruction, LLVMGetGlobalParent(builtin))
+        if (leads_to(&callers, instruction)) value_set_add(&calls, instruction);
+    value_set_free(&callers.functions);
+    return calls;
 }
 
 /// What the source promised of a function's return does not hold for a thread that has exited.
@@ -103,11 +95,10 @@ static void give_flag(LLVMValueRef kernel, LLVMValueRef address) {
 void amdgcn_lower_exits(struct job *job) {
     LLVMValueRef builtin = LLVMGetNamedFunction(job->module, EXIT_IF);
     if (!builtin) return;
-    struct exit_paths paths = find_exit_paths(builtin);
-    struct value_set kernels_with_flags = {0};
+    struct value_set calls = find_exiting_calls(builtin), kernels_with_flags = {0};
     LLVMValueRef address = add_flag_address(job->module);
-    for (size_t i = 0; i < paths.calls.count; i++) {
-        LLVMValueRef call = paths.calls.items[i], next = LLVMGetNextInstruction(call), caller = ir_function_of(call);
+    for (size_t i = 0; i < calls.count; i++) {
+        LLVMValueRef call = calls.items[i], next = LLVMGetNextInstruction(call), caller = ir_function_of(call);
         bool is_in_kernel = manifest_find_kernel(job->manifest, ir_name(caller));
         allow_return(call);
         if (ir_callee(call) == builtin) {
@@ -122,6 +113,5 @@ void amdgcn_lower_exits(struct job *job) {
         }
     }
     value_set_free(&kernels_with_flags);
-    value_set_free(&paths.calls);
-    value_set_free(&paths.functions);
+    value_set_free(&calls);
 }

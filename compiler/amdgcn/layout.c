@@ -47,19 +47,11 @@ static LLVMValueRef pin_constant(LLVMValueRef constant, LLVMTypeRef pinned) {
                            : LLVMConstArray2(LLVMGetElementType(pinned), parts, count);
 }
 
-static void pin_global(LLVMModuleRef module, LLVMValueRef global) {
-    LLVMTypeRef type = pin_type(LLVMGlobalGetValueType(global));
-    LLVMValueRef pinned = LLVMAddGlobal(module, type, "");
-    LLVMSetInitializer(pinned, pin_constant(LLVMGetInitializer(global), type));
-    LLVMSetLinkage(pinned, LLVMGetLinkage(global));
-    LLVMSetGlobalConstant(pinned, LLVMIsGlobalConstant(global));
-    LLVMSetExternallyInitialized(pinned, LLVMIsExternallyInitialized(global));
-    LLVMSetAlignment(pinned, LLVMGetAlignment(global));
-    if (ir_is_shared(global)) LLVMSetSection(pinned, SHARED_SECTION);
-    char *name = format_text("%s", ir_name(global));
-    LLVMReplaceAllUsesWith(global, pinned);
-    LLVMDeleteGlobal(global);
-    ir_rename(pinned, name);
+static void pin_global(LLVMValueRef global) {
+    bool is_shared = ir_is_shared(global);
+    LLVMValueRef contents = pin_constant(LLVMGetInitializer(global), pin_type(LLVMGlobalGetValueType(global)));
+    LLVMValueRef pinned = ir_rebuild_global(global, contents, SPACE_FLAT);
+    if (is_shared) LLVMSetSection(pinned, SHARED_SECTION);
 }
 
 /// The same address as a getelementptr instruction or constant, from the pinned type.
@@ -138,6 +130,6 @@ void amdgcn_pin_layout(LLVMModuleRef module) {
     FOR_EACH_GLOBAL(global, module)
         if (LLVMGetInitializer(global) && needs_pinning(LLVMGlobalGetValueType(global)))
             value_set_add(&globals, global);
-    for (size_t i = 0; i < globals.count; i++) pin_global(module, globals.items[i]);
+    for (size_t i = 0; i < globals.count; i++) pin_global(globals.items[i]);
     value_set_free(&globals);
 }

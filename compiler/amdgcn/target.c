@@ -47,14 +47,23 @@ static void measure_memory(struct job *job) {
 static const struct stage early_stages[] = {STAGE(amdgcn_mark_exits), {0}};
 
 static const struct stage stages[] = {
-    STAGE(strip_debug_info),    STAGE(hide_internal_symbols),
-    STAGE(amdgcn_lower_exits),  STAGE(pass_all_by_reference),
-    STAGE(amdgcn_pin_layout),   STAGE(retarget),
-    STAGE(amdgcn_make_kernels), STAGE(amdgcn_lower_builtins),
-    STAGE(add_attributes),      STAGE(optimize),
+    STAGE(hide_internal_symbols),
+    STAGE(amdgcn_lower_exits),
+    STAGE(pass_all_by_reference),
+    STAGE(amdgcn_pin_layout),
+    STAGE(retarget),
+    STAGE(amdgcn_make_kernels),
+    STAGE(amdgcn_lower_builtins),
+    STAGE(add_attributes),
+    STAGE(amdgcn_expose_warp_calls),
+    STAGE(optimize),
+    STAGE(make_reducible),
+    STAGE(amdgcn_converge_warps),
+    STAGE(strip_debug_info),
     STAGE(amdgcn_avoid_faults),
     STAGE(make_reducible), // The code generator would do this itself, and get some values wrong.
-    STAGE(measure_memory),      {0},
+    STAGE(measure_memory),
+    {0},
 };
 
 /// A kernel's descriptor starts with the sizes of its static shared memory and its stack.

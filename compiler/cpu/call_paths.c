@@ -6,6 +6,7 @@
 //     else b = sum(y);           ->      else path = mix(own, 2), b = sum(y);
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/call_graph.h"
 
 static const char *const warp_calls[] = {WARP_CALL_SYMBOLS};
 
@@ -13,22 +14,6 @@ static bool is_warp_function(LLVMValueRef function) {
     for (size_t i = 0; function && i < COUNT_OF(warp_calls); i++)
         if (strcmp(ir_name(function), warp_calls[i]) == 0) return true;
     return false;
-}
-
-/// The warp calls, and all that lead to one. `*through_pointers` says whether a call through a pointer may.
-static struct value_set find_callers(LLVMModuleRef module, bool *through_pointers) {
-    struct value_set callers = {0};
-    FOR_EACH_FUNCTION(function, module)
-        if (is_warp_function(function)) value_set_add(&callers, function);
-    for (size_t i = 0; i < callers.count; i++) {
-        FOR_EACH_USE(use, callers.items[i])
-            if (LLVMIsACallInst(LLVMGetUser(use))) value_set_add(&callers, ir_function_of(LLVMGetUser(use)));
-        if (*through_pointers || !ir_is_address_taken(callers.items[i])) continue;
-        *through_pointers = true;
-        FOR_EACH_IN_MODULE(instruction, module)
-            if (ir_is_indirect_call(instruction)) value_set_add(&callers, ir_function_of(instruction));
-    }
-    return callers;
 }
 
 /// The callee reads it first of all, before another fiber can run.
@@ -42,13 +27,15 @@ static LLVMValueRef add_hidden_parameter(LLVMModuleRef module, const char *name,
 void cpu_check_call_paths(struct job *job) {
     if (!job->manifest->checked) return;
     const int64_t odd_multiplier = 0x2545f4914f6cdd1d;
-    bool through_pointers = false;
-    struct value_set callers = find_callers(job->module, &through_pointers);
+    struct value_set warp_functions = {0};
+    FOR_EACH_FUNCTION(function, job->module)
+        if (is_warp_function(function)) value_set_add(&warp_functions, function);
+    struct callers callers = find_callers(warp_functions);
     LLVMValueRef path = add_hidden_parameter(job->module, BUILTIN_PREFIX "call_path", ir_integer_type(64));
     LLVMValueRef report = add_hidden_parameter(job->module, BUILTIN_PREFIX "call_report", ir_pointer_type(0));
     int64_t number = 0;
-    for (size_t i = 0; i < callers.count; i++) {
-        LLVMValueRef function = callers.items[i];
+    for (size_t i = 0; i < callers.functions.count; i++) {
+        LLVMValueRef function = callers.functions.items[i];
         if (LLVMIsDeclaration(function)) continue;
         bool is_kernel = manifest_find_kernel(job->manifest, ir_name(function));
         insert_at_entry(function);
@@ -61,7 +48,7 @@ void cpu_check_call_paths(struct job *job) {
                     insert_before(call);
                     BUILD_CALL(CPU_CHECK_CALL_PATH, ir_void_type(), own_path, own_report, site);
                 }
-            } else if (ir_is_indirect_call(call) ? through_pointers : value_set_find(&callers, ir_callee(call)) >= 0) {
+            } else if (leads_to(&callers, call)) {
                 insert_before(call);
                 LLVMBuildStore(builder(), build_with(LLVMAdd, build_with(LLVMMul, own_path, odd_multiplier), ++number),
                                path);
@@ -72,5 +59,5 @@ void cpu_check_call_paths(struct job *job) {
             }
         }
     }
-    value_set_free(&callers);
+    value_set_free(&callers.functions);
 }

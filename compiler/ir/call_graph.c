@@ -79,6 +79,26 @@ size_t callee_index(const struct call_graph *graph, LLVMValueRef call) {
     return (size_t)value_set_find(&graph->functions, ir_callee(call));
 }
 
+struct callers find_callers(struct value_set targets) {
+    struct callers callers = {.functions = targets};
+    for (size_t i = 0; i < callers.functions.count; i++) {
+        LLVMValueRef callee = callers.functions.items[i];
+        FOR_EACH_USE(use, callee)
+            if (ir_callee(LLVMGetUser(use)) == callee)
+                value_set_add(&callers.functions, ir_function_of(LLVMGetUser(use)));
+        if (callers.through_pointers || !ir_is_address_taken(callee)) continue;
+        callers.through_pointers = true;
+        FOR_EACH_IN_MODULE(instruction, LLVMGetGlobalParent(callee))
+            if (ir_is_indirect_call(instruction)) value_set_add(&callers.functions, ir_function_of(instruction));
+    }
+    return callers;
+}
+
+bool leads_to(const struct callers *callers, LLVMValueRef instruction) {
+    if (ir_is_indirect_call(instruction)) return callers->through_pointers;
+    return value_set_find(&callers->functions, ir_callee(instruction)) >= 0;
+}
+
 uint64_t stack_up(const struct call_graph *graph, uint64_t *sizes) {
     uint64_t *starts = allocate(graph->functions.count, sizeof *starts), room = 0;
     for (size_t i = graph->functions.count; i--;) {

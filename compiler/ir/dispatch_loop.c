@@ -52,6 +52,12 @@ struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_cou
                                  .slot_count = slot_count};
     LLVMValueRef first = ir_first_instruction(function);
     while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
+    insert_before(first);
+    FOR_EACH_(later, first, LLVMGetNextInstruction) {
+        if (!LLVMIsAAllocaInst(later)) continue;
+        LLVMInstructionRemoveFromParent(later);
+        LLVMInsertIntoBuilder(builder(), later);
+    }
     split_block_before(first);
     loop.header = new_block();
     write_variable(loop.state, ir_i32(START));

@@ -28,6 +28,7 @@ struct analysis {
 static enum uniformity weaker(enum uniformity a, enum uniformity b) { return a > b ? a : b; }
 
 static enum uniformity uniformity_of(const struct analysis *analysis, LLVMValueRef value) {
+    if (LLVMIsAArgument(value)) return analysis->rules->own_uniformity(value);
     ptrdiff_t index = value_set_find(&analysis->values, value);
     return index < 0 ? UNIFORM_IN_BLOCK : analysis->uniformities[index];
 }
@@ -165,7 +166,7 @@ static void survey(struct analysis *analysis) {
         struct block *block = &analysis->blocks[node];
         FOR_EACH_IN_BLOCK(instruction, analysis->flow.nodes[node].block) {
             value_set_add(&analysis->values, instruction);
-            bool is_barrier = analysis->rules->is_barrier(instruction);
+            bool is_barrier = analysis->rules->is_barrier && analysis->rules->is_barrier(instruction);
             block->has_barrier |= is_barrier;
             if (block->first_convergent_call || !(is_barrier || analysis->rules->is_warp_call(instruction))) continue;
             block->first_convergent_call = instruction;
@@ -184,7 +185,7 @@ static void remove_trivial_phis(LLVMValueRef function) {
 }
 
 struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules) {
-    run_gpu_passes(LLVMGetGlobalParent(function), "loop-simplify,lcssa");
+    ir_run_function_passes(function, "loop-simplify,lcssa");
     struct analysis analysis = {.rules = rules, .flow = flow_of(function)};
     analysis.blocks = allocate(analysis.flow.count, sizeof *analysis.blocks);
     survey(&analysis);

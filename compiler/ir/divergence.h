@@ -12,11 +12,11 @@ enum uniformity { UNIFORM_IN_BLOCK, UNIFORM_IN_WARP, DIVERGENT };
 
 /// What only the target knows about an instruction.
 struct divergence_rules {
-    bool (*is_barrier)(LLVMValueRef instruction);
+    bool (*is_barrier)(LLVMValueRef instruction); ///< NULL where a barrier needs no more than a warp call does.
     bool (*is_warp_call)(LLVMValueRef instruction);
-    /// Of its result, if its operands are uniform. Where this is UNIFORM_IN_WARP, as for a ballot or a shuffle, the
-    /// first operand has no say.
-    enum uniformity (*own_uniformity)(LLVMValueRef instruction);
+    /// Of a parameter, or of an instruction's result if its operands are uniform. Where this is UNIFORM_IN_WARP, as for
+    /// a ballot or a shuffle, the first operand has no say.
+    enum uniformity (*own_uniformity)(LLVMValueRef value);
 };
 
 struct divergence {
@@ -24,6 +24,6 @@ struct divergence {
     bool at_warp_calls; ///< The lanes of a warp may reach one call in different turns of a loop, or in copies of it.
 };
 
-/// The function must be alone in its module, with one return at most, no switch, and loops of one entry. This gives
+/// The function must have one return at most, no switch, and loops of one entry. This gives
 /// those loops LLVM's simplified form.
 struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules);

@@ -105,6 +105,7 @@ void ir_retarget(LLVMModuleRef module, LLVMTargetMachineRef machine);
 void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, bool vectorize);
 /// The same, with the costs of a GPU.
 void run_gpu_passes(LLVMModuleRef module, const char *passes);
+/// Runs them even if the function is `optnone`.
 void ir_run_function_passes(LLVMValueRef function, const char *passes);
 void ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type, struct text *code);
 

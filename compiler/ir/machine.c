@@ -63,7 +63,10 @@ void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRe
 
 void ir_run_function_passes(LLVMValueRef function, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    bool is_unoptimized = ir_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);
+    if (is_unoptimized) ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
     if (error) fatal("LLVM cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
 }

@@ -100,23 +100,30 @@ INLINE void __cgpu_target_warp_barrier(const char *site) {
 INLINE void gpu_fence_block(void) { __cgpu_builtin_fence_block(); }
 INLINE void gpu_fence_device(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
+// Groups use these two directly, since cgpu-cc makes every lane wait for the others at a call of the target's own.
+static inline INLINE uint64_t ballot(bool vote) {
+    return __cgpu_target_warp_size() == 32 ? ballot_32(vote) : ballot_64(vote);
+}
+
+static inline INLINE uint32_t shuffle(uint32_t value, uint32_t lane) { return pull_from_lane(lane * 4, value); }
+
 INLINE uint64_t __cgpu_target_ballot(bool vote, const char *site) {
     (void)site;
-    return __cgpu_target_warp_size() == 32 ? ballot_32(vote) : ballot_64(vote);
+    return ballot(vote);
 }
 
 INLINE uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, const char *site) {
     (void)site;
-    return pull_from_lane(lane * 4, value);
+    return shuffle(value, lane);
 }
 
 // One round for each distinct key. Every lane stays for all of them, so the wave does not diverge.
 INLINE uint64_t __cgpu_target_group(uint32_t key) {
-    uint64_t group = 0, remaining = __cgpu_target_ballot(true, NULL);
+    uint64_t group = 0, remaining = ballot(true);
     if (__builtin_constant_p(key)) return remaining;
     do {
         bool matches = key == read_lane(key, (uint32_t)__builtin_ctzll(remaining));
-        uint64_t matching = __cgpu_target_ballot(matches, NULL);
+        uint64_t matching = ballot(matches);
         group = matches ? matching : group;
         remaining &= ~matching;
     } while (remaining);
@@ -125,7 +132,7 @@ INLINE uint64_t __cgpu_target_group(uint32_t key) {
 
 INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint32_t lane) {
     (void)group;
-    return __cgpu_target_shuffle(value, lane, NULL);
+    return shuffle(value, lane);
 }
 
 // A trap would abort the host process. Lanes cannot end alone, so the whole wave does.

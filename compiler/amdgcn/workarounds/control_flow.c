@@ -1,20 +1,13 @@
 // The code generator, stopped just before its structurizer so that three miscompilations of LLVM 22 can be kept out of
 // it. Its own earlier passes make the shapes that go wrong, so they cannot be removed before it starts.
+// Each has the test that its comment names, in test/compiler/stages or test/amd.
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/builder.h"
 
-/// A loop with two back edges becomes two loops with one header, and the lanes that leave the inner one early lose the
-/// conditions that they computed in it.
-static void merge_back_edges(LLVMValueRef function) {
-    bool is_unoptimized = ir_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-    ir_run_function_passes(function, "loop-simplify,unify-loop-exits");
-    if (is_unoptimized) ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
-}
-
-/// The structurizer hoists a free instruction, such as `pointer + 1`, out of what it takes for the else of an if. Where
-/// more than two paths merge, some lanes then get an undefined value (llvm-project's pull request 183792 corrects it).
-/// It moves only what a phi names, and only if the operands come from outside the block, so a freeze stops it.
+/// pinned_values: the structurizer hoists a free instruction, such as `pointer + 1`, out of what it takes for the else
+/// of an if. Where more than two paths merge, some lanes then get an undefined value (llvm-project's pull request
+/// 183792 corrects it). It moves only what a phi names, and only if the operands come from outside the block, so a
+/// freeze stops it.
 static void pin_incoming_values(LLVMValueRef phi) {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMValueRef value = LLVMGetIncomingValue(phi, i);
@@ -28,12 +21,21 @@ static void pin_incoming_values(LLVMValueRef phi) {
     }
 }
 
+void amdgcn_prepare_for_structurizer(LLVMValueRef function) {
+    // one_back_edge: a loop with two back edges becomes two loops with one header, and the lanes that leave the inner
+    // one early lose the conditions that they computed in it.
+    ir_run_function_passes(function, "loop-simplify,unify-loop-exits");
+    FOR_EACH_INSTRUCTION(instruction, function)
+        if (LLVMIsAPHINode(instruction)) pin_incoming_values(instruction);
+}
+
 static bool has_scope(LLVMValueRef atomic, const char *scope) {
     return LLVMGetAtomicSyncScopeID(atomic) == ir_scope(scope);
 }
 
-/// A fence waits for earlier accesses. LLVM drops the wait where it sees none, before it has looked at a loop's back
-/// edge (pull request 220356 shows it), and a barrier then overtakes the last round's stores. It cannot drop assembly.
+/// amd-objects: a fence waits for earlier accesses. LLVM drops the wait where it sees none, before it has looked at a
+/// loop's back edge (pull request 220356 shows it), and a barrier then overtakes the last round's stores. It cannot
+/// drop assembly.
 static void spell_out_wait(LLVMValueRef atomic, const struct amdgcn_processor *processor) {
     LLVMAtomicOrdering ordering =
         LLVMIsAAtomicCmpXchgInst(atomic) ? LLVMGetCmpXchgSuccessOrdering(atomic) : LLVMGetOrdering(atomic);
@@ -60,7 +62,7 @@ void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor,
     text_free(&unwanted);
 
     FOR_EACH_FUNCTION(function, module)
-        if (!LLVMIsDeclaration(function)) merge_back_edges(function);
+        if (!LLVMIsDeclaration(function)) amdgcn_prepare_for_structurizer(function);
     // The second half has little alias analysis, so the loads that the scalar unit can do are marked now. This pass
     // also marks what is uniform, which may not stay true.
     ir_run_passes(module, "function(amdgpu-annotate-uniform)", machine, false);
@@ -69,7 +71,6 @@ void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor,
         FOR_EACH_INSTRUCTION(instruction, function) {
             LLVMSetMetadata(instruction, uniform, NULL);
             if (LLVMIsAtomic(instruction)) spell_out_wait(instruction, processor);
-            if (LLVMIsAPHINode(instruction)) pin_incoming_values(instruction);
         }
     }
 
