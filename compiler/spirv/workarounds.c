@@ -10,7 +10,14 @@ LLVMValueRef round_magnitude(LLVMValueRef magnitude, bool to_even) {
     return build_select(LLVMBuildFCmp(builder(), LLVMRealOLT, magnitude, all_whole, ""), rounded, magnitude);
 }
 
-// guarded_load: lavapipe loads from an address that all threads share even where none of them is running. This zero
+// rounded_conversions: NVIDIA's driver gets a wrong result from the usual two shifts. A product puts the value beside
+// a copy of itself, and the swapped bytes are then in the middle.
+LLVMValueRef swap_two_bytes(LLVMValueRef value) {
+    LLVMValueRef doubled = build_with(LLVMMul, build_resize(value, WORD_BITS), 0x10001);
+    return build_resize(build_with(LLVMLShr, doubled, 8), 16);
+}
+
+// null_pointers: lavapipe loads from an address that all threads share even where none of them is running. This zero
 // seems to depend on the lane; the thread's index would not do, since a driver knows that in a block of one.
 uint32_t varying_zero(struct emitter *emitter) {
     uint32_t lane = COMPUTE(emitter, SpvOpLoad, ID_WORD, use_input(emitter, INPUT_LANE));

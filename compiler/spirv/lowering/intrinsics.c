@@ -43,6 +43,7 @@ static LLVMValueRef funnel_shift(struct operation o) {
 }
 
 static LLVMValueRef swap_bytes(struct operation o) {
+    if (o.bits == 16) return swap_two_bytes(o.a);
     LLVMValueRef result = NULL;
     for (int64_t shift = 0; shift < (int64_t)o.bits; shift += 8) {
         LLVMValueRef byte = build_with(LLVMAnd, build_with(LLVMLShr, o.a, shift), UINT8_MAX);
