@@ -13,6 +13,7 @@ void assert_refused(struct outcome outcome, const char *message) {
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     add_command_line_tests(tests);
+    add_inspection_tests(tests);
     add_refusal_tests(tests);
     add_source_tests(tests);
     add_ptx_tests(tests);

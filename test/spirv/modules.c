@@ -110,7 +110,7 @@ START_TEST(a_kernel_needs_only_what_it_uses) {
 
 static const struct {
     const char *body;
-    bool is_gathered;
+    bool has_dispatch_loop;
 } barriers[] = {
     {"for (int i = 0; i < n; i++) { if (t < i) p[t]++; gpu_sync_threads(); }", false},
     {"if (gpu_block_idx(GPU_X) >= p[0]) return; gpu_sync_threads(); p[t]++;", false},
@@ -125,11 +125,11 @@ static const struct {
     {"if (gpu_warp_id() == 3) return; gpu_sync_threads(); p[t]++;", true},
 };
 
-/// Only the gathered form has shared memory here: the count of the threads that have ended.
+/// Only the dispatch-loop form has shared memory here: the count of the threads that have ended.
 START_TEST(only_kernels_whose_threads_can_miss_a_barrier_pay_for_it) {
     struct text source = {0};
     text_printf(&source, "GPU_KERNEL void k(int *p, int n) { int t = gpu_thread_idx(GPU_X); %s }", barriers[_i].body);
-    ck_assert_uint_eq(build(source.data).kernel.shared_size, barriers[_i].is_gathered ? sizeof(uint32_t) : 0);
+    ck_assert_uint_eq(build(source.data).kernel.shared_size, barriers[_i].has_dispatch_loop ? sizeof(uint32_t) : 0);
 }
 
 static const struct {

@@ -1,5 +1,5 @@
 // Barriers and warp calls on paths that threads do not share, against a model. Every backend must agree with it.
-#include "meetings.gpu.h"
+#include "convergence.gpu.h"
 #include "test/device/rig.h"
 #include "test/support/random.h"
 
@@ -28,7 +28,7 @@ static void expect_votes(const gpu_buffer *buffer, const uint32_t *turns, const 
 }
 
 START_TEST(lanes_vote_together_whatever_turn_each_is_in) {
-    rig_start(_i, meetings_image());
+    rig_start(_i, convergence_image());
     uint32_t *turns = random_numbers(4), squares[THREADS];
     for (uint32_t i = 0; i < THREADS; i++) squares[i] = turns[i] * turns[i];
     gpu_buffer *votes[3];
@@ -42,7 +42,7 @@ START_TEST(lanes_vote_together_whatever_turn_each_is_in) {
 }
 
 START_TEST(lanes_meet_at_different_depths_of_a_recursion) {
-    rig_start(_i, meetings_image());
+    rig_start(_i, convergence_image());
     uint32_t *depths = random_numbers(6);
     gpu_buffer *buffer = zeroed(THREADS * sizeof(uint32_t));
     RUN("sum_at_any_depth", shape(1, THREADS), buffer, upload(depths, THREADS * sizeof *depths));
@@ -57,7 +57,7 @@ START_TEST(lanes_meet_at_different_depths_of_a_recursion) {
 
 START_TEST(threads_and_whole_warps_leave_a_loop_of_barriers) {
     enum { ROUNDS = 7 };
-    rig_start(_i, meetings_image());
+    rig_start(_i, convergence_image());
     uint32_t *rounds = random_numbers(ROUNDS), cells[THREADS], before[THREADS];
     memset(rounds + 64, 0, 64 * sizeof *rounds);
     gpu_buffer *buffer = zeroed(sizeof cells);

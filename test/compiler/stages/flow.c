@@ -1,0 +1,155 @@
+// Loops, postdominators and structuring, on random graphs and against their definitions.
+#include "compiler/spirv/emission/structure.h"
+#include "test/compiler/stages/stages.h"
+
+#include <stdlib.h>
+
+enum { BLOCKS = 10, SEEDS = 100 };
+
+/// The last block returns. Each other one leads to a later block, and most also to any block but the first.
+static LLVMValueRef random_function(unsigned seed) {
+    struct text text = {0};
+    srandom(seed + 1);
+    text_printf(&text, "declare i1 @choose()\ndefine void @f() {\n");
+    for (long i = 0; i < BLOCKS - 1; i++) {
+        long later = i + 1 + random() % (BLOCKS - 1 - i < 3 ? BLOCKS - 1 - i : 3), any = 1 + random() % (BLOCKS - 1);
+        text_printf(&text, "b%ld: %%c%ld = call i1 @choose()\n", i, i);
+        if (later == any)
+            text_printf(&text, "br label %%b%ld\n", later);
+        else
+            text_printf(&text, "br i1 %%c%ld, label %%b%ld, label %%b%ld\n", i, later, any);
+    }
+    text_printf(&text, "b%d: ret void }", BLOCKS - 1);
+    return parse_function(text.data);
+}
+
+static bool search(const struct flow *flow, int from, int to, bool *closed) {
+    if (closed[from]) return false;
+    if (from == to) return true;
+    closed[from] = true;
+    const struct list *successors = &flow->nodes[from].successors;
+    for (size_t i = 0; i < successors->count; i++)
+        if (search(flow, successors->items[i], to, closed)) return true;
+    return false;
+}
+
+static bool reaches_without(const struct flow *flow, int from, int to, int avoided) {
+    bool *closed = allocate(flow->count, sizeof *closed);
+    closed[avoided] = true;
+    bool found = search(flow, from, to, closed);
+    free(closed);
+    return found;
+}
+
+static bool returns(const struct flow *flow, int node) { return !flow->nodes[node].successors.count; }
+
+START_TEST(a_postdominator_is_the_nearest_block_on_every_way_out) {
+    struct flow flow = flow_of(random_function(_i));
+    const int *found = find_postdominators(&flow);
+    int last = 0;
+    while (!returns(&flow, last)) last++;
+    ck_assert_int_eq(found[last], NONE);
+    for (int node = 0; node < (int)flow.count; node++) {
+        if (node == last) continue;
+        ck_assert(found[node] != node && !reaches_without(&flow, node, last, found[node]));
+        for (int other = 0; other < (int)flow.count; other++)
+            if (other != node && !reaches_without(&flow, node, last, other))
+                ck_assert(!reaches_without(&flow, found[node], last, other));
+    }
+}
+
+/// Each edge that leads back must lead to a block that is on every way to it.
+static bool is_reducible(const struct flow *flow) {
+    for (int node = 0; node < (int)flow->count; node++) {
+        const struct list *successors = &flow->nodes[node].successors;
+        for (size_t i = 0; i < successors->count; i++)
+            if (successors->items[i] <= node && reaches_without(flow, 0, node, successors->items[i])) return false;
+    }
+    return true;
+}
+
+START_TEST(a_second_entry_to_a_loop_is_found_and_removed) {
+    LLVMValueRef function = random_function(_i);
+    struct flow before = flow_of(function);
+    ck_assert_int_eq(before.is_reducible, is_reducible(&before));
+    make_reducible(LLVMGetGlobalParent(function));
+    struct flow after = flow_of(function);
+    ck_assert(after.is_reducible && is_reducible(&after));
+}
+
+/// One thread that runs the statements, with a random choice at each branch.
+struct walk {
+    const struct structure *structure;
+    int choices[10 * BLOCKS];
+    int expected; ///< The block that the graph leads to next, or NONE after the return.
+    int label;
+};
+
+/// The statement that ends the arm or the loop which `position` is in.
+static size_t end_of_scope(const struct structure *structure, size_t position, bool of_loop) {
+    for (int depth = 0;;) {
+        enum statement_kind kind = structure->statements[++position].kind;
+        bool opens = of_loop ? kind == LOOP : kind == IF_BRANCH || kind == IF_NEXT || kind == IF_OUTSIDE;
+        bool closes = kind == (of_loop ? END_LOOP : END_IF);
+        if (!depth && (closes || (!of_loop && kind == ELSE))) return position;
+        depth += opens - closes;
+    }
+}
+
+static size_t start_of_loop(const struct structure *structure, size_t end) {
+    size_t start = 0;
+    while (structure->statements[start].kind != LOOP || end_of_scope(structure, start, true) != end) start++;
+    return start;
+}
+
+static void run_block(struct walk *walk, int node) {
+    ck_assert_int_eq(node, walk->expected);
+    const struct list *successors = &walk->structure->flow.nodes[node].successors;
+    walk->choices[node] = successors->count ? (int)(random() % successors->count) : 0;
+    walk->expected = successors->count ? successors->items[walk->choices[node]] : NONE;
+}
+
+/// Returns the position that the next statement follows.
+static size_t step(struct walk *walk, size_t position) {
+    const struct structure *structure = walk->structure;
+    const struct statement *statement = &structure->statements[position];
+    const struct placement *placements = structure->placements;
+    bool skips = false;
+    switch (statement->kind) {
+    case RUN_BLOCK: run_block(walk, statement->node); break;
+    case TAKE_EDGE:
+        ck_assert_int_eq(statement->target, walk->expected);
+        if (placements[statement->target].is_tested) walk->label = placements[statement->target].label;
+        break;
+    case IF_BRANCH: skips = walk->choices[statement->node] != statement->target; break;
+    case IF_NEXT: skips = walk->label != placements[statement->node].label; break;
+    case IF_OUTSIDE:
+        skips = (unsigned)(walk->label - placements[statement->node].label) <
+                (unsigned)placements[statement->node].loop_size;
+        break;
+    case ELSE: skips = true; break;
+    case END_LOOP: return start_of_loop(structure, position);
+    case BREAK: return end_of_scope(structure, position, true);
+    case END_IF:
+    case LOOP: break;
+    }
+    return skips ? end_of_scope(structure, position, false) : position;
+}
+
+START_TEST(the_statements_run_the_blocks_that_the_graph_would) {
+    enum { WALKS = 20 };
+    LLVMValueRef function = random_function(_i);
+    make_reducible(LLVMGetGlobalParent(function));
+    struct structure structure = structure_of(function);
+    for (int i = 0; i < WALKS; i++) {
+        struct walk walk = {.structure = &structure, .label = NONE};
+        for (size_t position = 0; position < structure.count; position++) position = step(&walk, position);
+        ck_assert_int_eq(walk.expected, NONE);
+    }
+}
+
+void add_flow_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_postdominator_is_the_nearest_block_on_every_way_out, 0, SEEDS);
+    tcase_add_loop_test(tests, a_second_entry_to_a_loop_is_found_and_removed, 0, SEEDS);
+    tcase_add_loop_test(tests, the_statements_run_the_blocks_that_the_graph_would, 0, SEEDS);
+}
