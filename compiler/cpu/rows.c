@@ -1,6 +1,9 @@
 // A kernel's guard, `i < n`, and a slice's checks keep the loop over a row of threads from being vectorized. Yet such a
 // test holds for a whole row if it holds at both ends, as it does in every block but the last. So the ends are tested
 // first, and the loop gets a second copy without the tests.
+//
+//     for (i = first; i <= last; i++)              if (first < n && last < n) for (...) y[i] = x[i];
+//         if (i < n) y[i] = x[i];          ->      else for (...) if (i < n) y[i] = x[i];
 #include "compiler/cpu/cpu.h"
 #include "compiler/ir/builder.h"
 

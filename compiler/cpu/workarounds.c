@@ -1,7 +1,8 @@
 // Faults of LLVM 22's x86 back end, and of what runs beside its code. Each has the test that its comment names.
 #include "compiler/cpu/cpu.h"
 
-/// Older LeakSanitizers take thread-local storage that starts 16 bytes into a page for an old glibc's, and crash on it.
+/// aligned_thread_local: older LeakSanitizers take thread-local storage that starts 16 bytes into a page for an old
+/// glibc's, and crash on it.
 static void align_thread_local(LLVMValueRef global) {
     enum { ALIGNMENT = 32 };
     if (LLVMIsThreadLocal(global) && LLVMGetAlignment(global) < ALIGNMENT) LLVMSetAlignment(global, ALIGNMENT);

@@ -1,4 +1,6 @@
 // A constant format travels to the host in the manifest, so a call only has to store its number and its arguments.
+//
+//     printf("%d %f\n", n, x)      ->      __cgpu_print_words(the format's number, {n, the bits of x}, 2)
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 

@@ -2,6 +2,11 @@
 //
 // Where the nesting alone does not say which block a thread runs next, a variable does: an edge sets it to its
 // target's label, and the target is put under an `if` that tests it.
+//
+//     A: if (p) goto C;                A; if (p) next = C;
+//     B: if (q) goto D;       ->       else { B; next = q ? D : C; }
+//     C: ...                           if (next == C) C;
+//     D: ...                           D;
 #pragma once
 
 #include "compiler/ir/flow.h"

@@ -1,4 +1,6 @@
 // Loads and stores of any type and alignment, made of whole words.
+//
+//     byte = *p;      ->      byte = shared[p / 4] >> p % 4 * 8 & 0xff;
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/memory.h"
 

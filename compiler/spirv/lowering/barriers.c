@@ -1,5 +1,11 @@
 // A barrier that orders global memory waits for it, which costs a fifth of a typical kernel's time. It has to only if
 // it is the last one between two accesses of which one writes.
+//
+//     tile[i] = in[i];
+//     barrier();              orders shared memory only
+//     out[i] = tile[j];       (`in` is const and restrict)
+//     barrier();              orders global memory too
+//     sum = out[j];
 #include "compiler/ir/flow.h"
 #include "compiler/spirv/lowering/memory.h"
 

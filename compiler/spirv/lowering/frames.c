@@ -1,5 +1,7 @@
 // Lays out private memory. A function that cannot recurse has its frame at a fixed place, and the others share a stack
 // that follows those frames. Where there is a stack, the first word says how many of its bytes are in use.
+//
+//     kernel calls f and g, and g calls itself:      | used | kernel |  f  | g | g | g ...
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/liveness.h"
 #include "compiler/spirv/lowering/stages.h"

@@ -1,4 +1,8 @@
-// Turns pointers into numbers, and sends each access to the memory that its pointer is in.
+// Turns pointers into numbers, and sends each access to the memory that its pointer is in. Only one that may reach
+// several has to test:
+//
+//     *p = 1;      ->      if (p >> 32 == SHARED_TAG) shared[(uint32_t)p / 4] = 1;
+//                          else *(global uint32_t *)p = 1;
 #include "compiler/spirv/lowering/memory.h"
 
 #include <stdlib.h>

@@ -1,5 +1,9 @@
 // Finds the memories that each value may point into. Any value may, since pointers pass through integers and bytes.
 // Each memory is one cell: a load may give whatever has been stored anywhere in it.
+//
+//     slot = (uintptr_t)tile;       private memory may now hold a pointer to shared memory
+//     p = (int *)slot;              shared
+//     *(odd ? p : out) = 1;         shared or global
 #include "compiler/spirv/lowering/memory.h"
 
 #include <stdlib.h>

@@ -1,4 +1,6 @@
 // Computes each value that SPIR-V cannot hold as a row of words. The old instructions are left to die.
+//
+//     i96 c = a ^ b;      ->      c0 = a0 ^ b0, c1 = a1 ^ b1, c2 = a2 ^ b2;
 #include "compiler/ir/flow.h"
 #include "compiler/spirv/lowering/stages.h"
 #include "compiler/spirv/lowering/wide.h"
