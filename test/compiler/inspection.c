@@ -66,7 +66,7 @@ START_TEST(amd_shares_a_warp_call_only_where_lanes_may_come_apart) {
     const char *code =
         printed(RUN(CGPU_CC, "--target=hip", "--amdgpu-arch=gfx942", "--print-after=amdgcn_converge_warps", "k.c"));
     ck_assert_int_eq(strstr(code, " switch i32 ") != NULL, votes[_i].has_dispatch_loop);
-    ck_assert_int_eq(occurrences(code, "call i64 @llvm.amdgcn.ballot") == 1, votes[_i].has_dispatch_loop);
+    ck_assert_int_eq(occurrences(code, "@llvm.amdgcn.ballot.i64(i1 ") == 1, votes[_i].has_dispatch_loop);
 }
 
 void add_inspection_tests(TCase *tests) {
