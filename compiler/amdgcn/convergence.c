@@ -127,17 +127,23 @@ static struct shared_call add_shared_call(LLVMValueRef call, LLVMBasicBlockRef l
     return shared;
 }
 
-static void share_calls(LLVMValueRef function, const struct value_set *calls) {
+static void share_calls(LLVMValueRef function, struct value_set *calls) {
+    add_yields(function, calls);
     struct suspend_points points = plan_suspend_points(function, calls);
     struct dispatch_loop loop = open_dispatch_loop(function, points.slot_count);
-    LLVMBasicBlockRef latch = new_block();
+    LLVMBasicBlockRef header = add_outer_header(&loop), latch = new_block();
     insert_at_end(latch);
-    LLVMBuildBr(builder(), loop.header);
+    LLVMBuildBr(builder(), header);
 
     struct value_set kinds = {0};
     struct shared_call shared_calls[COUNT_OF(warp_calls)] = {0};
     for (size_t i = 0; i < points.count; i++) {
         LLVMValueRef call = points.items[i].call;
+        if (is_yield(call)) {
+            suspend_at(&loop, &points.items[i], 0, loop.header);
+            ir_replace(call, NULL);
+            continue;
+        }
         if (value_set_add(&kinds, ir_callee(call))) shared_calls[kinds.count - 1] = add_shared_call(call, latch);
         const struct shared_call *shared = &shared_calls[value_set_find(&kinds, ir_callee(call))];
         insert_before(call);
@@ -148,12 +154,16 @@ static void share_calls(LLVMValueRef function, const struct value_set *calls) {
     }
     value_set_free(&kinds);
     suspend_points_free(&points);
-    ir_run_function_passes(function, "mem2reg");
+    // A value that goes from slots straight back to them need not be put together in between.
+    ir_run_function_passes(function, "mem2reg,early-cse,instcombine<no-verify-fixpoint>,adce");
 }
 
 static void converge(LLVMValueRef function) {
     static const struct divergence_rules rules = {.is_warp_call = is_warp_call, .own_uniformity = own_uniformity};
     ir_run_function_passes(function, "lower-switch,mergereturn");
+    if (!find_divergence(function, &rules).at_warp_calls) return;
+    // Unoptimized code keeps even a loop's counter in private memory, where it seems to differ between lanes.
+    ir_run_function_passes(function, "sroa<preserve-cfg>,early-cse,adce");
     if (!find_divergence(function, &rules).at_warp_calls) return;
     struct value_set calls = {0};
     FOR_EACH_INSTRUCTION(instruction, function)

@@ -69,6 +69,12 @@ struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_cou
     return loop;
 }
 
+LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop) {
+    split_block_before(LLVMGetFirstInstruction(loop->header));
+    LLVMBuildBr(builder(), loop->header);
+    return LLVMGetInsertBlock(builder());
+}
+
 LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block) {
     LLVMValueRef state = ir_i32(loop->state_count++);
     LLVMAddCase(loop->dispatch, state, block);

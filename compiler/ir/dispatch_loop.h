@@ -23,6 +23,8 @@ bool is_yield(LLVMValueRef instruction);
 
 /// Leaves the insertion point before the loop.
 struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_count);
+/// Puts a new, empty header before the dispatch loop's, and returns it. It takes over the edges that there are so far.
+LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop);
 /// Returns the state that leads to the block.
 LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block);
 /// Ends the current block with a jump to `target`, which is the header or leads there.

@@ -25,13 +25,6 @@ static enum uniformity own_uniformity(LLVMValueRef instruction) {
 
 static const struct divergence_rules rules = {is_barrier, is_warp_call, own_uniformity};
 
-/// Puts a new, empty header before the dispatch loop's, and returns it. It takes over the edges that there are so far.
-static LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop) {
-    split_block_before(LLVMGetFirstInstruction(loop->header));
-    LLVMBuildBr(builder(), loop->header);
-    return LLVMGetInsertBlock(builder());
-}
-
 // One word of shared memory counts the threads that have ended. The last of them adds a mark, which alternates from
 // round to round: a slow thread may see the word as it will be in the next round, and must not leave early.
 enum { COUNT_MASK = UINT16_MAX, FIRST_MARK = 1 << 16, BOTH_MARKS = 3 << 16 };
