@@ -10,7 +10,9 @@ import sys
 from pathlib import Path
 
 source, library, nm = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
-listing = subprocess.run([nm, "--format=just-symbols", *library.glob("*.bc")], check=True, capture_output=True, text=True)
+listing = subprocess.run(
+    [nm, "--format=just-symbols", *library.glob("*.bc")], check=True, capture_output=True, text=True
+)
 symbols = set(listing.stdout.split())
 headers = "".join(path.read_text() for path in (source / "include").rglob("*.h"))
 text = (source / "common/device_symbols.h").read_text()
