@@ -101,18 +101,20 @@ static enum uniformity own_uniformity(LLVMValueRef value) {
     return space == SPACE_PRIVATE || space == SPACE_FLAT ? DIVERGENT : UNIFORM_IN_BLOCK;
 }
 
+enum { MAX_ARGUMENTS = 3 };
+
 /// The one call of a kind, with the variables that hold its arguments and its result.
 struct shared_call {
     LLVMBasicBlockRef block;
-    LLVMValueRef *arguments, result;
+    LLVMValueRef arguments[MAX_ARGUMENTS], result;
 };
 
 static struct shared_call add_shared_call(LLVMValueRef call, LLVMBasicBlockRef latch) {
     LLVMValueRef function = ir_function_of(call), callee = ir_callee(call);
     unsigned count = LLVMCountParams(callee);
     insert_before(call);
-    struct shared_call shared = {.block = new_block(), .arguments = new_values(count)};
-    LLVMValueRef *values = new_values(count);
+    struct shared_call shared = {.block = new_block()};
+    LLVMValueRef values[MAX_ARGUMENTS];
     insert_at_end(shared.block);
     for (unsigned i = 0; i < count; i++) {
         shared.arguments[i] = add_variable(function, LLVMTypeOf(LLVMGetParam(callee, i)));

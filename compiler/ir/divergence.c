@@ -25,7 +25,10 @@ struct analysis {
 
 // Which values differ between threads
 
-static enum uniformity weaker(enum uniformity a, enum uniformity b) { return a > b ? a : b; }
+static enum uniformity weaker(enum uniformity a, enum uniformity b) {
+    if (a > b) return a;
+    return b;
+}
 
 static enum uniformity uniformity_of(const struct analysis *analysis, LLVMValueRef value) {
     if (LLVMIsAArgument(value)) return analysis->rules->own_uniformity(value);

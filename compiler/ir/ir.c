@@ -42,8 +42,7 @@ bool is_intrinsic(LLVMValueRef instruction, const char *name) {
     LLVMValueRef callee = ir_callee(instruction);
     if (!callee || !LLVMGetIntrinsicID(callee)) return false;
     const char *rest = ir_name(callee) + strlen("llvm.");
-    size_t length = strlen(name);
-    return strncmp(rest, name, length) == 0 && (rest[length] == '.' || rest[length] == '\0');
+    return strcmp(rest, name) == 0 || (starts_with(rest, name) && starts_with(rest + strlen(name), "."));
 }
 
 bool is_plain_load(LLVMValueRef instruction) {

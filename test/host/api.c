@@ -232,7 +232,7 @@ START_TEST(a_bool_takes_any_integer) {
     const gpu_arg truths[] = {GPU_ARG(true), GPU_ARG((bool)1), GPU_ARG(two), GPU_VALUE(two), GPU_ARG(INT64_MIN)};
     const gpu_arg lies[] = {GPU_ARG(false), GPU_ARG((bool)0), GPU_ARG(zero), GPU_VALUE(zero), GPU_ARG(INT64_C(0))};
     for (size_t i = 0; i < 2 * (sizeof truths / sizeof *truths); i++) {
-        int32_t results[3], holds = i % 2;
+        int32_t results[3], holds = (int32_t)(i % 2);
         REQUIRE_OK(gpu_module_launch(module, "decide", ONE_THREAD, GPU_ARGS((holds ? truths : lies)[i / 2], buffer)));
         REQUIRE_OK(gpu_buffer_copy_to_host(buffer, results, 3));
         REQUIRE_BYTES(results, ((int32_t[]){holds, !holds, holds ? 10 : 20}), sizeof results);

@@ -222,7 +222,8 @@ static void find_enough_space(int (*body)(int mebibytes), bool on_hardware) {
         if (outcome == GPU_SUCCESS) return;
         // A GPU's driver that cannot be mapped, or cannot reserve its own ranges, has its own names for that.
         ck_assert_msg(on_hardware ? outcome != WRONG_RESULT : outcome == GPU_ERROR_OUT_OF_MEMORY, "%d MiB gave %d, %s",
-                      mebibytes, outcome, gpu_status_name((gpu_status)outcome));
+                      mebibytes, outcome,
+                      outcome == WRONG_RESULT ? "a wrong result" : gpu_status_name((gpu_status)outcome));
     }
     ck_assert_msg(on_hardware, "no limit was high enough");
 }

@@ -40,6 +40,7 @@ static size_t sample_count(void) {
 }
 
 struct records make_outputs(struct records inputs) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.TaintedAlloc): the user asks for this many samples.
     inputs.bytes = calloc(inputs.count, inputs.record_size);
     ck_assert_msg(inputs.bytes, "no memory for %zu records", inputs.count);
     return inputs;

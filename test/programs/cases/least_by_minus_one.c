@@ -9,5 +9,6 @@ __attribute__((noinline)) static int divide16(int16_t a, int16_t b) { return a /
 __attribute__((noinline)) static long long divide32(int32_t a, int32_t b) { return (long long)a / b; }
 
 int main(void) {
-    printf("%d %d %lld\n", divide8(least8, minus_one), divide16(least16, minus_one), divide32(least32, minus_one));
+    printf("%d %d %lld\n", divide8((int8_t)least8, (int8_t)minus_one), divide16((int16_t)least16, (int16_t)minus_one),
+           divide32(least32, minus_one));
 }

@@ -1,7 +1,7 @@
 // Globals of 16-bit reals start with their initializers, alone and beside a pointer.
 #include <stdio.h>
 
-_Float16 alone = 0.375, row[3] = {1, -2, 65504};
+_Float16 alone = 0.375f16, row[3] = {1, -2, 65504.0f16};
 struct {
     _Float16 weight;
     _Float16 *next;

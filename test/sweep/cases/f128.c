@@ -12,7 +12,7 @@ static gpu_f128_order order_of(quad a, quad b) {
 }
 
 static int128 saturate(quad value, int128 least, int128 most) {
-    return value != value ? 0 : value <= least ? least : value >= most ? most : (int128)value;
+    return value != value ? 0 : value <= (quad)least ? least : value >= (quad)most ? most : (int128)value;
 }
 #endif
 

@@ -18,12 +18,14 @@ static bool within_ulps(const struct record *in, const struct record *out, doubl
 }
 
 #define TOLERANCE(name) static bool is_close_##name(const struct record *in, const struct record *out)
-TOLERANCE(sin) { return !(fabsf(X) <= M_PI) || within(out, sin(X), 0x1p-11); }
-TOLERANCE(cos) { return !(fabsf(X) <= M_PI) || within(out, cos(X), 0x1p-11); }
-TOLERANCE(exp2) { return within_ulps(in, out, exp2(X), 3 + 2 * fabs(X)); }
-TOLERANCE(log2) { return X >= 0.5f && X <= 2 ? within(out, log2(X), 0x1p-21) : within_ulps(in, out, log2(X), 3); }
-TOLERANCE(sqrt) { return within_ulps(in, out, sqrt(X), 4); }
-TOLERANCE(rsqrt) { return within_ulps(in, out, 1 / sqrt(X), 4); }
+TOLERANCE(sin) { return !(fabsf(X) <= M_PI) || within(out, sin((double)X), 0x1p-11); }
+TOLERANCE(cos) { return !(fabsf(X) <= M_PI) || within(out, cos((double)X), 0x1p-11); }
+TOLERANCE(exp2) { return within_ulps(in, out, exp2((double)X), 3 + 2 * fabs((double)X)); }
+TOLERANCE(log2) {
+    return X >= 0.5f && X <= 2 ? within(out, log2((double)X), 0x1p-21) : within_ulps(in, out, log2((double)X), 3);
+}
+TOLERANCE(sqrt) { return within_ulps(in, out, sqrt((double)X), 4); }
+TOLERANCE(rsqrt) { return within_ulps(in, out, 1 / sqrt((double)X), 4); }
 TOLERANCE(div) { return !(fabsf(Y) >= 0x1p-126f && fabsf(Y) <= 0x1p126f) || within_ulps(in, out, (double)X / Y, 3); }
 #endif
 

@@ -42,7 +42,7 @@ static void quad_formats(struct draw *draw) {
     static const char *const starts[] = {"%", "%.0", "%.36", "%.70"}, *const conversions[] = {"e", "f", "g", "a", "G"};
     char *format = draw->input->text + SECOND_TEXT;
     *format = '%';
-    if (!draw->is_special) strcpy(format, CHOOSE(draw, starts));
+    if (!draw->is_special) snprintf(format, sizeof "%.70", "%s", CHOOSE(draw, starts));
     APPEND(draw, format, 1, conversions);
 }
 
