@@ -1,9 +1,25 @@
 # cgpu-bench, and the peers that it loads from lib/cgpu-bench. Each peer is built where its tools are found.
 add_executable(cgpu-bench job.c main.c peers.c race.c report.c rows.c trial.c
-               jobs/algorithms.c jobs/compute.c jobs/functions.c jobs/heap.c jobs/services.c jobs/start.c)
+               jobs/algorithms.c jobs/compute.c jobs/functions.c jobs/heap.c jobs/services.c jobs/start.c
+               jobs/workloads.c)
 # Multiplications and additions may fuse, as they do by default in every peer.
 cgpu_add_kernels(cgpu-bench NAME bench_kernels TARGETS cuda vulkan cpu OPTIONS -O3 -ffp-contract=fast
-                 SOURCES kernels/compute.c kernels/functions.c kernels/services.c kernels/support.c)
+                 SOURCES kernels/compute.c kernels/functions.c kernels/inputs.c kernels/services.c kernels/support.c)
+cgpu_add_kernels(cgpu-bench TARGETS cuda vulkan cpu SOURCES ../examples/path_tracer/tracer.c)
+
+# Each suite of workloads is one bundle. The peers build the same files with nvcc.
+set(suites everyday math_all math_fast atomic_double)
+set(everyday_files algebra cooperation grids hashes irregular narrow science strings)
+set(math_all_files math_float math_double)
+set(math_fast_files math_fast)
+set(atomic_double_files atomic_double)
+set(math_fast_options -ffast-math)
+foreach(suite IN LISTS suites)
+    list(TRANSFORM ${suite}_files REPLACE .+ workloads/\\0.c OUTPUT_VARIABLE sources)
+    cgpu_add_kernels(cgpu-bench NAME ${suite} TARGETS cuda vulkan cpu SOURCES ${sources}
+                     OPTIONS -O3 -ffp-contract=fast ${${suite}_options})
+endforeach()
+
 target_include_directories(cgpu-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cgpu-bench PRIVATE _GNU_SOURCE)
 target_link_libraries(cgpu-bench PRIVATE cgpu::algorithms sgemm-launch m ${CMAKE_DL_LIBS})

@@ -3,20 +3,23 @@
 
 #include "kernels/shapes.h"
 #include "peers/peer.h"
+#include "workloads/description.h"
 
 #include <gpu/algorithms.h>
 #include <setjmp.h>
 #include <stdio.h>
 
-enum { NOTE_SIZE = 512, MAX_KERNELS = 2 };
+enum { NOTE_SIZE = 512, NAME_SIZE = 32, MAX_KERNELS = 2, MAX_PARTS = 128, MAX_MODULES = 8, MAX_BUFFERS = 16 };
 
 struct options {
     bool tsv, quick, no_peers;
+    const char *part; ///< Text that the name of each part to run must contain, or NULL.
 };
 
 enum peer_kind {
     PEER_NONE,
-    PEER_OWN, ///< Another of our kernels.
+    PEER_OWN,      ///< Another of our kernels.
+    PEER_OWN_CUDA, ///< The same kernel, through our cuda backend.
     PEER_GLSL,
     PEER_CUDA,
     PEER_OPENMP,
@@ -35,25 +38,40 @@ struct row {
     const char *peer_name;
     /// Sets up the work. A row of several parts reports their geometric mean.
     void (*make)(struct job *job);
-    /// In place of `make`, for a row that is not a race.
+    /// For a row that is not just a race of those jobs.
     void (*measure)(struct trial *trial);
 };
 extern const struct row rows[];
 extern const size_t row_count;
 
+/// The two times of one part of a row. Without a peer, the second is 0.
+struct part {
+    char name[NAME_SIZE];
+    double ours, peer;
+};
+
 /// One run of one row. A figure that it lacks is 0.
 struct trial {
     const struct options *options;
     const struct row *row;
-    gpu_context *context, *peer_context; ///< The second is for a peer on another backend.
+    gpu_context *context;
+    gpu_context *peer_context, *twin_context; ///< For a peer on another backend, and for a reference.
+    struct loaded {
+        gpu_context *context;
+        const void *image;
+        gpu_module *module;
+    } modules[MAX_MODULES];
     gpu_algorithms *algorithms;
-    bool small; ///< Whether to shrink the work: on request, and on a GPU that is only software.
+    void *our_output; ///< A copy, for the job to compare.
+    bool small;       ///< Whether to shrink the work: on request, and on a GPU that is only software.
     char device[NOTE_SIZE];
 
     enum { TRIAL_DONE, TRIAL_SKIPPED, TRIAL_FAILED } end;
     double ours, peer; ///< In seconds.
     double ratio, bandwidth_share;
     char note[NOTE_SIZE];
+    struct part parts[MAX_PARTS]; ///< Only for a row of several.
+    size_t part_count;
     jmp_buf exit;
 };
 
@@ -72,7 +90,8 @@ struct job {
     size_t part, part_count;
     const char *part_name;
 
-    gpu_module *module;
+    gpu_module *module,
+        *kernel_module; ///< The first makes inputs. The second has the calls, and is the same by default.
     struct call calls[MAX_KERNELS];
     const char *own_peer;                 ///< For PEER_OWN, the kernel that takes the first call's place.
     gpu_status (*queue)(struct job *job); ///< Our side, where that is not a launch of the calls.
@@ -82,6 +101,8 @@ struct job {
     /// Spoils the output before a checked run. By default it is filled with random bits.
     void (*reset)(struct job *job);
     bool (*check)(struct job *job, bool of_peer);
+    /// In place of `check`, where the host has no reference: compares our output with the peer's, or else the twin's.
+    bool (*agrees)(struct job *job, const void *ours, const void *theirs);
     bool checks_again; ///< Repeating the work changes nothing, so it is also checked after the timing.
 
     // For those functions' own use.
@@ -89,6 +110,10 @@ struct job {
     gpu_buffer *output, *inputs[2];
     uint32_t n;
     void *host[2];
+    struct workload workload;
+
+    gpu_buffer *buffers[MAX_BUFFERS];
+    size_t buffer_count;
 };
 
 // trial.c
@@ -132,6 +157,10 @@ enum { OUTPUT_SEED = 1, FIRST_SEED, SECOND_SEED };
 
 /// The size for a GPU, for the twin, or for a quick run.
 uint32_t job_size(const struct job *job, uint32_t gpu, uint32_t cpu, uint32_t small);
+/// Whether the user has asked for the job's part.
+bool job_is_wanted(const struct job *job);
+void job_free_buffers(struct job *job);
+/// Loads an image once for each context of a trial.
 gpu_module *job_load(struct job *job, gpu_image image);
 gpu_buffer *job_buffer(struct job *job, gpu_element element, size_t length);
 /// Element i is random_bits(seed, i) of a view as words, or random_real(seed, i).
@@ -158,6 +187,9 @@ void make_reduce(struct job *job), make_scan(struct job *job), make_histogram(st
 void make_sort(struct job *job), make_launch(struct job *job), make_launch_sync(struct job *job);
 void make_copy_pinned(struct job *job), make_printf(struct job *job);
 void make_malloc_64(struct job *job), make_malloc_mixed(struct job *job);
+void make_everyday(struct job *job), make_math_all(struct job *job), make_math_fast(struct job *job);
+void make_atomic_double(struct job *job), make_path_tracer(struct job *job);
+void measure_everyday(struct trial *trial), measure_everyday_worst(struct trial *trial);
 void measure_churn(struct trial *trial), measure_fill(struct trial *trial), measure_start(struct trial *trial);
 
 /// The option with which measure_start runs this program, and what the program then does.

@@ -6,16 +6,29 @@ uint32_t job_size(const struct job *job, uint32_t gpu, uint32_t cpu, uint32_t sm
     return job->trial->small ? small : job->trial->row->backend == GPU_BACKEND_CPU ? cpu : gpu;
 }
 
+bool job_is_wanted(const struct job *job) {
+    const char *wanted = job->trial->options->part;
+    return !wanted || job->part_count == 1 || strstr(job->part_name, wanted);
+}
+
 gpu_module *job_load(struct job *job, gpu_image image) {
-    gpu_module *module;
-    MUST(job, gpu_module_load(job->context, image, NULL, &module));
-    return module;
+    struct loaded *loaded = job->trial->modules;
+    while (loaded->module && (loaded->context != job->context || loaded->image != image.data))
+        if (++loaded == job->trial->modules + MAX_MODULES) trial_fail(job->trial, "the row has too many modules");
+    loaded->context = job->context;
+    loaded->image = image.data;
+    if (!loaded->module) MUST(job, gpu_module_load(job->context, image, NULL, &loaded->module));
+    return loaded->module;
 }
 
 gpu_buffer *job_buffer(struct job *job, gpu_element element, size_t length) {
-    gpu_buffer *buffer;
-    MUST(job, gpu_buffer_alloc(job->context, element, length, &buffer));
-    return buffer;
+    if (job->buffer_count == MAX_BUFFERS) trial_fail(job->trial, "the job has too many buffers");
+    MUST(job, gpu_buffer_alloc(job->context, element, length, &job->buffers[job->buffer_count]));
+    return job->buffers[job->buffer_count++];
+}
+
+void job_free_buffers(struct job *job) {
+    while (job->buffer_count) gpu_buffer_free(job->buffers[--job->buffer_count]);
 }
 
 gpu_buffer *job_view_as(struct job *job, gpu_buffer *buffer, gpu_element element) {
@@ -27,6 +40,7 @@ gpu_buffer *job_view_as(struct job *job, gpu_buffer *buffer, gpu_element element
 void job_fill_bits(struct job *job, gpu_buffer *buffer, uint32_t seed) {
     gpu_buffer *words = job_view_as(job, buffer, GPU_ELEMENT(uint32_t));
     MUST(job, fill_bits_launch(job->module, gpu_launch_linear(gpu_buffer_length(words), THREADS), words, seed));
+    gpu_buffer_free(words);
 }
 
 void job_fill_reals(struct job *job, gpu_buffer *buffer, uint32_t seed) {

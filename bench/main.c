@@ -6,11 +6,12 @@
 enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
-    "usage: cgpu-bench [--tsv] [--quick] [--no-peers] [--list] [ROW | BACKEND | ROW:BACKEND]...\n"
+    "usage: cgpu-bench [--tsv] [--quick] [--no-peers] [--part=TEXT] [--list] [ROW | BACKEND | ROW:BACKEND]...\n"
     "  --tsv       row, backend, ratio, floor, our seconds, the peer's, share of the copy\n"
     "              bandwidth, peer, device and note, with tabs between and no heading\n"
     "  --quick     small inputs, to see that every row works; its ratios mean little\n"
     "  --no-peers  time only cgpu\n"
+    "  --part=TEXT of a row with several parts, run those with this in their names\n"
     "  --list      name the rows, and run none\n"
     "It exits with 1 if a result is wrong or a call fails, but not for a low ratio.\n";
 
@@ -45,6 +46,8 @@ static struct options read_options(char **words, bool *list) {
             options.quick = true;
         } else if (strcmp(*words, "--no-peers") == 0) {
             options.no_peers = true;
+        } else if (strncmp(*words, "--part=", strlen("--part=")) == 0) {
+            options.part = *words + strlen("--part=");
         } else if (strcmp(*words, "--list") == 0) {
             *list = true;
         } else if (strcmp(*words, "--help") == 0) {

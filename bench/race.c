@@ -8,7 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MIN_SAMPLES = 3, USUAL_SAMPLES = 21, MAX_SAMPLES = 301, MAX_REPEATS = 100000, SETTLING_MICROSECONDS = 20000 };
+enum { MIN_SAMPLES = 3, PART_SAMPLES = 5, MANY_PARTS = 16 };
+enum { USUAL_SAMPLES = 21, MAX_SAMPLES = 301, MAX_REPEATS = 100000, SETTLING_MICROSECONDS = 20000 };
 /// A sample repeats the work for this long, which hides the cost of the final wait. Where the host sets the pace, its
 /// noise calls for many short samples instead.
 #define SAMPLE_SECONDS 0.01
@@ -79,7 +80,7 @@ static double run(struct side *side, size_t repeats) {
 }
 
 static void check(struct side *side) {
-    if (!side->job->check(side->job, side->is_peer))
+    if (side->job->check && !side->job->check(side->job, side->is_peer))
         trial_fail(side->job->trial, "%s result of %s is wrong", side->is_peer ? "the peer's" : "our",
                    side->job->calls[0].name);
 }
@@ -112,7 +113,8 @@ static void plan(struct side *side, double first_seconds) {
         if (each * (double)side->repeats >= least || side->repeats >= MAX_REPEATS) break;
     }
     double affordable = side->job->trial->small ? 0 : SECONDS_FOR_EACH_SIDE / (each * (double)side->repeats);
-    side->wanted = (size_t)fmin(fmax(affordable, MIN_SAMPLES), noisy ? MAX_SAMPLES : USUAL_SAMPLES);
+    double most = noisy ? MAX_SAMPLES : side->job->part_count > MANY_PARTS ? PART_SAMPLES : USUAL_SAMPLES;
+    side->wanted = (size_t)fmin(fmax(affordable, MIN_SAMPLES), most);
 }
 
 static void take_sample(struct side *side) {
@@ -128,19 +130,20 @@ static void take_sample(struct side *side) {
 static struct side own_side(struct job *job) {
     struct side side = {.job = job};
     for (size_t i = 0; i < MAX_KERNELS && job->calls[i].name && !job->queue; i++)
-        MUST(job, gpu_module_function(job->module, job->calls[i].name, &side.kernels[i]));
+        MUST(job, gpu_module_function(job->kernel_module, job->calls[i].name, &side.kernels[i]));
     return side;
 }
 
 static struct job make_job(struct trial *trial, gpu_context *context, size_t part) {
     struct job job = {.trial = trial, .context = context, .part = part, .part_count = 1};
-    job.module = job_load(&job, bench_kernels_image());
+    job.module = job.kernel_module = job_load(&job, bench_kernels_image());
     trial->row->make(&job);
     return job;
 }
 
 /// Opens the trial's card again, through CUDA. Like the next two, it returns NULL or why there is no peer.
 static const char *open_same_card(struct trial *trial) {
+    if (trial->peer_context) return NULL;
     const uint8_t *uuid = gpu_device_get_properties(gpu_context_device(trial->context))->uuid;
     gpu_driver *driver;
     if (gpu_driver_open(GPU_BACKEND_CUDA, &driver) != GPU_SUCCESS) return gpu_error_message();
@@ -177,11 +180,15 @@ static const char *enlist_peer(struct side *side, struct job *spare) {
         MUST(side->job, gpu_module_function(side->job->module, side->job->own_peer, &side->kernels[0]));
         return NULL;
     }
-    if (kind == PEER_CUDA && trial->row->backend != GPU_BACKEND_CUDA) {
+    if ((kind == PEER_CUDA || kind == PEER_OWN_CUDA) && trial->row->backend != GPU_BACKEND_CUDA) {
         reason = open_same_card(trial);
         if (reason) return reason;
         *spare = make_job(trial, trial->peer_context, side->job->part);
         side->job = spare;
+    }
+    if (kind == PEER_OWN_CUDA) {
+        *side = own_side(spare);
+        return NULL;
     }
     side->peer = peer_open(kind, side->job->context, &reason);
     for (size_t i = 0; i < MAX_KERNELS && side->job->calls[i].name && !reason; i++) {
@@ -207,7 +214,7 @@ static gpu_status copy_by_driver(struct job *job) {
 /// Bytes read and written in a second, by the faster of the driver's copy and a kernel's.
 static double measure_bandwidth(struct trial *trial) {
     struct job by_kernel = {.trial = trial, .context = trial->context};
-    by_kernel.module = job_load(&by_kernel, bench_kernels_image());
+    by_kernel.module = by_kernel.kernel_module = job_load(&by_kernel, bench_kernels_image());
     by_kernel.n = trial->small ? 1 << 14 : 1 << 26;
     by_kernel.output = job_buffer(&by_kernel, GPU_ELEMENT(gpu_uint4), by_kernel.n);
     by_kernel.inputs[0] = job_buffer(&by_kernel, GPU_ELEMENT(gpu_uint4), by_kernel.n);
@@ -232,35 +239,78 @@ static void note_bandwidth(struct trial *trial, double bytes) {
     trial->bandwidth_share = bytes / trial->ours / *bandwidth;
 }
 
-/// Adds the logarithms of the two times to `logarithms`. Returns NULL, or why there was no peer.
-static const char *race_job(struct job *job, double logarithms[2]) {
-    struct job spare;
+/// A copy of the output. The caller frees.
+static void *fetch_output(struct job *job) {
+    size_t length = gpu_buffer_length(job->output);
+    void *copy = malloc(length * gpu_buffer_element(job->output).size);
+    if (!copy) trial_skip(job->trial, "the host is out of memory");
+    gpu_status status = gpu_buffer_copy_to_host(job->output, copy, length);
+    if (status == GPU_SUCCESS) return copy;
+    free(copy);
+    trial_give_up(job->trial, status);
+}
+
+static void *output_of_twin(const struct job *job) {
+    struct trial *trial = job->trial;
+    if (!trial->twin_context)
+        trial_must(trial, gpu_context_open(&(gpu_context_desc){.backend = GPU_BACKEND_CPU}, &trial->twin_context));
+    struct job twin = make_job(trial, trial->twin_context, job->part);
+    struct side side = own_side(&twin);
+    run_and_check(&side);
+    void *output = fetch_output(&twin);
+    job_free_buffers(&twin);
+    return output;
+}
+
+/// A part that disagrees fails its row, but the other parts still run.
+static void compare_outputs(struct job *job, struct job *peer_job) {
+    void *theirs = peer_job ? fetch_output(peer_job) : output_of_twin(job);
+    if (!job->agrees(job, job->trial->our_output, theirs)) {
+        trial_note(job->trial, "%s gives another result", peer_job ? "the peer" : "the twin");
+        job->trial->end = TRIAL_FAILED;
+    }
+    free(theirs);
+}
+
+static struct part race_job(struct job *job) {
+    struct trial *trial = job->trial;
+    struct job spare = {0};
     struct side ours = own_side(job), theirs = {.job = job, .is_peer = true};
     double our_first = run_and_check(&ours);
+    free(trial->our_output);
+    trial->our_output = NULL;
+    if (job->agrees) trial->our_output = fetch_output(job);
     const char *absence = enlist_peer(&theirs, &spare);
-    if (absence && job->part == 0) trial_note(job->trial, "no peer: %s", absence);
-    time_sides(&ours, our_first, absence ? NULL : &theirs, absence ? 0 : run_and_check(&theirs));
+    if (absence && !strstr(trial->note, absence)) trial_note(trial, "no peer: %s", absence);
+    double their_first = absence ? 0 : run_and_check(&theirs);
+    if (job->agrees) compare_outputs(job, absence ? NULL : theirs.job);
+    time_sides(&ours, our_first, absence ? NULL : &theirs, their_first);
     if (job->checks_again) check(&ours);
+    if (theirs.sample_count == 1) trial_note(trial, "the peer ran once");
+    job_free_buffers(&spare);
 
-    double our_time = median(ours.samples, ours.sample_count);
-    double their_time = absence ? 1 : median(theirs.samples, theirs.sample_count);
-    logarithms[0] += log(our_time);
-    logarithms[1] += log(their_time);
-    if (job->part_count > 1 && !absence) trial_note(job->trial, "%s %.2f", job->part_name, their_time / our_time);
-    if (theirs.sample_count == 1) trial_note(job->trial, "the peer ran once");
-    return absence;
+    struct part part = {.ours = median(ours.samples, ours.sample_count),
+                        .peer = absence ? 0 : median(theirs.samples, theirs.sample_count)};
+    if (job->part_name) snprintf(part.name, sizeof part.name, "%s", job->part_name);
+    return part;
 }
 
 void race(struct trial *trial) {
-    double logarithms[2] = {0};
-    bool has_peer = true;
     struct job job = {.part_count = 1};
+    size_t count = 0;
     for (size_t part = 0; part < job.part_count; part++) {
         job = make_job(trial, trial->context, part);
-        has_peer &= race_job(&job, logarithms) == NULL;
+        if (job.part_count > MAX_PARTS) trial_fail(trial, "the row has too many parts");
+        if (job_is_wanted(&job)) trial->parts[count++] = race_job(&job);
+        job_free_buffers(&job);
     }
-    trial->ours = exp(logarithms[0] / (double)job.part_count);
-    trial->peer = has_peer ? exp(logarithms[1] / (double)job.part_count) : 0;
+    if (!count) trial_skip(trial, "no part has '%s' in its name", trial->options->part);
+    trial->ours = trial->peer = 1;
+    for (size_t i = 0; i < count; i++) {
+        trial->ours *= pow(trial->parts[i].ours, 1 / (double)count);
+        trial->peer *= pow(trial->parts[i].peer, 1 / (double)count);
+    }
+    trial->part_count = job.part_count > 1 ? count : 0;
     trial->ratio = trial->peer / trial->ours;
     // A CPU also reads what a copy overwrites, so there the copy is no yardstick.
     if (job.bytes > 0 && trial->row->backend != GPU_BACKEND_CPU) note_bandwidth(trial, job.bytes);

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#define COLUMNS "%-13s %-7s %10s %10s %9s %6s %5s  %s"
+#define COLUMNS "%-30s %-7s %10s %10s %9s %6s %5s  %s"
 
 struct cell {
     char text[32];
@@ -59,10 +59,31 @@ static void report_values(FILE *out, const struct trial *trial) {
             trial->device, trial->note);
 }
 
-void report_trial(FILE *out, const struct trial *trial) {
+static void report_row(FILE *out, const struct trial *trial) {
     if (trial->options->tsv)
         report_values(out, trial);
     else
         report_line(out, trial);
+}
+
+/// A part is shown as a row of its own, "row/part".
+static void report_part(FILE *out, const struct trial *whole, const struct part *part) {
+    char name[NOTE_SIZE];
+    snprintf(name, sizeof name, "%s/%s", whole->row->name, part->name);
+    struct row row = *whole->row;
+    row.name = name;
+    row.floor = 0;
+    struct trial trial = {.options = whole->options,
+                          .row = &row,
+                          .ours = part->ours,
+                          .peer = part->peer,
+                          .ratio = part->peer / part->ours};
+    memcpy(trial.device, whole->device, sizeof trial.device);
+    report_row(out, &trial);
+}
+
+void report_trial(FILE *out, const struct trial *trial) {
+    report_row(out, trial);
+    for (size_t i = 0; i < trial->part_count; i++) report_part(out, trial, &trial->parts[i]);
     fflush(out);
 }

@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 
 static void add_note(struct trial *trial, const char *format, va_list arguments) {
     size_t used = strlen(trial->note);
@@ -54,6 +55,8 @@ void trial_run(struct trial *trial) {
             race(trial);
     }
     gpu_algorithms_destroy(trial->algorithms);
+    free(trial->our_output);
+    gpu_context_close(trial->twin_context);
     gpu_context_close(trial->peer_context);
     gpu_context_close(trial->context);
 }

@@ -68,6 +68,13 @@ if(CGPU_NVCC)
         add_nvcc_output(${name}.fatbin ${PROJECT_SOURCE_DIR}/bench/kernels/${name}.c
                         --fatbin -I${CMAKE_CURRENT_SOURCE_DIR}/cuda_names)
     endforeach()
+    set(math_fast_nvcc_options --use_fast_math)
+    foreach(suite IN LISTS suites)
+        foreach(name IN LISTS ${suite}_files)
+            add_nvcc_output(${name}.fatbin ${PROJECT_SOURCE_DIR}/bench/workloads/${name}.c
+                            --fatbin -I${CMAKE_CURRENT_SOURCE_DIR}/cuda_names ${${suite}_nvcc_options})
+        endforeach()
+    endforeach()
     add_nvcc_output(cuda.so ${CMAKE_CURRENT_SOURCE_DIR}/cuda.cu
                     --shared -Xcompiler=-fPIC -I${PROJECT_SOURCE_DIR}/include -lcuda)
 endif()

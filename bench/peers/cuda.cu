@@ -8,14 +8,15 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <dlfcn.h>
+#include <filesystem>
 #include <string>
+#include <vector>
 
 namespace {
 
 enum { BYTE_VALUES = 256 };
 
-const char *const module_names[] = {"compute", "functions", "services"};
-CUmodule modules[sizeof module_names / sizeof *module_names];
+std::vector<CUmodule> modules;
 
 cublasHandle_t blas;
 decltype(&cublasSgemm_v2) blas_sgemm;
@@ -102,9 +103,8 @@ const char *open(const peer_setup *setup) {
     TRY(cudaSetDevice(setup->device_ordinal));
     TRY(cudaDeviceSetLimit(cudaLimitMallocHeapSize, setup->heap_size));
     TRY(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, setup->print_buffer_size));
-    CUmodule *module = modules;
-    for (const char *name : module_names)
-        TRY(cuModuleLoad(module++, (std::string(setup->folder) + "/" + name + ".fatbin").c_str()));
+    for (const auto &file : std::filesystem::directory_iterator(setup->folder))
+        if (file.path().extension() == ".fatbin") TRY(cuModuleLoad(&modules.emplace_back(), file.path().c_str()));
     return nullptr;
 }
 

@@ -13,8 +13,25 @@
 #define GPU_Y y
 #define gpu_thread_idx(axis) threadIdx.axis
 #define gpu_block_idx(axis) blockIdx.axis
+#define gpu_block_dim(axis) blockDim.axis
 #define gpu_global_id(axis) ((size_t)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define gpu_sync_threads __syncthreads
+
+#define gpu_warp_size() 32u
+#define gpu_lane_id() (threadIdx.x % 32)
+
+static inline __device__ float gpu_warp_reduce_sum(float value) {
+    for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+}
+
+static inline __device__ float gpu_warp_reduce_max(float value) {
+    for (int distance = 16; distance > 0; distance /= 2) value = fmaxf(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+}
+
+#define gpu_atomic_add atomicAdd
+#define gpu_atomic_cas atomicCAS
 
 #define gpu_fast_sin __sinf
 #define gpu_fast_cos __cosf
