@@ -37,6 +37,7 @@ struct job {
     const uint32_t *min_blocks;
     const struct inspection *inspection;
     struct strings own_heap; ///< The heap functions that the user's code replaces.
+    bool has_local_arrays;   ///< Whether the user's code has small ones.
 
     // Set by the first stage of a target that uses one of LLVM's back ends.
     LLVMTargetMachineRef machine;

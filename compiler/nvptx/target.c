@@ -61,6 +61,7 @@ static const struct stage stages[] = {
     STAGE(hide_internal_symbols),
     STAGE(nvptx_refuse_reserved_names),
     STAGE(nvptx_fold_block_sizes),
+    STAGE(unroll_over_local_arrays),
     STAGE(optimize),
     STAGE(nvptx_lower_kernel_index),
     STAGE(nvptx_lower_atomics),

@@ -27,6 +27,9 @@ void hide_internal_symbols(struct job *job);
 /// What the user's exported symbols start with while the library is linked.
 #define USER_PREFIX "user."
 
+/// Before the optimizer, from -O2. Unrolls the short loops that keep a small local array out of registers.
+void unroll_over_local_arrays(struct job *job);
+
 /// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then removes empty
 /// assembly and conversions to __bf16. Needs the job's machine.
 void optimize(struct job *job);

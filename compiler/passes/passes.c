@@ -8,7 +8,17 @@ const struct stage program_stages[] = {
 };
 
 const struct stage link_stages[] = {
-    STAGE(link_library),          STAGE(guard_recursion),  STAGE(prune_library),       STAGE(refuse_unsupported),
-    STAGE(restore_user_names),    STAGE(keep_padding),     STAGE(lower_pointer_masks), STAGE(expand_variadics),
-    STAGE(neutralize_attributes), STAGE(settle_variables), STAGE(describe_kernels),    {0},
+    STAGE(find_local_arrays),
+    STAGE(link_library),
+    STAGE(guard_recursion),
+    STAGE(prune_library),
+    STAGE(refuse_unsupported),
+    STAGE(restore_user_names),
+    STAGE(keep_padding),
+    STAGE(lower_pointer_masks),
+    STAGE(expand_variadics),
+    STAGE(neutralize_attributes),
+    STAGE(settle_variables),
+    STAGE(describe_kernels),
+    {0},
 };

@@ -33,6 +33,9 @@ void lower_runtime_calls(struct program *program);
 
 // Once for each image, in a process of its own
 
+/// Sets `has_local_arrays`. The library's own are few, and on its slow paths.
+void find_local_arrays(struct job *job);
+
 /// Links in the layer, and what is used of the library. The user's exported names get USER_PREFIX for now.
 void link_library(struct job *job);
 

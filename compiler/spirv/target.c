@@ -1,4 +1,5 @@
 // The Vulkan target. Each kernel, and each routine that a kernel calls, is lowered and emitted in a module of its own.
+#include "compiler/passes/lowering.h"
 #include "compiler/spirv/emission/emit.h"
 
 #include <string.h>
@@ -10,7 +11,12 @@ static uint32_t check_architecture(const char *architecture) {
     return 0;
 }
 
-static const struct stage stages[] = {STAGE(refuse_system_scope), STAGE(optimize_module), STAGE(place_data), {0}};
+static const struct stage stages[] = {STAGE(refuse_system_scope),
+                                      STAGE(prepare_for_optimizer),
+                                      STAGE(unroll_over_local_arrays),
+                                      STAGE(optimize_module),
+                                      STAGE(place_data),
+                                      {0}};
 
 static const struct stage kernel_stages[] = {
     STAGE(add_entry),      STAGE(inline_calls),      STAGE(share_variables), STAGE(simplify_loops),

@@ -71,7 +71,27 @@ START_TEST(assembly_is_allowed_for_cuda_alone) {
                     "pmevent 3;");
 }
 
+START_TEST(short_loops_leave_a_local_array_in_registers) {
+    const char *source =
+        PRELUDE "GPU_KERNEL void k(float *p, int n) { float a[24]; a[0] = p[0];\n"
+                "for (int i = 1; i < COUNT; i++) a[i] = (p[i * n] - a[i - 1]) / (4 - p[i] * a[i - 1]);\n"
+                "for (int i = COUNT - 1; i > 0; i--) p[i * n] = a[i - 1] -= a[i] / p[i]; }";
+    assert_lacks(ptx_of(source, "-DCOUNT=24"), ".local");
+    assert_contains(ptx_of(source, "-DCOUNT=n"), ".local");
+}
+
+START_TEST(the_hardware_converts_halves) {
+    const char *ptx =
+        ptx_of(PRELUDE "#include <gpu/half.h>\n"
+                       "GPU_KERNEL void k(gpu_half *p) { p[0] = gpu_half_from_float(gpu_half_to_float(p[1]) / 3); }",
+               "-O2");
+    assert_contains(ptx, "cvt.f32.f16");
+    assert_contains(ptx, "cvt.rn.f16.f32");
+}
+
 void add_ptx_tests(TCase *tests) {
+    tcase_add_test(tests, short_loops_leave_a_local_array_in_registers);
+    tcase_add_test(tests, the_hardware_converts_halves);
     tcase_add_test(tests, the_version_is_pinned);
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
     tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);

@@ -89,18 +89,21 @@ void refuse_system_scope(LLVMModuleRef module) {
                      "vulkan has no atomics of the system's scope: use the device's, or leave vulkan out of --target");
 }
 
-void optimize_module(struct job *job) {
-    LLVMModuleRef module = job->module;
+void prepare_for_optimizer(LLVMModuleRef module) {
     set_options();
     describe_builtins(module);
     keep_support_functions(module);
-    LLVMValueRef bad_call = calls_through_pointers(module) ? LLVMGetNamedFunction(module, SPIRV_BAD_CALL) : NULL;
-    if (bad_call) LLVMSetLinkage(bad_call, LLVMExternalLinkage);
+    if (calls_through_pointers(module))
+        LLVMSetLinkage(LLVMGetNamedFunction(module, SPIRV_BAD_CALL), LLVMExternalLinkage);
+}
 
+void optimize_module(struct job *job) {
+    LLVMModuleRef module = job->module;
     // At -O0 this leaves the user's functions alone, and still spares the driver an unoptimized library.
     run_gpu_passes(module, job->optimization == 3 ? "globaldce,default<O3>" : "globaldce,default<O2>");
 
     remove_empty_assembly(module, false);
+    LLVMValueRef bad_call = LLVMGetNamedFunction(module, SPIRV_BAD_CALL);
     make_calls_direct(module, bad_call);
     if (bad_call) LLVMSetLinkage(bad_call, LLVMInternalLinkage);
     FOR_EACH_FUNCTION(function, module) {

@@ -28,8 +28,11 @@ struct unit {
 /// Vulkan's atomics reach no further than the device.
 void refuse_system_scope(LLVMModuleRef module);
 
-/// Moves the support functions out of the module, which it then optimizes. Leaves no assembly, no call through a
-/// pointer, and no use of a function but its calls: a function's address is a small number.
+/// Moves the support functions out of the module, and tells LLVM what the builtins do.
+void prepare_for_optimizer(LLVMModuleRef module);
+
+/// Leaves no assembly, no call through a pointer, and no use of a function but its calls: a function's address is a
+/// small number.
 void optimize_module(struct job *job);
 
 /// Gives each variable that is not shared an offset in the module's data.
