@@ -23,6 +23,11 @@ union __cgpu_float_bits {
 
 enum { __cgpu_float_infinity = 0x7f800000, __cgpu_float_quiet = 0x00400000, __cgpu_float_magnitude = 0x7fffffff };
 
+#ifdef __CGPU__
+// A constant, which is not zero for NVIDIA and AMD. They convert in one instruction, but lose what a NaN holds.
+uint32_t __cgpu_architecture(void);
+#endif
+
 static inline uint32_t __cgpu_shift_to_even(uint32_t value, uint32_t count) {
     return (value + (1u << (count - 1)) - 1 + (value >> count & 1)) >> count;
 }
@@ -52,8 +57,11 @@ static inline float __cgpu_narrow_to_odd(double value) {
 static inline gpu_half gpu_half_from_float(float value) {
     union __cgpu_float_bits from = {value};
     uint32_t magnitude = from.bits & __cgpu_float_magnitude, exponent = magnitude >> 23, bits = 0;
-    if (magnitude > __cgpu_float_infinity)
-        bits = 0x7e00 | (magnitude >> 13 & 0x3ff);
+    if (magnitude > __cgpu_float_infinity) bits = 0x7e00 | (magnitude >> 13 & 0x3ff);
+#ifdef __CGPU__
+    else if (__cgpu_architecture())
+        return __builtin_bit_cast(gpu_half, (_Float16)value);
+#endif
     else if (exponent > 127 + 15)
         bits = 0x7c00;
     else if (exponent > 127 - 15)
@@ -84,6 +92,14 @@ static inline gpu_bfloat16 gpu_bfloat16_from_double(double value) {
 /// The float that equals `value`.
 static inline float gpu_half_to_float(gpu_half value) {
     uint32_t magnitude = value.bits & 0x7fffu;
+#ifdef __CGPU__
+    if (__cgpu_architecture()) {
+        float wide = (float)__builtin_bit_cast(_Float16, value);
+        union __cgpu_float_bits nan;
+        nan.bits = (uint32_t)(int16_t)value.bits << 13 | __cgpu_float_infinity | __cgpu_float_quiet;
+        return __builtin_isnan(wide) ? nan.value : wide;
+    }
+#endif
     union __cgpu_float_bits to = {(float)magnitude * (1.0f / (1 << 24))}; // Right for zeros and subnormals.
     if (magnitude >= 0x7c00)
         to.bits = magnitude << 13 | __cgpu_float_infinity | (magnitude > 0x7c00 ? __cgpu_float_quiet : 0);
