@@ -16,19 +16,27 @@ static void copy_parameter(LLVMValueRef function, unsigned number) {
     ir_remove_attribute(function, number, "byval");
 }
 
-static bool is_large(LLVMModuleRef module, LLVMAttributeRef byval, uint64_t least_size) {
-    return byval && ir_size_of(module, LLVMGetTypeAttributeValue(byval)) >= least_size;
+/// packed_through_pointer: where a parameter is less aligned than its type, NVPTX's caller and callee disagree on its
+/// place.
+static bool goes_by_reference(LLVMAttributeRef byval, LLVMAttributeRef alignment, uint64_t least_size) {
+    if (!byval) return false;
+    LLVMTypeRef type = LLVMGetTypeAttributeValue(byval);
+    return LLVMABISizeOfType(layout(), type) >= least_size ||
+           (alignment && LLVMGetEnumAttributeValue(alignment) < LLVMABIAlignmentOfType(layout(), type));
 }
 
 void pass_by_reference(LLVMModuleRef module, uint64_t least_size) {
-    unsigned byval = ir_attribute_kind("byval");
+    unsigned byval = ir_attribute_kind("byval"), align = ir_attribute_kind("align");
     FOR_EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv) continue;
         for (unsigned number = 1; number <= LLVMCountParams(function); number++)
-            if (is_large(module, ir_attribute(function, number, "byval"), least_size)) copy_parameter(function, number);
+            if (goes_by_reference(ir_attribute(function, number, "byval"), ir_attribute(function, number, "align"),
+                                  least_size))
+                copy_parameter(function, number);
     }
     FOR_EACH_IN_MODULE(call, module)
         for (unsigned number = 1; LLVMIsACallInst(call) && number <= LLVMGetNumArgOperands(call); number++)
-            if (is_large(module, LLVMGetCallSiteEnumAttribute(call, number, byval), least_size))
+            if (goes_by_reference(LLVMGetCallSiteEnumAttribute(call, number, byval),
+                                  LLVMGetCallSiteEnumAttribute(call, number, align), least_size))
                 LLVMRemoveCallSiteEnumAttribute(call, number, byval);
 }

@@ -63,5 +63,5 @@ void change_sign_by_bits(LLVMValueRef instruction);
 /// After the optimizer, for NVIDIA and AMD. Leaves none of the shapes that both of LLVM's code generators get wrong.
 void avoid_common_faults(LLVMModuleRef module);
 
-/// Leaves no `byval` parameter of `least_size` bytes or more, but in a PTX kernel. Needs the portable data layout.
+/// Leaves no `byval` parameter of `least_size` bytes or more, and none that is packed, but in a PTX kernel.
 void pass_by_reference(LLVMModuleRef module, uint64_t least_size);

@@ -17,6 +17,17 @@ LLVMValueRef swap_two_bytes(LLVMValueRef value) {
     return build_resize(build_with(LLVMLShr, doubled, 8), 16);
 }
 
+// product_overflows: NVIDIA's driver can fail to build a pipeline that tests the high half of a wide product. So this
+// multiplies halves of words. The sum wraps only where both high halves are set, which is an overflow anyway.
+LLVMValueRef product_overflows(LLVMValueRef a, LLVMValueRef b) {
+    LLVMValueRef high_a = build_with(LLVMLShr, a, 16), low_a = build_with(LLVMAnd, a, UINT16_MAX);
+    LLVMValueRef high_b = build_with(LLVMLShr, b, 16), low_b = build_with(LLVMAnd, b, UINT16_MAX);
+    LLVMValueRef middle = build(LLVMAdd, build(LLVMMul, high_a, low_b), build(LLVMMul, low_a, high_b));
+    middle = build(LLVMAdd, middle, build_with(LLVMLShr, build(LLVMMul, low_a, low_b), 16));
+    return build_compare_with(LLVMIntNE,
+                              build(LLVMOr, build(LLVMMul, high_a, high_b), build_with(LLVMLShr, middle, 16)), 0);
+}
+
 // null_pointers: lavapipe loads from an address that all threads share even where none of them is running. This zero
 // seems to depend on the lane; the thread's index would not do, since a driver knows that in a block of one.
 uint32_t varying_zero(struct emitter *emitter) {

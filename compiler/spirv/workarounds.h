@@ -9,6 +9,9 @@ LLVMValueRef round_magnitude(LLVMValueRef magnitude, bool to_even);
 /// The byte swap of a 16-bit integer.
 LLVMValueRef swap_two_bytes(LLVMValueRef value);
 
+/// Whether the product of two unsigned words overflows.
+LLVMValueRef product_overflows(LLVMValueRef a, LLVMValueRef b);
+
 /// A long that is zero, to add to the address of each load from global memory.
 uint32_t varying_zero(struct emitter *emitter);
 uint32_t emit_warp_barrier(struct emitter *emitter);

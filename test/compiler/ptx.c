@@ -89,9 +89,20 @@ START_TEST(the_hardware_converts_halves) {
     assert_contains(ptx, "cvt.rn.f16.f32");
 }
 
+START_TEST(a_call_through_a_pointer_aligns_its_arguments_as_the_callee_does) {
+    const char *ptx =
+        ptx_of(PRELUDE "struct __attribute__((packed)) s { long a, b; };\n"
+                       "static long f(int i, struct s s) { return i + s.b; } long (*p)(int, struct s) = f;\n"
+                       "GPU_KERNEL void k(struct s *s) { s->a = p(1, s[1]); }",
+               "-O2");
+    assert_contains(ptx, ".callprototype");
+    assert_lacks(ptx, ".param .align 1 ");
+}
+
 void add_ptx_tests(TCase *tests) {
     tcase_add_test(tests, short_loops_leave_a_local_array_in_registers);
     tcase_add_test(tests, the_hardware_converts_halves);
+    tcase_add_test(tests, a_call_through_a_pointer_aligns_its_arguments_as_the_callee_does);
     tcase_add_test(tests, the_version_is_pinned);
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
     tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);

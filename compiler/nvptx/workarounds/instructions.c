@@ -46,6 +46,14 @@ static void part_load_from_store(LLVMValueRef store) {
     }
 }
 
+/// volatile_parameter: a parameter that is only read stays in a memory whose loads cannot be volatile. Nothing else can
+/// write to it, so a plain load does the same.
+static void read_parameter_plainly(LLVMValueRef load) {
+    LLVMValueRef base = ir_base_of(LLVMGetOperand(load, 0)), function = ir_function_of(load);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (LLVMGetParam(function, i) == base && ir_byval_type(function, i)) LLVMSetVolatile(load, false);
+}
+
 void nvptx_avoid_faults(LLVMModuleRef module) {
     avoid_common_faults(module);
     FOR_EACH_FUNCTION(function, module) {
@@ -55,6 +63,7 @@ void nvptx_avoid_faults(LLVMModuleRef module) {
             if (opcode == LLVMPHI || opcode == LLVMSelect) disguise_merged_nulls(instruction, &disguised_null);
             if (opcode == LLVMShl) forget_signed_range(instruction);
             if (opcode == LLVMShl || opcode == LLVMLShr) mask_guarded_count(instruction);
+            if (opcode == LLVMLoad && LLVMGetVolatile(instruction)) read_parameter_plainly(instruction);
             if (opcode == LLVMStore) part_load_from_store(instruction);
             // nan_sign_bits (219089)
             if (changes_sign_only(instruction) && exposes_bits(instruction)) change_sign_by_bits(instruction);

@@ -87,6 +87,10 @@ enum { ADD, SUBTRACT, MULTIPLY, SIGNED = 4 };
 /// Returns the wrapped result.
 static LLVMValueRef compute_checked(struct operation o, LLVMValueRef *overflows) {
     bool is_signed = o.variant & SIGNED, adds = o.variant % SIGNED == ADD;
+    if (o.variant == MULTIPLY && o.bits == WORD_BITS) {
+        *overflows = product_overflows(o.a, o.b);
+        return build(LLVMMul, o.a, o.b);
+    }
     if (o.variant % SIGNED == MULTIPLY) {
         LLVMValueRef (*extend)(LLVMValueRef, uint64_t) = is_signed ? build_resize_signed : build_resize;
         LLVMValueRef product = build(LLVMMul, extend(o.a, 2 * o.bits), extend(o.b, 2 * o.bits)),
