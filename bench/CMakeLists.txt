@@ -27,3 +27,6 @@ target_link_libraries(cgpu-bench PRIVATE cgpu::algorithms sgemm-launch m ${CMAKE
 add_subdirectory(peers)
 
 add_test(NAME bench-smoke COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/smoke.sh $<TARGET_FILE:cgpu-bench>)
+add_test(NAME bench-workloads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/workloads.sh $<TARGET_FILE:cgpu-bench>
+                                      ${PROJECT_BINARY_DIR}/lavapipe)
+set_tests_properties(bench-workloads PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Turns the output of `cgpu-bench --tsv` into the table and the chart of docs/performance.md.
+"""Turns the output of `cgpu-bench --tsv` into the manual's tables and chart.
 
-usage: publish.py RESULTS.tsv PAGE.md CHART.svg
+usage: publish.py RESULTS.tsv PAGE.md CHART.svg PARTS.md
 """
 
 import math
@@ -88,6 +88,23 @@ def table(rows: list[Row]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def parts_tables(parts: list[Row]) -> str:
+    """For each row of several parts, a table of their ratios with a column for each backend, the slowest first."""
+    wholes: dict[str, dict[str, dict[str, float]]] = {}
+    for part in parts:
+        whole, name = part.name.split("/")
+        wholes.setdefault(whole, {}).setdefault(name, {})[part.backend] = part.ratio
+    sections = []
+    for whole, ratios in wholes.items():
+        backends = sorted({backend for each in ratios.values() for backend in each})
+        lines = [f"## {whole}", "", f"| Part | {' | '.join(backends)} |", "|---|" + "--:|" * len(backends)]
+        for name, each in sorted(ratios.items(), key=lambda item: min(item[1].values())):
+            cells = (f"{each[backend]:.2f}" if each.get(backend) else "" for backend in backends)
+            lines.append(f"| `{name}` | {' | '.join(cells)} |")
+        sections.append("\n".join(lines) + "\n")
+    return "\n".join(sections)
+
+
 def place(ratio: float) -> float:
     beyond = math.log(min(max(ratio, KNEE), LARGEST) / KNEE) / math.log(LARGEST / KNEE)
     share = KNEE_SHARE * min(ratio, KNEE) / KNEE + (1 - KNEE_SHARE) * beyond
@@ -124,17 +141,23 @@ def chart(rows: list[Row]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def main() -> None:
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    results, page, picture = map(Path, sys.argv[1:])
-    rows = read_rows(results)
+def fill(page: Path, tables: str) -> None:
     before, started, rest = page.read_text().partition(TABLE_START)
     _, ended, after = rest.partition(TABLE_END)
     if not started or not ended:
         sys.exit(f"{page} lacks the comments that mark the table")
-    page.write_text(f"{before}{TABLE_START}\n{table(rows)}\n{TABLE_END}{after}")
-    picture.write_text(chart([row for row in rows if row.floor and row.ratio]))
+    page.write_text(f"{before}{TABLE_START}\n{tables}\n{TABLE_END}{after}")
+
+
+def main() -> None:
+    if len(sys.argv) != 5:
+        sys.exit(__doc__)
+    results, page, picture, parts_page = map(Path, sys.argv[1:])
+    rows = read_rows(results)
+    wholes = [row for row in rows if "/" not in row.name]
+    fill(page, table(wholes))
+    fill(parts_page, parts_tables([row for row in rows if "/" in row.name]))
+    picture.write_text(chart([row for row in wholes if row.floor and row.ratio]))
 
 
 if __name__ == "__main__":

@@ -13,8 +13,11 @@ cut -f 1,2 "$folder/results.tsv" | tr '\t' : | cmp - "$folder/rows"
 # Each row ran, whether or not its peer did, and the one whose peer is our own has a ratio.
 awk -F '\t' 'NF != 10 || $5 $3 == "skipped" || ($1 == "saxpy_slices" && $3 + 0 <= 0) { exit 1 }' "$folder/results.tsv"
 
-cp "$here/../docs/performance.md" "$folder"
-python3 "$here/publish.py" "$folder/results.tsv" "$folder/performance.md" "$folder/performance.svg"
+cp "$here/../docs/performance.md" "$here/../docs/performance-parts.md" "$folder"
+printf 'whole/part\tcuda\t0.5\t\t2\t1\t\tnvcc\ta card\t\n' >>"$folder/results.tsv"
+python3 "$here/publish.py" "$folder/results.tsv" "$folder/performance.md" "$folder/performance.svg" \
+    "$folder/performance-parts.md"
+grep -q '^| .part. | 0.50 |$' "$folder/performance-parts.md"
 [ "$(grep -c '| cpu |' "$folder/performance.md")" -eq "$(wc -l <"$folder/rows")" ]
 
 if "$1" no_such_row 2>"$folder/message"; then exit 1; fi
