@@ -1,11 +1,15 @@
 // What the code under test takes from other parts of the device library, supplied by the host.
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 enum { LARGEST_ALLOCATION = 1000 };
 
 // A small limit lets a test see exhaustion.
 void *device_malloc(size_t size) { return size <= LARGEST_ALLOCATION ? malloc(size) : NULL; }
+
+// As on the twin, which converts halves in software.
+uint32_t device___cgpu_architecture(void) { return 0; }
 
 #define DEFINE_IMPORTS(real, suffix)                                                                 \
     real device_atan2##suffix(real y, real x) { return atan2##suffix(y, x); }                        \
