@@ -114,6 +114,7 @@ GPU_KERNEL void shared_blur(uint8_t *result, const uint8_t *image, int n) {
     gpu_sync_threads();
     int sum = 0;
     for (int j = 0; j < 5; j++)
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a block is TILE by TILE.
         for (int i = 0; i < 5; i++) sum += tile[y + j][x + i];
     result[(top + y) * n + left + x] = (uint8_t)(sum / 25);
 }
