@@ -13,6 +13,9 @@ void nvptx_fold_block_sizes(struct job *job);
 /// Leaves no call of SYMBOL_KERNEL_INDEX.
 void nvptx_lower_kernel_index(struct job *job);
 
+/// After the optimizer. Has arithmetic read from constant memory the doubles that do not fit in an instruction.
+void nvptx_pool_doubles(LLVMModuleRef module);
+
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
 

@@ -70,6 +70,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_mark_clashing_names),
     STAGE(nvptx_simplify_initializers),
     STAGE(nvptx_order_initializers),
+    STAGE(nvptx_pool_doubles),
     {0},
 };
 
