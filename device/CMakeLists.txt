@@ -20,8 +20,8 @@ function(add_bitcode_library name)
     set_property(GLOBAL APPEND PROPERTY CGPU_DEVICE_FILES ${library_folder}/${name}.bc)
 endfunction()
 
-add_bitcode_library(portable FOLDERS runtime collectives libc math memory text containers numbers ../compiler-rt
-                    FLAGS ${portable_flags})
+add_bitcode_library(portable FOLDERS runtime collectives libc math math/fast memory text containers numbers
+                    ../compiler-rt FLAGS ${portable_flags})
 
 foreach(layer nvptx amdgcn spirv cpu)
     add_bitcode_library(${layer} FOLDERS ${layer} FLAGS ${portable_flags})

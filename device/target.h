@@ -1,5 +1,6 @@
 // The target layer: what the portable library needs from each of nvptx, amdgcn, spirv and cpu. Each folder of that name
-// defines these, and the fences and fast math of gpu.h. Nothing above this layer tests for a vendor.
+// defines these, the fences of gpu.h, and its fast math but for what device/math/fast builds on the rest. Nothing above
+// this layer tests for a vendor.
 //
 // A layer is linked before the portable library, so it may also replace any function there with a tuned one.
 // A `site` is the caller's "file:line". Only the twin reads it.

@@ -113,6 +113,12 @@ float gpu_fast_cos(float x);
 float gpu_fast_exp2(float x);
 /// Within 2^-21 of the true value from 0.5 to 2, and 3 ulp elsewhere.
 float gpu_fast_log2(float x);
+/// Within 4 + 5|x| ulp.
+float gpu_fast_exp(float x);
+/// Within 2^-21 of the true value from 0.5 to 2, and 6 ulp elsewhere.
+float gpu_fast_log(float x);
+/// Within 2^-10 of the true value, relative to it.
+float gpu_fast_tanh(float x);
 /// Within 4 ulp.
 float gpu_fast_sqrt(float x);
 float gpu_fast_rsqrt(float x);

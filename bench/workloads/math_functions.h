@@ -60,6 +60,8 @@ HELPER REAL both_of_modf(REAL x) {
 UNARY(sin, -100, 100);
 UNARY(cos, -100, 100);
 UNARY(tan, -1.5, 1.5);
+UNARY(sinpi, -100, 100);
+UNARY(cospi, -100, 100);
 UNARY(asin, -0.99, 0.99);
 UNARY(acos, -0.99, 0.99);
 UNARY(atan, -5, 5);
@@ -81,6 +83,7 @@ UNARY(log10, 0.01, 1000);
 UNARY(log1p, -0.9, 10);
 BINARY(pow, 0.5, 10, -4, 4);
 UNARY(sqrt, 0.01, 1000);
+UNARY(rsqrt, 0.01, 1000);
 UNARY(cbrt, -1000, 1000);
 BINARY(hypot, -100, 100, -100, 100);
 UNARY(erf, -3, 3);

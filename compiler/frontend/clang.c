@@ -35,6 +35,7 @@ struct strings clang_command(const struct program *program, const struct source 
     struct strings command = {0};
     strings_add(&command, llvm_program("clang"));
     strings_add_all(&command, language_flags(program->options).items);
+    strings_add_all(&command, source->flags.items);
     if (source->copy)
         STRINGS_ADD(&command, "-Xclang", "-remap-file", "-Xclang", format_text("%s;%s", source->path, source->copy));
     return command;
@@ -105,6 +106,7 @@ void compile_sources(struct program *program) {
     for (size_t i = 0; i < paths->count; i++) {
         sources[i] = open_source(paths->items[i], i);
         const char *error = read_declarations(program, &sources[i]);
+        if (error && yield_added_names(program, &sources[i])) error = read_declarations(program, &sources[i]);
         if (!error) continue;
         compile_source(program, &sources[i]); // clang explains it better, and ends this process.
         fatal("libclang cannot read %s: %s", sources[i].path, error);

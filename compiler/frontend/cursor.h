@@ -21,6 +21,9 @@ static inline char *site_of(CXCursor cursor) {
     return format_text("%s:%u", take_text(file), line);
 }
 
+/// NULL if libclang fails altogether.
+CXTranslationUnit parse_source(const struct program *program, const struct source *source);
+
 bool is_annotated(CXCursor declaration, char *annotation);
 
 /// Adds a kernel's signature, without its offsets. Refuses the types that the host would lay out otherwise.

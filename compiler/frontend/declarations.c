@@ -63,19 +63,24 @@ static const char *first_error(CXTranslationUnit unit) {
     return NULL;
 }
 
-const char *read_declarations(struct program *program, struct source *source) {
+CXTranslationUnit parse_source(const struct program *program, const struct source *source) {
+    static CXIndex index;
+    if (!index) index = clang_createIndex(false, false);
     struct strings command = clang_command(program, source);
     STRINGS_ADD(&command, "-w", "-resource-dir", llvm_program("../lib/clang/22"));
-    CXIndex index = clang_createIndex(false, false);
     CXTranslationUnit unit;
     bool is_read =
         !clang_parseTranslationUnit2FullArgv(index, source->path, command.items, (int)command.count, NULL, 0, 0, &unit);
     ir_catch_errors(); // libclang has put in a handler of its own, which aborts.
-    const char *error = is_read ? first_error(unit) : "it does not say why";
+    return is_read ? unit : NULL;
+}
+
+const char *read_declarations(struct program *program, struct source *source) {
+    CXTranslationUnit unit = parse_source(program, source);
+    const char *error = unit ? first_error(unit) : "it does not say why";
     if (error) return error;
     clang_getInclusions(unit, protect_header, program);
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &(struct reader){program, source, NULL});
     clang_disposeTranslationUnit(unit);
-    clang_disposeIndex(index);
     return NULL;
 }

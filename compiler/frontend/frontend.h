@@ -10,7 +10,8 @@ struct line_range {
 
 struct source {
     const char *path;
-    const char *copy; ///< For a pipe, which can be read only once; else NULL.
+    const char *copy;     ///< For a pipe, which can be read only once; else NULL.
+    struct strings flags; ///< For this source alone.
     struct strings kernels;
     struct line_range *system_scopes; ///< Of the atomics that ask for the system's scope.
     size_t system_scope_count;
@@ -28,6 +29,10 @@ struct strings clang_command(const struct program *program, const struct source 
 /// Adds a signature for each kernel of a source, and notes its definitions. Refuses initializers on shared variables,
 /// and an output that is one of the headers. Returns the first error in the source, or NULL.
 const char *read_declarations(struct program *program, struct source *source);
+
+/// Has the headers leave out each function that is newer than the release, and whose name the source declares for
+/// itself. Returns whether there is any.
+bool yield_added_names(const struct program *program, struct source *source);
 
 /// Gives SYSTEM_SCOPE to the atomics of a source's own module that ask for it.
 void mark_system_scopes(const struct source *source, LLVMModuleRef module);

@@ -31,6 +31,9 @@ void lower_variadics(struct program *program);
 /// Turns what a back end would leave to a runtime library, or would get wrong, into calls of ours.
 void lower_runtime_calls(struct program *program);
 
+/// Leaves no call of an accurate function that has a fast form, where the call's flags allow an approximation.
+void choose_fast_math(struct program *program);
+
 // Once for each image, in a process of its own
 
 /// Sets `has_local_arrays`. The library's own are few, and on its slow paths.

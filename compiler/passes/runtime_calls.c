@@ -38,7 +38,10 @@ void replace_with_call(LLVMValueRef instruction, const char *name, bool is_signe
                 operand = LLVMBuildExtractElement(builder(), operand, ir_i32(lane), "");
             operands[i] = convert(operand, library_type(LLVMTypeOf(operand)), is_signed);
         }
-        LLVMValueRef value = convert(build_call(name, library_type(scalar), operands, count), scalar, is_signed);
+        LLVMValueRef call = build_call(name, library_type(scalar), operands, count);
+        if (LLVMCanValueUseFastMathFlags(call) && LLVMCanValueUseFastMathFlags(instruction))
+            LLVMSetFastMathFlags(call, LLVMGetFastMathFlags(instruction) & LLVMFastMathApproxFunc);
+        LLVMValueRef value = convert(call, scalar, is_signed);
         result = type == scalar ? value : LLVMBuildInsertElement(builder(), result, value, ir_i32(lane), "");
     }
     ir_replace(instruction, result);

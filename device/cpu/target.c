@@ -126,6 +126,9 @@ INLINE void gpu_fence_device(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 INLINE float gpu_fast_sin(float x) { return sinf(x); }
 INLINE float gpu_fast_cos(float x) { return cosf(x); }
+INLINE float gpu_fast_exp(float x) { return expf(x); }
+INLINE float gpu_fast_log(float x) { return logf(x); }
+INLINE float gpu_fast_tanh(float x) { return tanhf(x); }
 INLINE float gpu_fast_exp2(float x) { return exp2f(x); }
 INLINE float gpu_fast_log2(float x) { return log2f(x); }
 INLINE float gpu_fast_sqrt(float x) { return sqrtf(x); }

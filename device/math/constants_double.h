@@ -5,7 +5,7 @@
 
 #define TWO_OVER_PI (0x1.45f306dc9c883p-1)
 #define HALF_PI_REST (-0x1.f1976b7ed8fbcp-110)
-#define CBRT_HALF (0x1.965fea53d6e3dp-1)
+#define LOG2_10 (0x1.a934f0979a371p+1)
 #define HALF_PI ((pair){0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54})
 #define LN_2 ((pair){0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56})
 #define LN_10 ((pair){0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53})
@@ -13,10 +13,13 @@
 #define LOG10_E ((pair){0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57})
 #define LOG10_2 ((pair){0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59})
 #define THIRD ((pair){0x1.5555555555555p-2, 0x1.5555555555555p-56})
-#define TWO_OVER_SQRT_PI ((pair){0x1.20dd750429b6dp+0, 0x1.1ae3a914fed8p-56})
 #define LGAMMA_LINEAR ((pair){0x1.b0ee6072093cep-2, 0x1.6cb90701fbfabp-58})
 #define LGAMMA_QUADRATIC ((pair){0x1.4a34cc4a60fa6p-2, 0x1.1873d8912200cp-56})
 #define STIRLING_OFFSET ((pair){0x1.acfe390c97d69p-2, 0x1.3494bc9001442p-56})
+
+// Both parts of these are positive, and any exponent times the high part is exact.
+#define SHORT_LN_2 ((pair){0x1.62e42fefa38p-1, 0x1.ef35793c7673p-45})
+#define SHORT_LOG10_2 ((pair){0x1.34413509f7p-2, 0x1.3fde623e2566bp-43})
 
 /// The binary digits of 2/pi; the point follows the first word.
 static const word TWO_OVER_PI_WORDS[] = {
@@ -88,13 +91,36 @@ static inline INLINE real expm1_tail(real x) {
     return fused(sum, x, 0x1.5555555555559p-3);
 }
 
-/// 1 / (1 + x/2) = p(x).
-/// For x from -0.293 to 0.4143; the result is off by 2^-13.1.
-static inline INLINE real reciprocal_estimate(real x) {
-    real sum = -0x1.d40cebb2a2e4ep-4;
-    sum = fused(sum, x, 0x1.066bc975af629p-2);
-    sum = fused(sum, x, -0x1.0065535b7e92cp-1);
-    return fused(sum, x, 0x1.fff4b451b2033p-1);
+/// sinh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.1203; the result is off by 2^-61.7.
+static inline INLINE real sinh_tail(real x) {
+    real sum = 0x1.af5f59173eaf3p-26;
+    sum = fused(sum, x, 0x1.71ddf7f9dc415p-19);
+    sum = fused(sum, x, 0x1.a01a01b00a09fp-13);
+    sum = fused(sum, x, 0x1.111111110f64bp-7);
+    return fused(sum, x, 0x1.5555555555559p-3);
+}
+
+/// cosh(r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.1203; the result is off by 2^-70.0.
+static inline INLINE real cosh_tail(real x) {
+    real sum = 0x1.1f8bbf3ec0ba4p-29;
+    sum = fused(sum, x, 0x1.27e4cc224fd5ep-22);
+    sum = fused(sum, x, 0x1.a01a01ad78693p-16);
+    sum = fused(sum, x, 0x1.6c16c16c15009p-10);
+    sum = fused(sum, x, 0x1.5555555555558p-5);
+    return fused(sum, x, 0x1p-1);
+}
+
+/// tanh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.0301; the result is off by 2^-57.7.
+static inline INLINE real tanh_tail(real x) {
+    real sum = 0x1.c37a2550106ccp-9;
+    sum = fused(sum, x, -0x1.223c41938a0b1p-7);
+    sum = fused(sum, x, 0x1.664ec91580205p-6);
+    sum = fused(sum, x, -0x1.ba1ba115742c8p-5);
+    sum = fused(sum, x, 0x1.11111110e019fp-3);
+    return fused(sum, x, -0x1.55555555554bap-2);
 }
 
 /// 2 atanh(r/2) = r + r^3 p(x), where x = r^2.
@@ -107,6 +133,37 @@ static inline INLINE real log_tail(real x) {
     sum = fused(sum, x, 0x1.24924941e24ffp-9);
     sum = fused(sum, x, 0x1.999999997ff18p-7);
     return fused(sum, x, 0x1.5555555555592p-4);
+}
+
+/// 1 / (1 + x/2) = p(x).
+/// For x from -0.293 to 0.4143; the result is off by 2^-13.1.
+static inline INLINE real reciprocal_estimate(real x) {
+    real sum = -0x1.d40cebb2a2e4ep-4;
+    sum = fused(sum, x, 0x1.066bc975af629p-2);
+    sum = fused(sum, x, -0x1.0065535b7e92cp-1);
+    return fused(sum, x, 0x1.fff4b451b2033p-1);
+}
+
+/// 1 / (1 + x) = 1 + x p(x).
+/// For x from -0.293 to 0.4143; the result is off by 2^-6.6.
+static inline INLINE real log_slope_tail(real x) {
+    real sum = -0x1.d40fafe89aaeep-1;
+    sum = fused(sum, x, 0x1.14a5935fbcc18p+0);
+    return fused(sum, x, -0x1.0147fdc5ac2aap+0);
+}
+
+/// atanh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.08; the result is off by 2^-59.2.
+static inline INLINE real atanh_tail(real x) {
+    real sum = 0x1.38687e10d9ccp-4;
+    sum = fused(sum, x, 0x1.bedb6d4b8482ap-5);
+    sum = fused(sum, x, 0x1.12c1aabbf9183p-4);
+    sum = fused(sum, x, 0x1.3afae39324c61p-4);
+    sum = fused(sum, x, 0x1.745df5f78894fp-4);
+    sum = fused(sum, x, 0x1.c71c6d1492abbp-4);
+    sum = fused(sum, x, 0x1.2492492bb9df3p-3);
+    sum = fused(sum, x, 0x1.999999998ef03p-3);
+    return fused(sum, x, 0x1.5555555555581p-2);
 }
 
 /// 2 atanh(r/2) = r + r^3/12 + r^5 p(x), where x = r^2.
@@ -144,23 +201,42 @@ static inline INLINE real cos_tail(real x) {
     return fused(sum, x, 0x1.555555555554bp-5);
 }
 
-/// tan(r) = r + r^3/3 + r^5 p(x), where x = r^2.
-/// For x from 0 to 0.617; the result is off by 2^-59.8.
-static inline INLINE real tan_tail(real x) {
-    real sum = 0x1.3e7afd44d9d31p-17;
-    sum = fused(sum, x, -0x1.7f2ab465136b6p-16);
-    sum = fused(sum, x, 0x1.7ea73d8d458ddp-15);
-    sum = fused(sum, x, -0x1.6e8ce87e2a4f4p-16);
-    sum = fused(sum, x, 0x1.0cbfd5c37b185p-14);
-    sum = fused(sum, x, 0x1.662314b6735c2p-14);
-    sum = fused(sum, x, 0x1.fd96789bea682p-13);
-    sum = fused(sum, x, 0x1.34dad00e1f3cfp-11);
-    sum = fused(sum, x, 0x1.7dae3902a7646p-10);
-    sum = fused(sum, x, 0x1.d6d329ab2342ep-9);
-    sum = fused(sum, x, 0x1.226e38be060d7p-7);
-    sum = fused(sum, x, 0x1.664f486d0ed9ap-6);
-    sum = fused(sum, x, 0x1.ba1ba1ba67b1dp-5);
-    return fused(sum, x, 0x1.1111111110dcp-3);
+/// r cot(r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.617; the result is off by 2^-57.2.
+static inline INLINE real cot_tail(real x) {
+    real sum = -0x1.aa56a481ef6abp-29;
+    sum = fused(sum, x, -0x1.69478539285f6p-26);
+    sum = fused(sum, x, -0x1.d8c234327d0e8p-23);
+    sum = fused(sum, x, -0x1.2272cde2fbf46p-19);
+    sum = fused(sum, x, -0x1.66a9694d8db92p-16);
+    sum = fused(sum, x, -0x1.bbd776c246fb1p-13);
+    sum = fused(sum, x, -0x1.1566abc3b5bdfp-9);
+    sum = fused(sum, x, -0x1.6c16c16c116a9p-6);
+    return fused(sum, x, -0x1.555555555556bp-2);
+}
+
+/// sin(pi r) = r (2 HALF_PI.high + p(x)), where x = r^2.
+/// For x from 0 to 0.0625; the result is off by 2^-58.0.
+static inline INLINE real sinpi_tail(real x) {
+    real sum = 0x1.e3f0ea7d3f2c8p-12;
+    sum = fused(sum, x, -0x1.e3006a25eb21ap-8);
+    sum = fused(sum, x, 0x1.50782fd1f52f9p-4);
+    sum = fused(sum, x, -0x1.32d2cce2ddc1dp-1);
+    sum = fused(sum, x, 0x1.466bc67758789p+1);
+    sum = fused(sum, x, -0x1.4abbce625be41p+2);
+    return fused(sum, x, 0x1.02644a0767dacp-53);
+}
+
+/// cos(pi r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.0625; the result is off by 2^-61.2.
+static inline INLINE real cospi_tail(real x) {
+    real sum = -0x1.b15c6db5276d2p-14;
+    sum = fused(sum, x, 0x1.f9c877f6c861ep-10);
+    sum = fused(sum, x, -0x1.a6d1e6f919cb7p-6);
+    sum = fused(sum, x, 0x1.e1f5067b5418dp-3);
+    sum = fused(sum, x, -0x1.55d3c7e3c301ap+0);
+    sum = fused(sum, x, 0x1.03c1f081b5a66p+2);
+    return fused(sum, x, -0x1.3bd3cc9be45dep+2);
 }
 
 /// asin(r) = r + r^3 p(x), where x = r^2.
@@ -198,55 +274,122 @@ static inline INLINE real atan_tail(real x) {
     return fused(sum, x, -0x1.5555555555516p-2);
 }
 
-/// x^(-1/3) = p(x).
-/// For x from 1 to 2; the result is off by 2^-17.4.
-static inline INLINE real inverse_cbrt_estimate(real x) {
-    real sum = -0x1.16cec86d3d806p-6;
-    sum = fused(sum, x, 0x1.3f9ac57d68d8dp-3);
-    sum = fused(sum, x, -0x1.3216b9715f063p-1);
-    sum = fused(sum, x, 0x1.3e649d71767a5p+0);
-    sum = fused(sum, x, -0x1.90e44f4da6db3p+0);
-    return fused(sum, x, 0x1.c7f290844ccddp+0);
+/// (1 + x)^(-1/2) = p(x).
+/// For x from -0.001 to 0.19; the result is off by 2^-18.9.
+static inline INLINE real rsqrt_correction(real x) {
+    real sum = -0x1.d60466be0ccf8p-3;
+    sum = fused(sum, x, 0x1.76bcf1299f761p-2);
+    sum = fused(sum, x, -0x1.ffab271eba2a4p-2);
+    return fused(sum, x, 0x1.ffffc816c2bd4p-1);
 }
 
-/// erf(r) = 2r/sqrt(pi) + r^3 p(x), where x = r^2.
-/// For x from 0 to 0.25; the result is off by 2^-57.7.
+/// (1 + x)^(-1/3) = p(x).
+/// For x from -0.001 to 0.27; the result is off by 2^-18.0.
+static inline INLINE real cbrt_correction(real x) {
+    real sum = -0x1.d731ee57d0f6cp-4;
+    sum = fused(sum, x, 0x1.b5433dcfdbe0cp-3);
+    sum = fused(sum, x, -0x1.54e26ac28ef7fp-2);
+    return fused(sum, x, 0x1.ffff9204b6b29p-1);
+}
+
+/// erf(r) = r + r p(x), where x = r^2.
+/// For x from 0 to 0.765625; the result is off by 2^-56.3.
 static inline INLINE real erf_tail(real x) {
-    real sum = 0x1.8b92cd6a74ce5p-20;
-    sum = fused(sum, x, -0x1.f22e79f776784p-17);
-    sum = fused(sum, x, 0x1.f98e3b86e7fc8p-14);
-    sum = fused(sum, x, -0x1.c02d5370b0951p-11);
-    sum = fused(sum, x, 0x1.565bcc0a18231p-8);
-    sum = fused(sum, x, -0x1.b82ce30f7f0cdp-6);
-    sum = fused(sum, x, 0x1.ce2f21a03e598p-4);
-    return fused(sum, x, -0x1.812746b0379c4p-2);
+    real sum = -0x1.f1165cdb9ca0fp-31;
+    sum = fused(sum, x, 0x1.eaf9024e7a856p-27);
+    sum = fused(sum, x, -0x1.5e7f5b3fb63f1p-23);
+    sum = fused(sum, x, 0x1.b9d92bf6159b9p-20);
+    sum = fused(sum, x, -0x1.f4d2311ff5182p-17);
+    sum = fused(sum, x, 0x1.f9a32e04a373ep-14);
+    sum = fused(sum, x, -0x1.c02db481cd873p-11);
+    sum = fused(sum, x, 0x1.565bcd1299a13p-8);
+    sum = fused(sum, x, -0x1.b82ce312ae34ap-6);
+    sum = fused(sum, x, 0x1.ce2f21a0436e8p-4);
+    sum = fused(sum, x, -0x1.812746b0379fep-2);
+    return fused(sum, x, 0x1.06eba8214db69p-3);
 }
 
-/// (1 + 2r) e^(r^2) erfc(r) = 1 + p(x), where x = (r - 3) / (r + 3).
-/// For x from -0.715 to 0.805; the result is off by 2^-56.1.
+/// erf(1 + x) = 1 - p(x)^2.
+/// For x from -0.125 to 5; the result is off by 2^-55.8.
+static inline INLINE real erfc_root(real x) {
+    real sum = 0x1.9d6ffd875a889p-53;
+    sum = fused(sum, x, -0x1.75d56196fcc13p-47);
+    sum = fused(sum, x, 0x1.37f474af9ed04p-42);
+    sum = fused(sum, x, -0x1.3d4965e564b66p-38);
+    sum = fused(sum, x, 0x1.b503b5d5d9718p-35);
+    sum = fused(sum, x, -0x1.ab9a4b44dad14p-32);
+    sum = fused(sum, x, 0x1.2eeb1c0e6e483p-29);
+    sum = fused(sum, x, -0x1.371def000af17p-27);
+    sum = fused(sum, x, 0x1.cedacabbff7d6p-26);
+    sum = fused(sum, x, -0x1.08041a57be5cep-24);
+    sum = fused(sum, x, 0x1.25f442207fe0dp-23);
+    sum = fused(sum, x, -0x1.64811ae6b1ebdp-22);
+    sum = fused(sum, x, 0x1.89fd529b1776cp-22);
+    sum = fused(sum, x, 0x1.7e0ab645c67d4p-20);
+    sum = fused(sum, x, -0x1.757e6750c06d8p-19);
+    sum = fused(sum, x, -0x1.57780f0bc5356p-16);
+    sum = fused(sum, x, 0x1.f86433ffe27dp-15);
+    sum = fused(sum, x, 0x1.653e2170ca3fcp-13);
+    sum = fused(sum, x, -0x1.ac8e9d98113e7p-11);
+    sum = fused(sum, x, -0x1.7c4d7e189919p-11);
+    sum = fused(sum, x, 0x1.f4182beed8e7ap-8);
+    sum = fused(sum, x, -0x1.3d6a610b52a57p-9);
+    sum = fused(sum, x, -0x1.83de126fdbbe3p-5);
+    sum = fused(sum, x, 0x1.efb7b0bbdb5a5p-5);
+    sum = fused(sum, x, 0x1.6cacc074f2b6fp-3);
+    sum = fused(sum, x, -0x1.0bf098a417dc8p-1);
+    return fused(sum, x, 0x1.9620d66f585ccp-2);
+}
+
+/// erfc(r) = e^(-r^2) / (1 + r (3/2 + p(x))), where x = (r - 3) / (r + 3).
+/// For x from -1 to 0.805; the result is off by 2^-58.3.
 static inline INLINE real erfc_tail(real x) {
-    real sum = -0x1.01dfd70448e73p-26;
-    sum = fused(sum, x, 0x1.85dbe9d8da3b2p-26);
-    sum = fused(sum, x, 0x1.db501852b142ap-24);
-    sum = fused(sum, x, -0x1.042649b308162p-23);
-    sum = fused(sum, x, -0x1.5176d62468bf4p-21);
-    sum = fused(sum, x, 0x1.71acf7d35879ep-22);
-    sum = fused(sum, x, 0x1.d32e37810114fp-19);
-    sum = fused(sum, x, -0x1.8630f64e0fc61p-21);
-    sum = fused(sum, x, -0x1.514a45074b3e2p-16);
-    sum = fused(sum, x, 0x1.4c148b1d609f8p-18);
-    sum = fused(sum, x, 0x1.065ab124906b9p-13);
-    sum = fused(sum, x, -0x1.b9124f17ffd35p-14);
-    sum = fused(sum, x, -0x1.98db55eccb223p-11);
-    sum = fused(sum, x, 0x1.ef1bdd195a399p-10);
-    sum = fused(sum, x, 0x1.4b884e61ac21ep-9);
-    sum = fused(sum, x, -0x1.8574c40bbce09p-6);
-    sum = fused(sum, x, 0x1.17ca2877e4b84p-4);
-    sum = fused(sum, x, -0x1.e88b803a48e58p-4);
-    sum = fused(sum, x, 0x1.098366a5b4918p-3);
-    sum = fused(sum, x, -0x1.85a15c58aa661p-5);
-    sum = fused(sum, x, -0x1.15c084bb9e8f7p-3);
-    return fused(sum, x, 0x1.03148b5f9261dp-2);
+    real sum = 0x1.6d6b6ba92b9e7p-26;
+    sum = fused(sum, x, 0x1.28570de5e2c67p-26);
+    sum = fused(sum, x, -0x1.76760e4700733p-23);
+    sum = fused(sum, x, -0x1.03616c4bda507p-24);
+    sum = fused(sum, x, 0x1.b4c2e6921f705p-21);
+    sum = fused(sum, x, -0x1.0411f8c4441dep-22);
+    sum = fused(sum, x, -0x1.784cd3b5342bbp-19);
+    sum = fused(sum, x, 0x1.a355ef86ab1fp-19);
+    sum = fused(sum, x, 0x1.e38d61d850a1cp-18);
+    sum = fused(sum, x, -0x1.1f217186882dp-16);
+    sum = fused(sum, x, -0x1.54e0ec3321452p-17);
+    sum = fused(sum, x, 0x1.17eb7d8689a67p-14);
+    sum = fused(sum, x, -0x1.8520d215361ffp-16);
+    sum = fused(sum, x, -0x1.a0a1d3685b228p-13);
+    sum = fused(sum, x, 0x1.06fe788908942p-12);
+    sum = fused(sum, x, 0x1.a872dea88decp-12);
+    sum = fused(sum, x, -0x1.359abedc37de5p-10);
+    sum = fused(sum, x, -0x1.92d16cf728e0ep-14);
+    sum = fused(sum, x, 0x1.fa4660af07a64p-9);
+    sum = fused(sum, x, -0x1.0d051630793bcp-8);
+    sum = fused(sum, x, -0x1.fef6a9d6ecd1ap-8);
+    sum = fused(sum, x, 0x1.9cfbd03cb5535p-6);
+    sum = fused(sum, x, -0x1.2ec6a76d0ffc2p-7);
+    sum = fused(sum, x, -0x1.985ebc57f316bp-4);
+    sum = fused(sum, x, 0x1.583cf0fca2e6bp-2);
+    return fused(sum, x, 0x1.d8b668ce2834ep-6);
+}
+
+/// 1 / gamma(2 + x) = 1 - LGAMMA_LINEAR.high x + x p(x).
+/// For x from -0.5 to 0.5; the result is off by 2^-60.3.
+static inline INLINE real reciprocal_gamma_tail(real x) {
+    real sum = 0x1.b1eba7e887fe1p-28;
+    sum = fused(sum, x, -0x1.85cb547861e42p-30);
+    sum = fused(sum, x, -0x1.b93a611d4525dp-23);
+    sum = fused(sum, x, 0x1.676fe5f279474p-20);
+    sum = fused(sum, x, -0x1.5b7d8a484a7dap-19);
+    sum = fused(sum, x, -0x1.265f58fad647p-16);
+    sum = fused(sum, x, 0x1.315655be96546p-13);
+    sum = fused(sum, x, -0x1.7a5da915b9c87p-12);
+    sum = fused(sum, x, -0x1.a5b350a93a25dp-11);
+    sum = fused(sum, x, 0x1.06e8179dfd8fdp-7);
+    sum = fused(sum, x, -0x1.211985117454p-6);
+    sum = fused(sum, x, -0x1.92449b66f1192p-6);
+    sum = fused(sum, x, 0x1.875ac578224fcp-3);
+    sum = fused(sum, x, -0x1.dd603fb6ac123p-3);
+    return fused(sum, x, -0x1.88178fc327d8cp-59);
 }
 
 /// lgamma(2 + x) = LGAMMA_LINEAR x + LGAMMA_QUADRATIC x^2 + x^3 p(x).
@@ -272,13 +415,15 @@ static inline INLINE real lgamma_tail(real x) {
 }
 
 /// lgamma(r) = (r - 1/2) log(r) - r + log(2 pi)/2 + p(x)/r, where x = 1/r^2.
-/// For x from 0 to 0.015625; the result is off by 2^-64.5.
+/// For x from 0 to 0.0494; the result is off by 2^-61.2.
 static inline INLINE real stirling_tail(real x) {
-    real sum = 0x1.46b07b44818bcp-8;
-    sum = fused(sum, x, -0x1.ee784ec8b8c5p-10);
-    sum = fused(sum, x, 0x1.b9215304b0dfdp-11);
-    sum = fused(sum, x, -0x1.38133307936dcp-11);
-    sum = fused(sum, x, 0x1.a01a015edb18p-11);
-    sum = fused(sum, x, -0x1.6c16c16c10b13p-9);
-    return fused(sum, x, 0x1.5555555555555p-4);
+    real sum = 0x1.746d788295343p-5;
+    sum = fused(sum, x, -0x1.4d02cf6d3528ap-6);
+    sum = fused(sum, x, 0x1.88de1984fd19cp-8);
+    sum = fused(sum, x, -0x1.f3857d0ac954bp-10);
+    sum = fused(sum, x, 0x1.b934ae459dd11p-11);
+    sum = fused(sum, x, -0x1.38132fe223427p-11);
+    sum = fused(sum, x, 0x1.a01a012397afp-11);
+    sum = fused(sum, x, -0x1.6c16c16c00ca3p-9);
+    return fused(sum, x, 0x1.5555555555553p-4);
 }

@@ -5,7 +5,7 @@
 
 #define TWO_OVER_PI (0x1.45f306p-1f)
 #define HALF_PI_REST (-0x1.ee59dap-50f)
-#define CBRT_HALF (0x1.965feap-1f)
+#define LOG2_10 (0x1.a934fp+1f)
 #define HALF_PI ((pair){0x1.921fb6p+0f, -0x1.777a5cp-25f})
 #define LN_2 ((pair){0x1.62e43p-1f, -0x1.05c61p-29f})
 #define LN_10 ((pair){0x1.26bb1cp+1f, -0x1.12aabap-25f})
@@ -13,10 +13,13 @@
 #define LOG10_E ((pair){0x1.bcb7b2p-2f, -0x1.5b235ep-27f})
 #define LOG10_2 ((pair){0x1.344136p-2f, -0x1.ec10cp-27f})
 #define THIRD ((pair){0x1.555556p-2f, -0x1.555556p-27f})
-#define TWO_OVER_SQRT_PI ((pair){0x1.20dd76p+0f, -0x1.f7ac92p-25f})
 #define LGAMMA_LINEAR ((pair){0x1.b0ee6p-2f, 0x1.c824f4p-28f})
 #define LGAMMA_QUADRATIC ((pair){0x1.4a34ccp-2f, 0x1.2983eap-28f})
 #define STIRLING_OFFSET ((pair){0x1.acfe3ap-2f, -0x1.e6d052p-27f})
+
+// Both parts of these are positive, and any exponent times the high part is exact.
+#define SHORT_LN_2 ((pair){0x1.62e4p-1f, 0x1.7f7d1cp-20f})
+#define SHORT_LOG10_2 ((pair){0x1.344p-2f, 0x1.3509f8p-18f})
 
 /// The binary digits of 2/pi; the point follows the first word.
 static const word TWO_OVER_PI_WORDS[] = {
@@ -61,6 +64,30 @@ static inline INLINE real expm1_tail(real x) {
     return fused(sum, x, 0x1.555554p-3f);
 }
 
+/// sinh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.1203; the result is off by 2^-34.1.
+static inline INLINE real sinh_tail(real x) {
+    real sum = 0x1.a293b6p-13f;
+    sum = fused(sum, x, 0x1.110fep-7f);
+    return fused(sum, x, 0x1.555556p-3f);
+}
+
+/// cosh(r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.1203; the result is off by 2^-33.2.
+static inline INLINE real cosh_tail(real x) {
+    real sum = 0x1.6d515ep-10f;
+    sum = fused(sum, x, 0x1.5554e4p-5f);
+    return fused(sum, x, 0x1p-1f);
+}
+
+/// tanh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.0301; the result is off by 2^-32.5.
+static inline INLINE real tanh_tail(real x) {
+    real sum = -0x1.afe01ep-5f;
+    sum = fused(sum, x, 0x1.1105ap-3f);
+    return fused(sum, x, -0x1.55554ep-2f);
+}
+
 /// log(1 + x) = x + x^2 p(x).
 /// For x from -0.293 to 0.4143; the result is off by 2^-27.8.
 static inline INLINE real log1p_tail(real x) {
@@ -75,6 +102,20 @@ static inline INLINE real log1p_tail(real x) {
     return fused(sum, x, -0x1.fffff8p-2f);
 }
 
+/// log(1 + x) = x - x^2/2 + x^3 p(x).
+/// For x from -0.293 to 0.4143; the result is off by 2^-30.3.
+static inline INLINE real log1p_cubic_tail(real x) {
+    real sum = 0x1.13cffcp-4f;
+    sum = fused(sum, x, -0x1.ddaaacp-4f);
+    sum = fused(sum, x, 0x1.e6df36p-4f);
+    sum = fused(sum, x, -0x1.fc3c16p-4f);
+    sum = fused(sum, x, 0x1.233abap-3f);
+    sum = fused(sum, x, -0x1.555b94p-3f);
+    sum = fused(sum, x, 0x1.99a47ap-3f);
+    sum = fused(sum, x, -0x1.000008p-2f);
+    return fused(sum, x, 0x1.555548p-2f);
+}
+
 /// 1 / (1 + x/2) = p(x).
 /// For x from -0.293 to 0.4143; the result is off by 2^-6.1.
 static inline INLINE real reciprocal_estimate(real x) {
@@ -82,12 +123,21 @@ static inline INLINE real reciprocal_estimate(real x) {
     return fused(sum, x, 0x1.0399d6p+0f);
 }
 
-/// 2 atanh(r/2) = r + r^3 p(x), where x = r^2.
-/// For x from 0 to 0.1178; the result is off by 2^-30.2.
-static inline INLINE real log_tail(real x) {
-    real sum = 0x1.31e0ap-9f;
-    sum = fused(sum, x, 0x1.995ed6p-7f);
-    return fused(sum, x, 0x1.55557ap-4f);
+/// 1 / (1 + x) = 1 + x p(x).
+/// For x from -0.293 to 0.4143; the result is off by 2^-6.6.
+static inline INLINE real log_slope_tail(real x) {
+    real sum = -0x1.d40faep-1f;
+    sum = fused(sum, x, 0x1.14a594p+0f);
+    return fused(sum, x, -0x1.0147fep+0f);
+}
+
+/// atanh(r) = r + r^3 p(x), where x = r^2.
+/// For x from 0 to 0.08; the result is off by 2^-30.2.
+static inline INLINE real atanh_tail(real x) {
+    real sum = 0x1.0c5cd4p-3f;
+    sum = fused(sum, x, 0x1.21b708p-3f);
+    sum = fused(sum, x, 0x1.99ad7p-3f);
+    return fused(sum, x, 0x1.55554p-2f);
 }
 
 /// 2 atanh(r/2) = r + r^3/12 + r^5 p(x), where x = r^2.
@@ -114,15 +164,32 @@ static inline INLINE real cos_tail(real x) {
     return fused(sum, x, 0x1.55554ap-5f);
 }
 
-/// tan(r) = r + r^3/3 + r^5 p(x), where x = r^2.
-/// For x from 0 to 0.626; the result is off by 2^-28.9.
-static inline INLINE real tan_tail(real x) {
-    real sum = 0x1.16520ap-8f;
-    sum = fused(sum, x, 0x1.a78e4ap-12f);
-    sum = fused(sum, x, 0x1.593d56p-7f);
-    sum = fused(sum, x, 0x1.5f0414p-6f);
-    sum = fused(sum, x, 0x1.ba933p-5f);
-    return fused(sum, x, 0x1.110fa8p-3f);
+/// r cot(r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.626; the result is off by 2^-32.5.
+static inline INLINE real cot_tail(real x) {
+    real sum = -0x1.b657c4p-16f;
+    sum = fused(sum, x, -0x1.b44afp-13f);
+    sum = fused(sum, x, -0x1.159026p-9f);
+    sum = fused(sum, x, -0x1.6c15f6p-6f);
+    return fused(sum, x, -0x1.555556p-2f);
+}
+
+/// sin(pi r) = r (2 HALF_PI.high + p(x)), where x = r^2.
+/// For x from 0 to 0.0625; the result is off by 2^-28.1.
+static inline INLINE real sinpi_tail(real x) {
+    real sum = -0x1.2da1e2p-1f;
+    sum = fused(sum, x, 0x1.465eecp+1f);
+    sum = fused(sum, x, -0x1.4abbbap+2f);
+    return fused(sum, x, -0x1.a32be4p-24f);
+}
+
+/// cos(pi r) = 1 + x p(x), where x = r^2.
+/// For x from 0 to 0.0625; the result is off by 2^-30.9.
+static inline INLINE real cospi_tail(real x) {
+    real sum = 0x1.d62278p-3f;
+    sum = fused(sum, x, -0x1.55b68cp+0f);
+    sum = fused(sum, x, 0x1.03c1b6p+2f);
+    return fused(sum, x, -0x1.3bd3ccp+2f);
 }
 
 /// asin(r) = r + r^3 p(x), where x = r^2.
@@ -147,40 +214,80 @@ static inline INLINE real atan_tail(real x) {
     return fused(sum, x, -0x1.555552p-2f);
 }
 
-/// x^(-1/3) = p(x).
-/// For x from 1 to 2; the result is off by 2^-17.4.
-static inline INLINE real inverse_cbrt_estimate(real x) {
-    real sum = -0x1.16cec6p-6f;
-    sum = fused(sum, x, 0x1.3f9ac4p-3f);
-    sum = fused(sum, x, -0x1.3216b8p-1f);
-    sum = fused(sum, x, 0x1.3e649cp+0f);
-    sum = fused(sum, x, -0x1.90e44ep+0f);
-    return fused(sum, x, 0x1.c7f29p+0f);
+/// (1 + x)^(-1/2) = p(x).
+/// For x from -0.001 to 0.19; the result is off by 2^-14.2.
+static inline INLINE real rsqrt_correction(real x) {
+    real sum = 0x1.340cf8p-2f;
+    sum = fused(sum, x, -0x1.faf7d8p-2f);
+    return fused(sum, x, 0x1.fff9cep-1f);
 }
 
-/// erf(r) = 2r/sqrt(pi) + r^3 p(x), where x = r^2.
-/// For x from 0 to 0.25; the result is off by 2^-29.3.
+/// (1 + x)^(-1/3) = p(x).
+/// For x from -0.001 to 0.27; the result is off by 2^-18.0.
+static inline INLINE real cbrt_correction(real x) {
+    real sum = -0x1.d731c8p-4f;
+    sum = fused(sum, x, 0x1.b54334p-3f);
+    sum = fused(sum, x, -0x1.54e26ap-2f);
+    return fused(sum, x, 0x1.ffff92p-1f);
+}
+
+/// erf(r) = r + r p(x), where x = r^2.
+/// For x from 0 to 0.765625; the result is off by 2^-30.1.
 static inline INLINE real erf_tail(real x) {
-    real sum = 0x1.35f95cp-8f;
-    sum = fused(sum, x, -0x1.b67f92p-6f);
-    sum = fused(sum, x, 0x1.ce2644p-4f);
-    return fused(sum, x, -0x1.812738p-2f);
+    real sum = 0x1.6c8874p-14f;
+    sum = fused(sum, x, -0x1.aea3b4p-11f);
+    sum = fused(sum, x, 0x1.553c56p-8f);
+    sum = fused(sum, x, -0x1.b81962p-6f);
+    sum = fused(sum, x, 0x1.ce2e76p-4f);
+    sum = fused(sum, x, -0x1.812744p-2f);
+    return fused(sum, x, 0x1.06eba8p-3f);
 }
 
-/// (1 + 2r) e^(r^2) erfc(r) = 1 + p(x), where x = (r - 3) / (r + 3).
-/// For x from -0.715 to 0.55; the result is off by 2^-26.7.
+/// erf(1 + x) = 1 - p(x)^2.
+/// For x from -0.125 to 3; the result is off by 2^-27.5.
+static inline INLINE real erfc_root(real x) {
+    real sum = 0x1.b2d1a4p-18f;
+    sum = fused(sum, x, -0x1.9b70fap-14f);
+    sum = fused(sum, x, 0x1.2f60fep-11f);
+    sum = fused(sum, x, -0x1.775d48p-10f);
+    sum = fused(sum, x, -0x1.4d29d6p-13f);
+    sum = fused(sum, x, 0x1.dfd762p-8f);
+    sum = fused(sum, x, -0x1.324a9ap-9f);
+    sum = fused(sum, x, -0x1.83e42cp-5f);
+    sum = fused(sum, x, 0x1.efafb2p-5f);
+    sum = fused(sum, x, 0x1.6cad12p-3f);
+    sum = fused(sum, x, -0x1.0bf098p-1f);
+    return fused(sum, x, 0x1.9620d6p-2f);
+}
+
+/// erfc(r) = e^(-r^2) / (1 + r (3/2 + p(x))), where x = (r - 3) / (r + 3).
+/// For x from -1 to 0.55; the result is off by 2^-30.2.
 static inline INLINE real erfc_tail(real x) {
-    real sum = -0x1.aa06dp-13f;
-    sum = fused(sum, x, -0x1.6428dp-11f);
-    sum = fused(sum, x, 0x1.04e96ap-9f);
-    sum = fused(sum, x, 0x1.4781c6p-9f);
-    sum = fused(sum, x, -0x1.8616b6p-6f);
-    sum = fused(sum, x, 0x1.17ce82p-4f);
-    sum = fused(sum, x, -0x1.e884a8p-4f);
-    sum = fused(sum, x, 0x1.098346p-3f);
-    sum = fused(sum, x, -0x1.85a254p-5f);
-    sum = fused(sum, x, -0x1.15c084p-3f);
-    return fused(sum, x, 0x1.03148cp-2f);
+    real sum = 0x1.085732p-12f;
+    sum = fused(sum, x, 0x1.6aadap-13f);
+    sum = fused(sum, x, -0x1.433272p-10f);
+    sum = fused(sum, x, 0x1.11bf9ap-16f);
+    sum = fused(sum, x, 0x1.fe901p-9f);
+    sum = fused(sum, x, -0x1.0eb334p-8f);
+    sum = fused(sum, x, -0x1.ff70c2p-8f);
+    sum = fused(sum, x, 0x1.9d075cp-6f);
+    sum = fused(sum, x, -0x1.2ec17cp-7f);
+    sum = fused(sum, x, -0x1.985edcp-4f);
+    sum = fused(sum, x, 0x1.583cfp-2f);
+    return fused(sum, x, 0x1.d8b66ap-6f);
+}
+
+/// 1 / gamma(2 + x) = 1 - LGAMMA_LINEAR.high x + x p(x).
+/// For x from -0.5 to 0.5; the result is off by 2^-29.6.
+static inline INLINE real reciprocal_gamma_tail(real x) {
+    real sum = -0x1.7e12bcp-12f;
+    sum = fused(sum, x, -0x1.7b3cfep-11f);
+    sum = fused(sum, x, 0x1.06de1cp-7f);
+    sum = fused(sum, x, -0x1.2158a6p-6f);
+    sum = fused(sum, x, -0x1.924342p-6f);
+    sum = fused(sum, x, 0x1.875b5p-3f);
+    sum = fused(sum, x, -0x1.dd6042p-3f);
+    return fused(sum, x, -0x1.b684dep-26f);
 }
 
 /// lgamma(2 + x) = LGAMMA_LINEAR x + LGAMMA_QUADRATIC x^2 + x^3 p(x).
@@ -197,9 +304,9 @@ static inline INLINE real lgamma_tail(real x) {
 }
 
 /// lgamma(r) = (r - 1/2) log(r) - r + log(2 pi)/2 + p(x)/r, where x = 1/r^2.
-/// For x from 0 to 0.015625; the result is off by 2^-33.7.
+/// For x from 0 to 0.0494; the result is off by 2^-31.9.
 static inline INLINE real stirling_tail(real x) {
-    real sum = 0x1.a53152p-11f;
-    sum = fused(sum, x, -0x1.6c256p-9f);
-    return fused(sum, x, 0x1.555556p-4f);
+    real sum = 0x1.88430ap-11f;
+    sum = fused(sum, x, -0x1.6bf4e8p-9f);
+    return fused(sum, x, 0x1.555554p-4f);
 }

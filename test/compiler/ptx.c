@@ -40,6 +40,31 @@ START_TEST(an_ordered_atomic_has_its_fences) {
     assert_lacks(ptx, ".sys");
 }
 
+START_TEST(fast_math_chooses_the_hardware) {
+    const char *source = PRELUDE "GPU_KERNEL void k(float *p) { p[0] = tanhf(p[0]); p[1] = __builtin_log2f(p[1]);\n"
+                                 "sincosf(p[2], p + 2, p + 3); }";
+    const char *fast = ptx_of(source, "-ffast-math"), *contracted = ptx_of(source, "-ffp-contract=fast");
+    const char *declined = COMPILE("--emit=ptx", "-ffast-math", "-fno-approx-func", "k.c", "-o", "-");
+    const char *const instructions[] = {"tanh.approx", "lg2.approx", "sin.approx", "cos.approx"};
+    for (size_t i = 0; i < sizeof instructions / sizeof *instructions; i++) {
+        assert_contains(fast, instructions[i]);
+        assert_lacks(contracted, instructions[i]);
+        assert_lacks(declined, instructions[i]);
+    }
+    assert_lacks(COMPILE("--emit=ptx", "-ffast-math", "--cuda-arch=sm_70", "k.c", "-o", "-"), "tanh.approx");
+    assert_lacks(ptx_of("#include <gpu.h>\nfloat sinf(float x) { return x; }\n"
+                        "GPU_KERNEL void k(float *p) { p[0] = sinf(p[1]); }",
+                        "-ffast-math"),
+                 "sin.approx");
+}
+
+START_TEST(doubles_of_many_digits_come_from_constant_memory) {
+    const char *ptx = ptx_of(PRELUDE "GPU_KERNEL void k(double *p) { p[0] = p[0] * 0.1 + 1.5; }", "-O2");
+    assert_contains(ptx, "ld.const.b64");
+    assert_lacks(ptx, "0d3FB999999999999A");
+    assert_contains(ptx, "0d3FF8000000000000");
+}
+
 START_TEST(nothing_is_fused_unless_asked) {
     const char *source =
         PRELUDE "GPU_KERNEL void k(float *p) { p[0] = p[1] * p[2] + p[3]; p[4] = sqrtf(p[5] / p[6]); }";
@@ -106,6 +131,8 @@ void add_ptx_tests(TCase *tests) {
     tcase_add_test(tests, the_version_is_pinned);
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
     tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);
+    tcase_add_test(tests, fast_math_chooses_the_hardware);
+    tcase_add_test(tests, doubles_of_many_digits_come_from_constant_memory);
     tcase_add_test(tests, nothing_is_fused_unless_asked);
     tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);
     tcase_add_test(tests, printing_a_float_needs_no_double);

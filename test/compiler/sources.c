@@ -58,6 +58,13 @@ static const struct {
      "void *malloc(size_t size) { return pool + (used += size) - size; }\n"
      "int main(void) { char *copy = strdup(\"abc\"); printf(\"%s %s %zu\", copy, pool, used); }",
      "abc abc 4"},
+    {"own_math.c",
+     "#define cospif(x) 5\n#include <math.h>\n#include <stdio.h>\n"
+     "static float rsqrtf(float x) { return x; }\nint rsqrt(int x) { return -x; }\nenum { cospi = 3 };\n"
+     "typedef int sinpil;\nstatic sinpil sinpif = 4;\n"
+     "int main(void) { int rsqrtl = 6; printf(\"%g %d %d %d %d %d %g\", rsqrtf(4), rsqrt(2), cospi, sinpif, cospif(0), "
+     "rsqrtl, sinpi(1.5)); }",
+     "4 -2 3 4 5 6 -1"},
     {"argv.c", "#include <stdio.h>\nint main(int n, char **v) { printf(\"%d %s %d\", n, v[0], !v[1]); }", "1 main 1"},
     {"alias.c",
      "#include <stdio.h>\nint a(void) { return 4; }\nint b(void) __attribute__((alias(\"a\")));\n"

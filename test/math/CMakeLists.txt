@@ -1,7 +1,8 @@
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 
 file(GLOB math_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/device/math/*.c)
-cgpu_add_native_library(native-math ${math_sources} ${CMAKE_CURRENT_SOURCE_DIR}/macros.c)
+cgpu_add_native_library(native-math ${math_sources} ${CMAKE_CURRENT_SOURCE_DIR}/macros.c
+                        ${CMAKE_CURRENT_SOURCE_DIR}/newton_calls.c)
 
 add_library(math-reference STATIC functions.c reference.c samples.c)
 target_include_directories(math-reference PUBLIC ${PROJECT_SOURCE_DIR})
@@ -11,6 +12,7 @@ target_link_libraries(math-reference PUBLIC native-math PkgConfig::MPFR m)
 
 cgpu_add_unit_test(math-accuracy SOURCES accuracy.c LIBRARIES math-reference)
 cgpu_add_unit_test(math-exact SOURCES exact.c macros.c LIBRARIES math-reference)
+cgpu_add_unit_test(math-newton SOURCES newton.c LIBRARIES math-reference)
 add_test(NAME math-operations COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/operations.sh ${PROJECT_SOURCE_DIR}/device/math
                                       ${CGPU_CLANG} ${CGPU_LIBRARY_FLAGS})
 

@@ -8,6 +8,8 @@
     X(sin, mpfr_sin, 1, .reach = {2e5, 1e11}, .symmetry = ODD)                 \
     X(cos, mpfr_cos, 1, .reach = {2e5, 1e11}, .symmetry = EVEN)                \
     X(tan, mpfr_tan, 1, .reach = {2e5, 1e11}, .symmetry = ODD)                 \
+    X(sinpi, mpfr_sinpi, 1, .reach = {2e7, 1e16}, .symmetry = ODD)             \
+    X(cospi, mpfr_cospi, 1, .reach = {2e7, 1e16}, .symmetry = EVEN)            \
     X(asin, mpfr_asin, 1, .reach = {1, 1}, .symmetry = ODD)                    \
     X(acos, mpfr_acos, 1, .reach = {1, 1})                                     \
     X(atan, mpfr_atan, 1, .reach = {8, 8}, .symmetry = ODD)                    \
@@ -25,6 +27,7 @@
     X(log2, mpfr_log2, 1, .reach = {8, 8})                                     \
     X(log10, mpfr_log10, 1, .reach = {8, 8})                                   \
     X(log1p, mpfr_log1p, 1, .reach = {1, 1})                                   \
+    X(rsqrt, exact_rsqrt, 1, .reach = {8, 8})                                  \
     X(cbrt, mpfr_cbrt, 1, .reach = {8, 8}, .symmetry = ODD)                    \
     X(erf, mpfr_erf, 1, .reach = {4.5, 6.5}, .symmetry = ODD, .is_slow = true) \
     X(erfc, mpfr_erfc, 1, .reach = {10.5, 28}, .is_slow = true)                \
@@ -57,6 +60,21 @@ static int exact_lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
 
 static int exact_fabs(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) { return mpfr_abs(result, x, rounding); }
 
+/// MPFR's own gives +infinity for -0, where C and IEEE 754 give -infinity.
+static int exact_rsqrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+    return mpfr_zero_p(x) ? mpfr_ui_div(result, 1, x, rounding) : mpfr_rec_sqrt(result, x, rounding);
+}
+
+// The host's C library may lack these three.
+
+static double host_sinpi(double x) {
+    double nearest = rint(x), sine = sin(M_PI * (x - nearest));
+    return x == nearest && isfinite(x) ? copysign(0, x) : fmod(nearest, 2) == 0 ? sine : -sine;
+}
+
+static double host_cospi(double x) { return host_sinpi(0.5 - fabs(remainder(x, 2))); }
+static double host_rsqrt(double x) { return 1 / sqrt(x); }
+
 static int exact_logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
     if (mpfr_regular_p(x)) return mpfr_set_si(result, mpfr_get_exp(x) - 1, rounding);
     return mpfr_zero_p(x) ? mpfr_set_d(result, -INFINITY, rounding) : mpfr_abs(result, x, rounding);
@@ -68,6 +86,10 @@ static int exact_logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
 #define DECLARE_BINARY(name, ...) DECLARE_FORMS(BINARY_SIGNATURE, name);
 UNARY_FUNCTIONS(DECLARE_UNARY)
 BINARY_FUNCTIONS(DECLARE_BINARY)
+
+#define sinpi host_sinpi
+#define cospi host_cospi
+#define rsqrt host_rsqrt
 
 #define UNARY_ROW(function, exact, ...) \
     {.name = #function,                 \

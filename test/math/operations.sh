@@ -19,7 +19,7 @@ for name in float double soft_fma; do
     code=$("$@" --target=nvptx64-nvidia-cuda --cuda-path=/nonexistent -nogpulib -Xclang -disable-llvm-passes \
         -S -emit-llvm -o - "$folder/$name.c")
     printf '%s\n' "$code" | grep -q '^define .*fma'
-    refuse "a call that targets may answer differently" '^declare' "$(printf '%s\n' "$code" | grep -vE "@llvm\.($exact)\.")"
+    refuse "a call that targets may answer differently" '^declare' "$(printf '%s\n' "$code" | grep -vE "@(llvm\.($exact)\.|__cgpu_moderate_)")"
     refuse "an operation that some target lacks" ' (frem|i128) ' "$code"
     case $name in
     # nexttowardf takes a double by definition.

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Writes device/math/constants_float.h and constants_double.h. Needs mpmath.
+"""Writes device/math/constants_float.h, constants_double.h and fast/constants.h. Needs mpmath.
 
 Each polynomial is a near-minimax fit (Lawson's reweighted least squares on Chebyshev nodes) with the fewest terms that
 meet its goal. Coefficients are rounded one at a time, lowest first, and the rest are fitted again to absorb the change.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ Function: TypeAlias = Callable[[Number], Number]
 WORKING_BITS = 400
 NODES = 160
 REWEIGHTINGS = 20
-MOST_TERMS = 30
+MOST_TERMS = 36
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,23 @@ def odd_tail(name: str, text: str, function: Function, head: list[Number], end: 
     return Polynomial(name, f"{text} + r^{power} p(x), where x = r^2.", (0, end), target, weight, goal)
 
 
+def even_tail(name: str, text: str, function: Function, end: float, goal: float) -> Polynomial:
+    """What follows the 1 that starts an even function's series."""
+    return Polynomial(
+        name,
+        f"{text} = 1 + x p(x), where x = r^2.",
+        (0, end),
+        lambda x: (function(mp.sqrt(x)) - 1) / x,
+        lambda x: x / function(mp.sqrt(x)),
+        goal,
+    )
+
+
+def relative(name: str, meaning: str, interval: tuple[float, float], target: Function, goal: float) -> Polynomial:
+    """A polynomial that is itself the result."""
+    return Polynomial(name, meaning, interval, target, lambda x: 1 / target(x), goal)
+
+
 def exponential_polynomials(form: Format) -> Iterator[Polynomial]:
     bits = form.precision
     reduced = (-0.3467, 0.3467)
@@ -160,6 +177,9 @@ def exponential_polynomials(form: Format) -> Iterator[Polynomial]:
         lambda x: x**3 / mp.expm1(x),
         bits + 5,
     )
+    yield odd_tail("sinh_tail", "sinh(r) = r", mp.sinh, [1], 0.1203, bits + 5)
+    yield even_tail("cosh_tail", "cosh(r)", mp.cosh, 0.1203, bits + 6)
+    yield odd_tail("tanh_tail", "tanh(r) = r", mp.tanh, [1], 0.0301, bits + 3)
 
 
 def logarithm_polynomials(form: Format) -> Iterator[Polynomial]:
@@ -178,15 +198,19 @@ def logarithm_polynomials(form: Format) -> Iterator[Polynomial]:
             lambda x: x**2 / mp.log1p(x),
             bits + 3.5,
         )
-    yield Polynomial(
-        "reciprocal_estimate",
-        "1 / (1 + x/2) = p(x).",
-        reduced,
-        lambda x: 1 / (1 + x / 2),
-        lambda x: 1 + x / 2,
-        bits / 4 - 0.2,
-    )
-    yield odd_tail("log_tail", "2 atanh(r/2) = r", log_ratio, [1], 0.1178, bits + 5)
+        yield Polynomial(
+            "log1p_cubic_tail",
+            "log(1 + x) = x - x^2/2 + x^3 p(x).",
+            reduced,
+            lambda x: (mp.log1p(x) - x + x**2 / 2) / x**3,
+            lambda x: x**3 / mp.log1p(x),
+            bits + 3.5,
+        )
+    else:
+        yield odd_tail("log_tail", "2 atanh(r/2) = r", log_ratio, [1], 0.1178, bits + 5)
+    yield relative("reciprocal_estimate", "1 / (1 + x/2) = p(x).", reduced, lambda x: 1 / (1 + x / 2), bits / 4 - 0.2)
+    yield relative("log_slope_tail", "1 / (1 + x) = 1 + x p(x).", reduced, lambda x: -1 / (1 + x), 6)
+    yield odd_tail("atanh_tail", "atanh(r) = r", mp.atanh, [1], 0.08, bits + 4)
     # pow multiplies this error by as much as the logarithm of the largest number.
     goal = bits + 4 + form.max_exponent.bit_length() - 1
     yield odd_tail("precise_log_tail", "2 atanh(r/2) = r + r^3/12", log_ratio, [1, mp.mpf(1) / 12], 0.1178, goal)
@@ -205,30 +229,80 @@ def trigonometric_polynomials(form: Format) -> Iterator[Polynomial]:
         lambda x: x**2 / mp.cos(mp.sqrt(x)),
         bits + 6,
     )
-    yield odd_tail("tan_tail", "tan(r) = r + r^3/3", mp.tan, [1, mp.mpf(1) / 3], end, bits + 4)
+    yield even_tail("cot_tail", "r cot(r)", lambda r: r * mp.cot(r), end, bits + 4)
+    yield Polynomial(
+        "sinpi_tail",
+        "sin(pi r) = r (2 HALF_PI.high + p(x)), where x = r^2.",
+        (0, 1 / 16),
+        lambda x: mp.sinpi(mp.sqrt(x)) / mp.sqrt(x) - form.round(mp.pi),
+        lambda x: mp.sqrt(x) / mp.sinpi(mp.sqrt(x)),
+        bits + 3.5,
+    )
+    yield even_tail("cospi_tail", "cos(pi r)", mp.cospi, 1 / 16, bits + 5)
     yield odd_tail("asin_tail", "asin(r) = r", mp.asin, [1], 0.25, bits + 4.5)
     yield odd_tail("atan_tail", "atan(r) = r", mp.atan, [1], 0.25, bits + 4.5)
 
 
-def special_polynomials(form: Format) -> Iterator[Polynomial]:
+def root_polynomials(form: Format) -> Iterator[Polynomial]:
+    yield relative(
+        "rsqrt_correction",
+        "(1 + x)^(-1/2) = p(x).",
+        (-0.001, 0.19),
+        lambda x: 1 / mp.sqrt(1 + x),
+        14 if form is FLOAT else 17,
+    )
+    yield relative("cbrt_correction", "(1 + x)^(-1/3) = p(x).", (-0.001, 0.27), lambda x: 1 / mp.cbrt(1 + x), 17)
+
+
+def scaled_erfc(x: Number) -> Number:
+    return mp.exp(x**2) * mp.erfc(x)
+
+
+def error_polynomials(form: Format) -> Iterator[Polynomial]:
     bits = form.precision
 
-    def scaled_erfc(ratio: Number) -> Number:
-        argument = 3 * (1 + ratio) / (1 - ratio)
-        return (1 + 2 * argument) * mp.exp(argument**2) * mp.erfc(argument) - 1
+    def argument(ratio: Number) -> Number:
+        return 3 * (1 + ratio) / (1 - ratio)
+
+    yield Polynomial(
+        "erf_tail",
+        "erf(r) = r + r p(x), where x = r^2.",
+        (0, 0.875**2),
+        lambda x: mp.erf(mp.sqrt(x)) / mp.sqrt(x) - 1,
+        lambda x: mp.sqrt(x) / mp.erf(mp.sqrt(x)),
+        bits + 3,
+    )
+    yield Polynomial(
+        "erfc_root",
+        "erf(1 + x) = 1 - p(x)^2.",
+        (-0.125, 3 if form is FLOAT else 5),
+        lambda x: mp.sqrt(mp.erfc(1 + x)),
+        lambda x: 2 * mp.sqrt(mp.erfc(1 + x)),
+        bits + 3,
+    )
+    yield Polynomial(
+        "erfc_tail",
+        "erfc(r) = e^(-r^2) / (1 + r (3/2 + p(x))), where x = (r - 3) / (r + 3).",
+        (-1, 0.55 if form is FLOAT else 0.805),
+        lambda x: (1 / scaled_erfc(argument(x)) - 1) / argument(x) - 1.5,
+        lambda x: argument(x) * scaled_erfc(argument(x)),
+        bits + 4,
+    )
+
+
+def gamma_polynomials(form: Format) -> Iterator[Polynomial]:
+    bits = form.precision
 
     def stirling(square: Number) -> Number:
         a = 1 / mp.sqrt(square)
         return (mp.loggamma(a) - (a - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2) * a
 
-    yield Polynomial("inverse_cbrt_estimate", "x^(-1/3) = p(x).", (1, 2), lambda x: 1 / mp.cbrt(x), mp.cbrt, 17)
-    yield odd_tail("erf_tail", "erf(r) = 2r/sqrt(pi)", mp.erf, [2 / mp.sqrt(mp.pi)], 0.25, bits + 4)
     yield Polynomial(
-        "erfc_tail",
-        "(1 + 2r) e^(r^2) erfc(r) = 1 + p(x), where x = (r - 3) / (r + 3).",
-        (-0.715, 0.55 if form is FLOAT else 0.805),
-        scaled_erfc,
-        lambda _: 1,
+        "reciprocal_gamma_tail",
+        "1 / gamma(2 + x) = 1 - LGAMMA_LINEAR.high x + x p(x).",
+        (-0.5, 0.5),
+        lambda x: (mp.rgamma(2 + x) - 1) / x + form.round(1 - mp.euler),
+        lambda x: x * mp.gamma(2 + x),
         bits + 4,
     )
     yield Polynomial(
@@ -242,10 +316,26 @@ def special_polynomials(form: Format) -> Iterator[Polynomial]:
     yield Polynomial(
         "stirling_tail",
         "lgamma(r) = (r - 1/2) log(r) - r + log(2 pi)/2 + p(x)/r, where x = 1/r^2.",
-        (0, 1 / 64),
+        (0, 0.0494),
         stirling,
         mp.sqrt,
         bits + 6,
+    )
+
+
+def fast_polynomials() -> Iterator[Polynomial]:
+    bits = FLOAT.precision - 1
+    yield odd_tail("fast_sinh_tail", "sinh(r) = r", mp.sinh, [1], 1, bits)
+    yield odd_tail("fast_atanh_tail", "atanh(r) = r", mp.atanh, [1], 0.1112, bits)
+    yield odd_tail("fast_asin_tail", "asin(r) = r", mp.asin, [1], 0.25, bits)
+    yield odd_tail("fast_atan_tail", "atan(r) = r", mp.atan, [1], 1, bits - 0.5)
+    yield Polynomial(
+        "fast_erfc_tail",
+        "erfc(r) = e^(-r^2) p(x) / (r + 2), where x = (r - 2) / (r + 2).",
+        (-1, 0.68),
+        lambda x: scaled_erfc(2 * (1 + x) / (1 - x)) * 4 / (1 - x),
+        lambda x: (1 - x) / 4 / scaled_erfc(2 * (1 + x) / (1 - x)),
+        bits - 1,
     )
 
 
@@ -253,7 +343,7 @@ def constant_lines(form: Format) -> Iterator[str]:
     singles = {
         "TWO_OVER_PI": 2 / mp.pi,
         "HALF_PI_REST": form.split(mp.pi / 2, 3)[2],
-        "CBRT_HALF": mp.cbrt(0.5),
+        "LOG2_10": mp.log(10, 2),
     }
     pairs = {
         "HALF_PI": mp.pi / 2,
@@ -263,7 +353,6 @@ def constant_lines(form: Format) -> Iterator[str]:
         "LOG10_E": 1 / mp.log(10),
         "LOG10_2": mp.log10(2),
         "THIRD": mp.mpf(1) / 3,
-        "TWO_OVER_SQRT_PI": 2 / mp.sqrt(mp.pi),
         "LGAMMA_LINEAR": 1 - mp.euler,
         "LGAMMA_QUADRATIC": (mp.zeta(2) - 1) / 2,
         "STIRLING_OFFSET": (mp.log(2 * mp.pi) - 1) / 2,
@@ -272,6 +361,12 @@ def constant_lines(form: Format) -> Iterator[str]:
         yield f"#define {name} ({form.literal(value)})"
     for name, value in pairs.items():
         yield f"#define {name} ((pair){{{', '.join(map(form.literal, form.split(value, 2)))}}})"
+    yield ""
+    yield "// Both parts of these are positive, and any exponent times the high part is exact."
+    kept_bits = form.precision - form.max_exponent.bit_length()
+    for name, value in {"SHORT_LN_2": mp.log(2), "SHORT_LOG10_2": mp.log10(2)}.items():
+        high = mp.ldexp(mp.floor(mp.ldexp(value, kept_bits)), -kept_bits)
+        yield f"#define {name} ((pair){{{form.literal(high)}, {form.literal(value - high)}}})"
 
 
 def two_over_pi_lines(form: Format) -> Iterator[str]:
@@ -287,24 +382,41 @@ def two_over_pi_lines(form: Format) -> Iterator[str]:
     yield "};"
 
 
-def header_lines(form: Format) -> Iterator[str]:
-    yield "// Generated by tools/generate/math_constants.py. Do not edit."
-    yield "#pragma once"
-    yield ""
-    yield '#include "device/math/generic/pair.h"'
+FAMILIES = (
+    exponential_polynomials,
+    logarithm_polynomials,
+    trigonometric_polynomials,
+    root_polynomials,
+    error_polynomials,
+    gamma_polynomials,
+)
+
+
+def width_lines(form: Format) -> Iterator[str]:
     yield ""
     yield from constant_lines(form)
     yield from two_over_pi_lines(form)
-    for family in (exponential_polynomials, logarithm_polynomials, trigonometric_polynomials, special_polynomials):
+    for family in FAMILIES:
         for polynomial in family(form):
             yield from polynomial_lines(form, polynomial)
 
 
+def write_header(name: str, lines: Iterable[str]) -> None:
+    head = [
+        "// Generated by tools/generate/math_constants.py. Do not edit.",
+        "#pragma once",
+        "",
+        '#include "device/math/generic/pair.h"',
+    ]
+    path = Path(__file__).resolve().parents[2] / "device" / "math" / name
+    path.write_text("\n".join([*head, *lines]) + "\n")
+
+
 def main() -> None:
     mp.mp.prec = WORKING_BITS
-    folder = Path(__file__).resolve().parents[2] / "device" / "math"
     for form in (FLOAT, DOUBLE):
-        (folder / f"constants_{form.name}.h").write_text("\n".join(header_lines(form)) + "\n")
+        write_header(f"constants_{form.name}.h", width_lines(form))
+    write_header("fast/constants.h", (line for each in fast_polynomials() for line in polynomial_lines(FLOAT, each)))
 
 
 if __name__ == "__main__":

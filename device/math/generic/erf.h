@@ -1,47 +1,45 @@
-// erf and erfc: a series for erf near zero, and elsewhere Shepherd and Laframboise's form of erfc, whose one
-// polynomial reaches to infinity.
+// erf and erfc. Each evaluates all of its polynomials and then selects, so that a warp's lanes stay together.
 #pragma once
 
 #include "device/math/generic/exp.h"
 
 /// Beyond this, erfc is too small for the type.
-#define ERFC_VANISHES BY_WIDTH(10.2f, 27.5)
+#define ERFC_VANISHES BY_WIDTH(10.25f, 27.5)
 /// Beyond this, erfc is lost beside 1.
 #define ERF_SATURATES BY_WIDTH(4, 6)
 
-/// erf(x) / x, where |x| <= 1/2.
-HELPER pair erf_slope(real x) {
-    return ordered_sum(TWO_OVER_SQRT_PI.high, fused(x * x, erf_tail(x * x), TWO_OVER_SQRT_PI.low));
+/// Away from zero, erfc is only needed to an absolute error. Its square root takes a shorter polynomial than itself.
+INLINE real NAME(erf)(real x) {
+    real near = fused(x, erf_tail(x * x), x);
+    real root = erfc_root(at_most(absolute(x), ERF_SATURATES) - 1);
+    return is_smaller(x, 0.875f) ? near : with_sign(fused(-root, root, 1), x);
 }
 
-/// erfc(x), where 1/2 <= x <= ERFC_VANISHES. The significand is between 1/100 and 1.
-static NOINLINE exponential outer_erfc(real x) {
-    real ratio = pair_round(pair_divide(exact_sum(x, -3), exact_sum(x, 3)));
-    pair factor = pair_divide(ordered_sum(1, erfc_tail(ratio)), ordered_sum(2 * x, 1));
-    exponential power = exp_of_pair(exact_product(-x, x));
-    power.significand = pair_multiply(ordered_sum(power.significand.high, power.significand.low), factor);
-    return power;
+/// e^(-x^2) / erfc(x), for x from 0 to ERFC_VANISHES. It is so near 1 + 3x/2 that the polynomial's errors count little.
+HELPER pair erfc_divisor(real x) {
+    real reciprocal = moderate_reciprocal(x + 3), ratio = (x - 3) * reciprocal;
+    if (REAL_WIDTH == 64) ratio = fused(fused(-ratio, x, fused(-ratio, 3, x - 3)), reciprocal, ratio);
+    real tail = erfc_tail(ratio);
+    real high = fused(x, 1.5f + tail, 1);
+    return (pair){high, fused(x, tail, fused(x, 1.5f, 1 - high))};
 }
 
-/// whole - erfc(x), where x >= 1/2.
-HELPER real subtract_erfc(real whole, real x) {
-    if (x > ERF_SATURATES) return whole;
-    exponential erfc = outer_erfc(x);
-    return pair_plus(pair_scale(erfc.significand, -power_of_two(erfc.exponent.integer)), whole).high;
-}
+INLINE real NAME(erfc)(real x) {
+    real size = at_most(absolute(x), ERFC_VANISHES);
+    pair divisor = erfc_divisor(size), exponent = exact_product(-size, size);
 
-real NAME(erf)(real x) {
-    if (is_zero(x) || is_nan(x)) return x;
-    if (absolute(x) >= 0.5f) return with_sign(subtract_erfc(1, absolute(x)), x);
-    // Scaled, so that the product's low part is normal.
-    parts number = split(x);
-    return with_sign(scale(pair_round(pair_times(erf_slope(x), number.significand)), number.exponent), x);
-}
+    // The exponential is 2^k (power.high + power.low) (1 + r_low).
+    doublings k = nearest_doublings(exponent.high, LOG2_E.high);
+    real r = fused(k.value, -LN_2.high, exponent.high), r_low = fused(k.value, -LN_2.low, exponent.low);
+    pair power = ordered_sum(1, r);
+    power.low = fused(r * r, exp_tail(r), power.low);
 
-real NAME(erfc)(real x) {
-    if (x <= -0.5f) return subtract_erfc(2, -x);
-    if (!(x >= 0.5f)) return pair_plus(pair_times(erf_slope(x), -x), 1).high;
-    if (x > ERFC_VANISHES) return 0;
-    exponential erfc = outer_erfc(x);
-    return scale(pair_round(erfc.significand), erfc.exponent.integer);
+    real reciprocal = moderate_reciprocal(divisor.high), quotient = pair_round(power) * reciprocal;
+    real rest = fused(-quotient, divisor.low, fused(-quotient, divisor.high, power.high) + power.low);
+    quotient += fused(rest, reciprocal, quotient * r_low);
+
+    // In two steps, of which only the second can underflow.
+    enum { HEADROOM = 80 };
+    real result = quotient * power_of_two((int)((unsigned)k.integer + HEADROOM)) * power_of_two(-HEADROOM);
+    return has_sign(x) ? 2 - result : result;
 }

@@ -15,7 +15,7 @@ HELPER doublings nearest_doublings(real x, real log2_base) {
 }
 
 /// Whether a number between 1/2 and 2 is still normal after these doublings.
-HELPER bool stays_normal(doublings k) { return absolute(k.value) < -MIN_EXPONENT; }
+HELPER bool stays_normal(doublings k) { return is_smaller(k.value, -MIN_EXPONENT); }
 
 /// x * 2^k for any k. x is between 1/2 and 2, or is ignored because k is out of all range.
 /// The rare cases are not a call, so that a CPU can vectorize the whole.
@@ -46,25 +46,12 @@ HELPER real round_exponential(exponential power) {
     return apply_doublings(pair_round(power.significand), power.exponent);
 }
 
-/// Beyond this, the smaller of e^x and 1 is lost beside the larger.
-#define EXP_DWARFS_ONE BY_WIDTH(21, 41)
-
-/// e^x - 1 with about five more bits than the type has, where NEGLIGIBLE <= |x| <= EXP_DWARFS_ONE.
-HELPER pair precise_expm1(real x) {
-    doublings k = nearest_doublings(x, LOG2_E.high);
-    real r = fused(k.value, -LN_2.high, x), r_low = k.value * -LN_2.low;
-    pair square = exact_product(r, r);
-    pair sum = ordered_sum(r, 0.5f * square.high);
-    sum.low = fused(r * square.high, expm1_tail(r), fused(0.5f, square.low, sum.low));
-    sum.low += fused(r_low, pair_round(sum), r_low);
-    real power = power_of_two(k.integer);
-    return pair_add(exact_sum(power, -1), pair_scale(sum, power));
-}
+/// e^r 2^k.
+HELPER real reduced_exp(real r, doublings k) { return apply_doublings(fused(fused(exp_tail(r), r, 1), r, 1), k); }
 
 INLINE real NAME(exp)(real x) {
     doublings k = nearest_doublings(x, LOG2_E.high);
-    real r = fused(k.value, -LN_2.low, fused(k.value, -LN_2.high, x));
-    return apply_doublings(fused(fused(exp_tail(r), r, 1), r, 1), k);
+    return reduced_exp(fused(k.value, -LN_2.low, fused(k.value, -LN_2.high, x)), k);
 }
 
 INLINE real NAME(exp2)(real x) {
@@ -73,10 +60,28 @@ INLINE real NAME(exp2)(real x) {
     return apply_doublings(fused(exp2_tail(r), r, 1), k);
 }
 
-real NAME(exp10)(real x) { return round_exponential(exp_of_pair(pair_times(LN_10, x))); }
+INLINE real NAME(exp10)(real x) {
+    doublings k = nearest_doublings(x, LOG2_10);
+    real decades = fused(k.value, -LOG10_2.high, x); // Exact.
+    return reduced_exp(fused(decades, LN_10.high, fused(decades, LN_10.low, k.value * (-LOG10_2.low * LN_10.high))), k);
+}
 
-real NAME(expm1)(real x) {
-    if (absolute(x) < NEGLIGIBLE) return x;
-    if (absolute(x) <= EXP_DWARFS_ONE) return precise_expm1(x).high;
-    return x < 0 ? -1 : NAME(exp)(x);
+RARE real far_expm1(real x) {
+    if (!(x > 0)) return NAME(exp)(x) - 1;
+    exponential power = exp_of_pair(to_pair(x));
+    if (power.exponent.value < 2 * PRECISION) power.significand.low -= power_of_two(-power.exponent.integer);
+    return round_exponential(power);
+}
+
+/// (2^k - 1) + 2^k (r + r^2/2 + ...), as long as the first term is exact.
+INLINE real NAME(expm1)(real x) {
+    if (RARELY(!is_smaller(x, BY_WIDTH(16, 36)))) return far_expm1(x);
+    doublings k = nearest_doublings(x, LOG2_E.high);
+    real r = fused(k.value, -LN_2.high, x), r_low = k.value * -LN_2.low;
+    real power = power_of_two(k.integer), square = power * r * r;
+    pair linear = fused_pair(power, r, power - 1);
+    real tail = fused(expm1_tail(r), r, 0.5f);
+    // r_low enters through the derivative, which is the result plus 1. A float's is small enough for a rough one.
+    real slope = 1 + (REAL_WIDTH == 32 ? linear.high : fused(square, tail, linear.high));
+    return with_sign(linear.high + fused(square, tail, fused(r_low, slope, linear.low)), x);
 }

@@ -3,6 +3,10 @@
 //
 // Two rules keep the bits the same on every backend. The code uses only operations that every target rounds correctly
 // (those in real.h, and + - * /). And no normal result depends on a subnormal intermediate, which some devices flush.
+//
+// A function's usual arguments take a short path with few branches, since a warp pays for every side of one. The rest
+// go to one shared RARE function. The bound is one ulp, so a pair is used only where a rounding would break that.
+//
 // Literals are integers or floats, so that the float functions need no double.
 #pragma once
 

@@ -1,5 +1,6 @@
-// lgamma and tgamma, both from log|gamma(x)| as a pair: a series about 2 and the recurrence for small arguments,
-// Stirling's formula for large ones, and the reflection formula for large negative ones.
+// lgamma and tgamma. Positive arguments of ordinary size have short paths. All others go through log|gamma(x)| as a
+// pair: a series about 2 and the recurrence for small arguments, Stirling's formula for large ones, and the reflection
+// formula for large negative ones.
 #pragma once
 
 #include "device/math/generic/exp.h"
@@ -52,7 +53,7 @@ static NOINLINE pair precise_lgamma(real x) {
 /// Beyond this, and below its reciprocal, only the leading term counts.
 #define GAMMA_EXTREME (16 / NEGLIGIBLE)
 
-real NAME(lgamma)(real x) {
+RARE real any_lgamma(real x) {
     if (!is_finite(x)) return x * x;
     if (absolute(x) < 1 / GAMMA_EXTREME) return is_zero(x) ? INFINITY : -log_of_pair(to_pair(absolute(x))).high;
     if (x < 0 && is_whole(x)) return INFINITY;
@@ -63,10 +64,53 @@ real NAME(lgamma)(real x) {
     return precise_lgamma(x).high;
 }
 
-real NAME(tgamma)(real x) {
+RARE real any_tgamma(real x) {
     if (!(absolute(x) >= 1 / GAMMA_EXTREME)) return 1 / x;
     if (x < 0 && is_whole(x)) return NAN;
     if (x > GAMMA_EXTREME) return INFINITY;
     real size = round_exponential(exp_of_pair(precise_lgamma(x)));
     return x < 0 && !is_odd(whole_part(x)) ? -size : size;
+}
+
+/// The product of one or two consecutive factors: `first`, or `first * (first + 1)`.
+HELPER pair rising_product(real first, bool has_two) { return fused_pair(has_two ? first : 0, first, first); }
+
+/// lgamma(2 + t), give or take the logarithm of at most two factors, where x is from 0 to 4.5.
+static NOINLINE real near_lgamma(real x) {
+    real nearest = nearest_whole(x), t = x - nearest;
+    pair product = rising_product(x > 2 ? t + 2 : x, nearest == 0 || nearest == 4);
+    if (nearest == 2) product = to_pair(1);
+    pair log = precise_log(reduce_for_log(to_bits(product.high)));
+    log.low = fused(product.low, moderate_reciprocal(product.high), log.low);
+    pair series = lgamma_near_two(t);
+    real sign = x > 2 ? 1 : -1;
+    pair sum = exact_sum(series.high, sign * log.high);
+    return sum.high + (sum.low + fused(sign, log.low, series.low));
+}
+
+/// Stirling's formula, as in large_lgamma. From 4.5 on, only its first term needs a pair.
+HELPER real ordinary_lgamma(real x) {
+    log_argument reduced = reduce_for_log(to_bits(x));
+    pair log = log_near_one(reduced.f), factor = ordered_sum(fused(reduced.k, SHORT_LN_2.high, -1), log.high);
+    factor.low += fused(reduced.k, SHORT_LN_2.low, log.low);
+    real reciprocal = moderate_reciprocal(x);
+    real series = fused(reciprocal, stirling_tail(reciprocal * reciprocal), STIRLING_OFFSET.high);
+    return fused(x - 0.5f, factor.high, fused(x - 0.5f, factor.low, series));
+}
+
+real NAME(lgamma)(real x) {
+    if (is_between(x, 4.5f, ROUNDER / 3)) return ordinary_lgamma(x);
+    return is_between(x, 0x1p-30f, 4.5f) ? near_lgamma(x) : any_lgamma(x);
+}
+
+/// gamma(2 + t), times or over the factors between that and x.
+real NAME(tgamma)(real x) {
+    if (RARELY(!is_between(x, 0x1p-30f, 24))) return any_tgamma(x);
+    real t = x - ((x + ROUNDER) - ROUNDER);
+    pair divisor = fused_pair(t, -LGAMMA_LINEAR.high, 1), product = to_pair(1);
+    divisor = ordered_sum(divisor.high, fused(t, reciprocal_gamma_tail(t), divisor.low));
+    if (x < 1.5f) divisor = pair_multiply(divisor, rising_product(x, x == t));
+    // NOLINTNEXTLINE(clang-analyzer-security.FloatLoopCounter,bugprone-float-loop-counter): each step is exact.
+    for (real factor = x - 1; factor - t > 1; factor -= 1) product = pair_times(product, factor);
+    return pair_quotient(product, divisor);
 }

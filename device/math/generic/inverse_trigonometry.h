@@ -3,59 +3,71 @@
 
 #include "device/math/generic/constants.h"
 
-/// eighths * pi/4 + rest, where the first term is the larger or is zero.
-HELPER real add_eighths_of_turn(real eighths, pair rest) {
-    pair base = pair_times(HALF_PI, 0.5f * eighths);
-    pair sum = ordered_sum(base.high, rest.high);
-    return sum.high + (sum.low + (base.low + rest.low));
+/// asin(r) = r + r excess. Up to 1/2, r is x. Beyond that it is the root, and acos(|x|) = 2 asin(r).
+typedef struct {
+    bool is_outer;
+    real square, root, excess;
+} arcsine;
+
+HELPER arcsine reduce_for_arcsine(real x) {
+    bool is_outer = !is_smaller(x, 0.5f);
+    real outer_square = fused(absolute(x), -0.5f, 0.5f), square = is_outer ? outer_square : x * x;
+    return (arcsine){is_outer, outer_square, moderate_root(outer_square), square * asin_tail(square)};
 }
 
-/// asin(x) where |x| <= 1/2; beyond that, acos(|x|) = 2 asin(sqrt((1 - |x|) / 2)).
-HELPER pair arcsine_series(real x) {
-    bool outer = absolute(x) > 0.5f;
-    real square = outer ? fused(absolute(x), -0.5f, 0.5f) : x * x;
-    pair r = outer ? pair_square_root(to_pair(square)) : to_pair(x);
-    real excess = square * asin_tail(square);
-    pair sum = {r.high, fused(r.high, excess, fused(r.low, excess, r.low))};
-    return outer ? pair_scale(sum, 2) : sum;
+/// What `root`, which is near the series' own, lacks of the true one; plus `addend`.
+HELPER real root_error(arcsine series, real root, real addend) {
+    return fused(fused(-root, root, series.square), rough_quotient(0.5f, root), addend);
 }
 
-real NAME(asin)(real x) {
-    if (absolute(x) < NEGLIGIBLE_SQUARED) return x;
-    pair series = arcsine_series(x);
-    return absolute(x) > 0.5f ? with_sign(add_eighths_of_turn(2, pair_negate(series)), x) : pair_round(series);
+INLINE real NAME(asin)(real x) {
+    arcsine series = reduce_for_arcsine(x);
+    real high = 0.5f * HALF_PI.high - series.root;
+    // With the root that this subtraction really took, one correction serves for both roundings.
+    real root = 0.5f * HALF_PI.high - high;
+    real outer = 2 * (high - fused(root, series.excess, root_error(series, root, -0.5f * HALF_PI.low)));
+    return with_sign(series.is_outer ? outer : fused(x, series.excess, x), x);
 }
 
-real NAME(acos)(real x) {
-    pair series = arcsine_series(x);
-    if (x > 0.5f) return pair_round(series);
-    return add_eighths_of_turn(x < -0.5f ? 4 : 2, pair_negate(series));
+INLINE real NAME(acos)(real x) {
+    arcsine series = reduce_for_arcsine(x);
+    real inner = HALF_PI.high - (x + fused(x, series.excess, -HALF_PI.low));
+    real turned = has_sign(x) ? 1 : 0, root = series.root;
+    real half = root + fused(root, series.excess, root_error(series, root, turned * -HALF_PI.low));
+    return series.is_outer ? 2 * absolute(fused(turned, HALF_PI.high, -half)) : inner;
 }
 
-/// The angle of the point (run, rise), or of (-run, rise) if `leftward`. Both are positive and of moderate size.
+/// The angle `eighths * pi/4 + atan(r)`.
+typedef struct {
+    real eighths;
+    pair r;
+} arctangent;
+
+/// Turns the point (run, rise) back by 0, 1 or 2 eighths of a turn. The run is positive, and both are moderate.
+HELPER arctangent reduce_for_arctangent(real rise, real run) {
+    real cosine = rise <= 2 * run ? 1 : 0, sine = rise > 0.5f * run ? 1 : 0;
+    real top = fused(cosine, rise, -sine * run); // Exact.
+    real reciprocal = moderate_reciprocal(fused(sine, rise, cosine * run)), ratio = top * reciprocal;
+    real rest = fused(-ratio * sine, rise, fused(-ratio, cosine * run, top));
+    return (arctangent){sine + (1 - cosine), {ratio, rest * reciprocal}};
+}
+
+HELPER real sum_arctangent(arctangent angle) {
+    real r = angle.r.high, square = r * r;
+    real low = fused(r * square, atan_tail(square), fused(angle.eighths, 0.5f * HALF_PI.low, angle.r.low));
+    return fused(angle.eighths, 0.5f * HALF_PI.high, r + low);
+}
+
+INLINE real NAME(atan)(real x) {
+    return with_sign(sum_arctangent(reduce_for_arctangent(at_most(absolute(x), 0x1p60f), 1)), x);
+}
+
+/// The angle of the point (run, rise), or of (-run, rise) if `leftward`.
 HELPER real angle_of(real rise, real run, bool leftward) {
-    // Turn the point back by 0, 1 or 2 eighths. The middle case's difference is exact.
-    real eighths = 0;
-    pair top = to_pair(rise), bottom = to_pair(run);
-    if (rise > 2 * run) {
-        eighths = 2;
-        top.high = -run;
-        bottom.high = rise;
-    } else if (2 * rise > run) {
-        eighths = 1;
-        top.high = rise - run;
-        bottom = exact_sum(rise, run);
-    }
-    pair r = pair_divide(top, bottom);
-    real square = r.high * r.high;
-    pair series = {r.high, fused(r.high * square, atan_tail(square), fused(r.low, -0.8f * square, r.low))};
-    return add_eighths_of_turn(leftward ? 4 - eighths : eighths, leftward ? pair_negate(series) : series);
-}
-
-real NAME(atan)(real x) {
-    real size = absolute(x);
-    if (size < NEGLIGIBLE_SQUARED) return x;
-    return with_sign(size > 1 / NEGLIGIBLE ? HALF_PI.high : angle_of(size, 1, false), x);
+    arctangent angle = reduce_for_arctangent(rise, run);
+    // The low part enters through the derivative, roughly.
+    angle.r.low *= fused(angle.r.high * angle.r.high, -0.875f, 1);
+    return absolute(sum_arctangent((arctangent){leftward ? angle.eighths - 4 : angle.eighths, angle.r}));
 }
 
 /// atan2(|y|, x), where one of them is zero or infinite.
@@ -65,10 +77,10 @@ HELPER real special_angle(real y, real x) {
         eighths = has_sign(x) ? 3 : 1;
     else if (!is_zero(y) && !is_infinite(x))
         eighths = 2;
-    return add_eighths_of_turn(eighths, to_pair(0));
+    return sum_arctangent((arctangent){eighths, to_pair(0)});
 }
 
-real NAME(atan2)(real y, real x) {
+RARE real any_angle(real y, real x) {
     enum { LOPSIDED = PRECISION + 4 };
     if (is_nan(x) || is_nan(y)) return x + y;
     if (!is_finite_nonzero(x) || !is_finite_nonzero(y)) return with_sign(special_angle(y, x), y);
@@ -80,4 +92,9 @@ real NAME(atan2)(real y, real x) {
     }
     real scaled_rise = rise.significand * power_of_two(gap < LOPSIDED ? gap : LOPSIDED);
     return with_sign(angle_of(scaled_rise, run.significand, has_sign(x)), y);
+}
+
+INLINE real NAME(atan2)(real y, real x) {
+    if (RARELY(!is_sized(x, 0x1p-32f, 0x1p32f) || !is_sized(y, 0x1p-32f, 0x1p32f))) return any_angle(y, x);
+    return with_sign(angle_of(absolute(y), absolute(x), has_sign(x)), y);
 }

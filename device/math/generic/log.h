@@ -9,9 +9,11 @@ typedef struct {
     real k, f;
 } log_argument;
 
+/// sqrt(1/2), rounded up.
+#define LEAST_LOG_SIGNIFICAND BY_WIDTH(0x1.6a09e8p-1f, 0x1.6a09e667f3bcdp-1)
+
 HELPER log_argument reduce_for_log(word bits) {
-    // sqrt(1/2), to the digits that a double's top 32 bits hold.
-    parts number = split_bits(bits, 0x1.6a09ep-1f);
+    parts number = split_bits(bits, LEAST_LOG_SIGNIFICAND);
     return (log_argument){(real)number.exponent, number.significand - 1};
 }
 
@@ -28,9 +30,15 @@ HELPER pair log_ratio(real f) {
 
 /// log(1 + f) with about three more bits than the type has. The parts overlap.
 HELPER pair log_near_one(real f) {
+#if REAL_WIDTH == 32
+    // At this precision a polynomial in f itself is shorter.
+    pair quadratic = fused_pair(-0.5f * f, f, f);
+    return (pair){quadratic.high, fused(f * f * f, log1p_cubic_tail(f), quadratic.low)};
+#else
     pair r = log_ratio(f);
     real square = r.high * r.high;
     return (pair){r.high, fused(r.high * square, log_tail(square), r.low)};
+#endif
 }
 
 /// log(2^k (1 + f)) with about thirteen more bits than the type has.
@@ -61,69 +69,63 @@ static NOINLINE pair log_of_pair(pair x) {
     return pair_plus(precise_log(reduce_for_log(normalized_bits(x.high))), x.low == 0 ? 0 : x.low / x.high);
 }
 
-HELPER real add_log_of_power(real k, pair log) { return fused(k, LN_2.high, log.high + fused(k, LN_2.low, log.low)); }
-
-HELPER real natural_log(log_argument x) {
-#if REAL_WIDTH == 32
-    // At this precision a polynomial in f itself is shorter.
-    return fused(x.k, LN_2.high, x.f + fused(x.f * x.f, log1p_tail(x.f), x.k * LN_2.low));
-#else
-    return add_log_of_power(x.k, log_near_one(x.f));
-#endif
+HELPER real add_log_of_power(real k, pair log) {
+    return fused(k, SHORT_LN_2.high, log.high + fused(k, SHORT_LN_2.low, log.low));
 }
 
-HELPER real binary_log(log_argument x) {
-    pair log = log_near_one(x.f);
-    real high = fused(log.high, LOG2_E.high, x.k);
-    real low = fused(log.high, LOG2_E.low, fused(log.high, LOG2_E.high, x.k - high));
-    return high + fused(log.low, LOG2_E.high, low);
+/// The logarithm of a pair that is at least 1, and far from overflow. The low part is no more than an ulp or two.
+HELPER real rounded_log_of_pair(pair x) {
+    parts number = split_bits(to_bits(x.high), LEAST_LOG_SIGNIFICAND);
+    real f = number.significand - 1;
+    pair log = log_near_one(f);
+    log.low = fused(x.low * power_of_two(-number.exponent), fused(log_slope_tail(f), f, 1), log.low);
+    return add_log_of_power((real)number.exponent, log);
 }
 
-HELPER real decimal_log(log_argument x) {
-    pair log = log_near_one(x.f);
-    real low = fused(log.low, LOG10_E.high, fused(log.high, LOG10_E.low, x.k * LOG10_2.low));
-    return fused(x.k, LOG10_2.high, fused(log.high, LOG10_E.high, low));
-}
-
-/// The logarithm, to any base, of what is not a positive finite number.
-HELPER real special_log(real x) {
-    if (is_zero(x)) return -INFINITY;
-    return x > 0 ? x : NAN;
-}
-
-/// Stores the reduced form of x, or fails because x is for special_log.
-HELPER bool try_reduce_for_log(real x, log_argument *reduced) {
-    word bits = to_bits(x);
+/// Reduces any number. Where it is not positive and finite, k is its logarithm to every base, and f is zero.
+/// The rare cases are not a call, so that a CPU can vectorize the whole.
+HELPER log_argument reduce_any_for_log(real x) {
+    log_argument reduced = reduce_for_log(to_bits(x));
     if (RARELY(!is_positive_normal(x))) {
-        if (bits == 0 || bits >= SMALLEST_NORMAL_BITS) return false;
-        bits = normalized_bits(x);
+        if (to_bits(x) - 1 < SMALLEST_NORMAL_BITS) return reduce_for_log(normalized_bits(x));
+        return (log_argument){is_zero(x) ? -INFINITY : x > 0 ? x : NAN, 0};
     }
-    *reduced = reduce_for_log(bits);
-    return true;
+    return reduced;
 }
 
 INLINE real NAME(log)(real x) {
-    log_argument reduced;
-    return try_reduce_for_log(x, &reduced) ? natural_log(reduced) : special_log(x);
+    log_argument reduced = reduce_any_for_log(x);
+#if REAL_WIDTH == 32
+    real k = reduced.k, f = reduced.f;
+    return fused(k, SHORT_LN_2.high, f + fused(f * f, log1p_tail(f), k * SHORT_LN_2.low));
+#else
+    return add_log_of_power(reduced.k, log_near_one(reduced.f));
+#endif
 }
 
 INLINE real NAME(log2)(real x) {
-    log_argument reduced;
-    return try_reduce_for_log(x, &reduced) ? binary_log(reduced) : special_log(x);
+    log_argument reduced = reduce_any_for_log(x);
+    pair log = log_near_one(reduced.f);
+    return reduced.k + fused(log.high, LOG2_E.high, fused(log.high, LOG2_E.low, log.low * LOG2_E.high));
 }
 
-real NAME(log10)(real x) {
-    log_argument reduced;
-    return try_reduce_for_log(x, &reduced) ? decimal_log(reduced) : special_log(x);
+INLINE real NAME(log10)(real x) {
+    log_argument reduced = reduce_any_for_log(x);
+    pair log = log_near_one(reduced.f);
+    real low = fused(log.low, LOG10_E.high, fused(log.high, LOG10_E.low, reduced.k * SHORT_LOG10_2.low));
+    return fused(reduced.k, SHORT_LOG10_2.high, fused(log.high, LOG10_E.high, low));
 }
 
-real NAME(log1p)(real x) {
-    if (absolute(x) < NEGLIGIBLE) return x;
-    pair sum = x > 1 ? ordered_sum(x, 1) : ordered_sum(1, x);
-    if (!is_positive_normal(sum.high)) return special_log(sum.high);
-    log_argument reduced = reduce_for_log(to_bits(sum.high));
-    // Near zero, x is itself the reduced argument, and nothing was lost in the sum.
-    pair log = log_near_one(reduced.k == 0 ? x : reduced.f);
-    if (reduced.k != 0) log.low += sum.low / sum.high;
-    return add_log_of_power(reduced.k, log);
+RARE real rare_log(real x) { return NAME(log)(x); }
+
+INLINE real NAME(log1p)(real x) {
+    real sum = 1 + x;
+    if (RARELY(!is_between(sum, 0x1p-60f, 0x1p60f))) return rare_log(sum);
+    // f = (1 + x) / 2^k - 1 comes from x itself. It is exact but for x just below 1/2, where 1 / (1 + f) is about 11/8.
+    int k = split_bits(to_bits(sum), LEAST_LOG_SIGNIFICAND).exponent;
+    real power = power_of_two(-k);
+    pair f = fused_pair(x, power, power - 1);
+    pair log = log_near_one(f.high);
+    log.low = fused(f.low, 1.375f, log.low);
+    return with_sign(add_log_of_power((real)k, log), x);
 }

@@ -54,14 +54,15 @@ HELPER pair pair_multiply(pair a, pair b) {
     return (pair){product.high, fused(a.high, b.low, product.low)};
 }
 
-HELPER pair pair_divide(pair a, pair b) {
-    real reciprocal = 1 / b.high;
-    real quotient = a.high * reciprocal;
-    real rest = fused(-quotient, b.low, fused(-quotient, b.high, a.high) + a.low);
-    return (pair){quotient, rest * reciprocal};
+/// a * b + c, where c - (a * b + c) is exact after the sum is rounded, as when c is the larger or has few digits.
+HELPER pair fused_pair(real a, real b, real c) {
+    real sum = fused(a, b, c);
+    return (pair){sum, fused(a, b, c - sum)};
 }
 
-HELPER pair pair_square_root(pair a) {
-    real root = square_root(a.high);
-    return (pair){root, root > 0 ? (fused(-root, root, a.high) + a.low) / (root + root) : 0};
+/// a / b, rounded. b is moderate. The parts of either may overlap, if the low one is under a tenth of the high one.
+HELPER real pair_quotient(pair a, pair b) {
+    real reciprocal = moderate_reciprocal(pair_round(b));
+    real quotient = pair_round(a) * reciprocal;
+    return fused(fused(-quotient, b.low, fused(-quotient, b.high, a.high) + a.low), reciprocal, quotient);
 }

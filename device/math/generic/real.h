@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "device/attributes.h"
+#include "device/math/moderate.h"
 
 #if REAL_WIDTH == 32
 typedef float real;
@@ -39,6 +40,8 @@ enum { FRACTION_BITS = PRECISION - 1, MIN_EXPONENT = 1 - MAX_EXPONENT };
 #define NEGLIGIBLE_SQUARED BY_WIDTH(0x1p-13f, 0x1p-28)
 
 #define HELPER static inline INLINE
+/// For the arguments that a function's short path leaves out.
+#define RARE static NOINLINE
 #define RARELY(condition) __builtin_expect(condition, 0)
 
 HELPER real fused(real x, real y, real z) { return NAME(__builtin_fma)(x, y, z); }
@@ -47,6 +50,9 @@ HELPER real absolute(real x) { return NAME(__builtin_fabs)(x); }
 HELPER real with_sign(real magnitude, real sign) { return NAME(__builtin_copysign)(magnitude, sign); }
 HELPER real nearest_whole(real x) { return NAME(__builtin_rint)(x); }
 HELPER real whole_part(real x) { return NAME(__builtin_trunc)(x); }
+
+/// A NaN stays.
+HELPER real at_most(real x, real limit) { return x > limit ? limit : x; }
 
 HELPER word to_bits(real x) { return __builtin_bit_cast(word, x); }
 HELPER real from_bits(word bits) { return __builtin_bit_cast(real, bits); }
@@ -67,12 +73,47 @@ enum { BELOW_TOP = REAL_WIDTH - 32, TOP_FRACTION_BITS = FRACTION_BITS - BELOW_TO
 
 HELPER uint32_t top_of(word bits) { return (uint32_t)(bits >> BELOW_TOP); }
 
-HELPER bool is_positive_normal(real x) {
-    return top_of(to_bits(x)) - top_of(SMALLEST_NORMAL_BITS) < top_of(INFINITY_BITS - SMALLEST_NORMAL_BITS);
+HELPER real from_top(uint32_t top) { return from_bits((word)top << BELOW_TOP); }
+HELPER uint32_t magnitude_top(real x) { return top_of(to_bits(x)) & INT32_MAX; }
+
+// These compare the top bits only, so the limits must have no others. A NaN fails each.
+
+/// Whether |x| < limit. The top of a double sorts as a float does, which leaves the slower double unit free.
+HELPER bool is_smaller(real x, real limit) {
+    return __builtin_fabsf(__builtin_bit_cast(float, top_of(to_bits(x)))) <
+           __builtin_bit_cast(float, top_of(to_bits(limit)));
+}
+
+/// Whether low <= x < high, where both limits are positive.
+HELPER bool is_between(real x, real low, real high) {
+    return top_of(to_bits(x)) - top_of(to_bits(low)) < top_of(to_bits(high)) - top_of(to_bits(low));
+}
+
+/// Whether low <= |x| < high.
+HELPER bool is_sized(real x, real low, real high) { return is_between(from_top(magnitude_top(x)), low, high); }
+
+HELPER bool is_positive_normal(real x) { return is_between(x, from_bits(SMALLEST_NORMAL_BITS), INFINITY); }
+HELPER bool is_normal(real x) { return is_sized(x, from_bits(SMALLEST_NORMAL_BITS), INFINITY); }
+
+/// Negates x if the top bit of `sign` is set.
+HELPER real flip_sign(real x, word sign) { return from_bits(to_bits(x) ^ (sign & SIGN_BIT)); }
+
+/// 1 / x within 1.5 ulp, where x is moderate.
+HELPER real moderate_reciprocal(real x) {
+    return NAME(__cgpu_moderate_reciprocal)(REAL_WIDTH == 32 ? x : from_bits(to_bits(x) & ~(word)1));
+}
+
+/// sqrt(x), where x is moderate, +0 or negative.
+HELPER real moderate_root(real x) { return REAL_WIDTH == 32 ? __cgpu_moderate_sqrtf((float)x) : square_root(x); }
+
+/// dividend / x for a positive x, where the dividend is a power of two. It is exact where x is one too, and otherwise
+/// too large by up to an eighth. That is enough to divide a rounding error by.
+HELPER real rough_quotient(real dividend, real x) {
+    return from_top(top_of(to_bits(dividend)) + top_of(to_bits(1)) - top_of(to_bits(x)));
 }
 
 /// 2^exponent, which must be a normal number.
-HELPER real power_of_two(int exponent) { return from_bits((word)(exponent + MAX_EXPONENT) << FRACTION_BITS); }
+HELPER real power_of_two(int exponent) { return from_top(((uint32_t)exponent + MAX_EXPONENT) << TOP_FRACTION_BITS); }
 
 /// Multiplies an encoding by 2^amount, where the result is normal.
 HELPER real add_to_exponent(word bits, int amount) { return from_bits(bits + ((word)amount << FRACTION_BITS)); }
@@ -99,7 +140,7 @@ typedef struct {
 
 /// Splits a normalized encoding so that the significand is from `least` up to twice that.
 HELPER parts split_bits(word bits, real least) {
-    int exponent = (int32_t)(top_of(bits) - top_of(to_bits(least))) >> TOP_FRACTION_BITS;
+    int exponent = (int32_t)top_of(bits - to_bits(least)) >> TOP_FRACTION_BITS;
     return (parts){add_to_exponent(bits, -exponent), exponent};
 }
 

@@ -1,4 +1,4 @@
-// sin, cos and tan: the argument is reduced by a multiple of pi/2 to a pair within about pi/4 of zero.
+// sin, cos, tan, sinpi and cospi: the argument is reduced by a multiple of pi/2 to a pair within about pi/4 of zero.
 #pragma once
 
 #include "device/math/generic/constants.h"
@@ -27,7 +27,7 @@ HELPER word multiply_high(word a, word b) {
 HELPER word shift_in(word high, word low, int count) { return high << count | low >> 1 >> (REAL_WIDTH - 1 - count); }
 
 /// Payne and Hanek's reduction: multiplies x by just those digits of 2/pi that reach the quadrant and the rest.
-static NOINLINE angle reduce_far_angle(real x) {
+RARE angle reduce_far_angle(real x) {
     if (!is_finite(x)) return (angle){{NAN, NAN}, 0};
     word digits = (to_bits(x) & (SMALLEST_NORMAL_BITS - 1)) | SMALLEST_NORMAL_BITS;
     int last_place = (int)(to_bits(x) >> FRACTION_BITS) - MAX_EXPONENT - FRACTION_BITS;
@@ -63,8 +63,8 @@ static NOINLINE angle reduce_far_angle(real x) {
 
 /// Reduces |x| by Cody and Waite's method.
 HELPER angle reduce_angle(real x) {
+    if (RARELY(!is_smaller(x, FAR_ANGLE))) return reduce_far_angle(absolute(x));
     x = absolute(x);
-    if (RARELY(x >= FAR_ANGLE)) return reduce_far_angle(x);
     real rounded = fused(x, TWO_OVER_PI, ROUNDER);
     real count = rounded - ROUNDER;
     real first = fused(count, -HALF_PI.high, x); // Exact.
@@ -73,9 +73,6 @@ HELPER angle reduce_angle(real x) {
     real low = fused(count, -HALF_PI_REST, fused(count, -HALF_PI.low, first - rest));
     return (angle){{rest, low}, (uint32_t)to_bits(rounded)};
 }
-
-/// Negates x if the top bit of `sign` is set.
-HELPER real flip_sign(real x, word sign) { return from_bits(to_bits(x) ^ (sign & SIGN_BIT)); }
 
 /// sin(quadrant * pi/2 + r), negated if the top bit of `sign` is set.
 /// Both polynomials are evaluated: that costs less than a branch that diverges, or than selecting each coefficient.
@@ -102,14 +99,28 @@ INLINE void NAME(sincos)(real x, real *sine, real *cosine) {
     *cosine = sine_in_quadrant(reduced.rest, reduced.quadrant + 1, 0);
 }
 
-real NAME(tan)(real x) {
-    if (absolute(x) < NEGLIGIBLE_SQUARED) return x;
+/// r / (r cot(r)), or in an odd quadrant its negated reciprocal. That series is half as long as the tangent's.
+INLINE real NAME(tan)(real x) {
     angle reduced = reduce_angle(x);
-    pair r = reduced.rest;
-    pair square = pair_multiply(r, r);
-    pair factor = ordered_sum(THIRD.high, fused(square.high, tan_tail(square.high), THIRD.low));
-    factor.low = fused(square.low, 0.2f, factor.low); // About the factor's slope where that matters.
-    pair tangent = pair_add(r, pair_multiply(pair_multiply(square, r), factor));
-    real result = reduced.quadrant & 1 ? pair_round(pair_divide(to_pair(-1), tangent)) : tangent.high;
-    return flip_sign(result, to_bits(x));
+    pair r = reduced.rest, square = exact_product(r.high, r.high);
+    pair cotangent = fused_pair(square.high, cot_tail(square.high), 1);
+    // The square's error enters through the derivative, roughly.
+    cotangent.low = fused(fused(2 * r.high, r.low, square.low), -0.359375f, cotangent.low);
+    bool is_inverted = reduced.quadrant & 1;
+    real ratio = pair_quotient(is_inverted ? cotangent : r, is_inverted ? r : cotangent);
+    return flip_sign(ratio, to_bits(x) ^ (word)reduced.quadrant << (REAL_WIDTH - 1));
 }
+
+/// sin(pi x + quarters pi/2), where x is not negative. A zero is positive. Every step of the reduction is exact.
+HELPER real sine_of_half_turns(real x, uint32_t quarters) {
+    x = fused(-2, whole_part(0.5f * x), x);
+    real rounded = fused(x, 2, ROUNDER), r = fused(rounded - ROUNDER, -0.5f, x), square = r * r;
+    uint32_t quadrant = (uint32_t)to_bits(rounded) + quarters;
+    // Scaled, so that the low part of a tiny sine is normal.
+    real large = 0x1p64f * r, sine = fused(large, 2 * HALF_PI.high, large * sinpi_tail(square)) * 0x1p-64f;
+    real cosine = fused(cospi_tail(square), square, 1);
+    return flip_sign(quadrant & 1 ? cosine : sine, (word)quadrant << (REAL_WIDTH - 2)) + 0;
+}
+
+INLINE real NAME(sinpi)(real x) { return flip_sign(sine_of_half_turns(absolute(x), 0), to_bits(x)); }
+INLINE real NAME(cospi)(real x) { return sine_of_half_turns(absolute(x), 1); }

@@ -1,5 +1,6 @@
 // C99's real functions for kernels. Each gives the same bits on every backend; docs/accuracy.md has their error bounds.
 // Special values follow C's Annex F. Rounding is always to nearest, and no call sets errno or an exception flag.
+// Under -ffast-math, most float functions use the hardware's approximations instead.
 // The float forms use no double arithmetic, and long double is the same as double.
 #pragma once
 
@@ -265,3 +266,36 @@ long double fdiml(long double x, long double y);
 double fma(double x, double y, double z);
 float fmaf(float x, float y, float z);
 long double fmal(long double x, long double y, long double z);
+
+// From C23. A source that has something else by one of these names keeps it: cgpu-cc then leaves that function out.
+
+/// `sin(pi * x)` and `cos(pi * x)`, without the product's rounding.
+#if !defined(sinpi) && !defined(__CGPU_OWN_sinpi)
+double sinpi(double x);
+#endif
+#if !defined(sinpif) && !defined(__CGPU_OWN_sinpif)
+float sinpif(float x);
+#endif
+#if !defined(sinpil) && !defined(__CGPU_OWN_sinpil)
+long double sinpil(long double x);
+#endif
+#if !defined(cospi) && !defined(__CGPU_OWN_cospi)
+double cospi(double x);
+#endif
+#if !defined(cospif) && !defined(__CGPU_OWN_cospif)
+float cospif(float x);
+#endif
+#if !defined(cospil) && !defined(__CGPU_OWN_cospil)
+long double cospil(long double x);
+#endif
+
+/// `1 / sqrt(x)`.
+#if !defined(rsqrt) && !defined(__CGPU_OWN_rsqrt)
+double rsqrt(double x);
+#endif
+#if !defined(rsqrtf) && !defined(__CGPU_OWN_rsqrtf)
+float rsqrtf(float x);
+#endif
+#if !defined(rsqrtl) && !defined(__CGPU_OWN_rsqrtl)
+long double rsqrtl(long double x);
+#endif

@@ -24,6 +24,11 @@ TOLERANCE(exp2) { return within_ulps(in, out, exp2((double)X), 3 + 2 * fabs((dou
 TOLERANCE(log2) {
     return X >= 0.5f && X <= 2 ? within(out, log2((double)X), 0x1p-21) : within_ulps(in, out, log2((double)X), 3);
 }
+TOLERANCE(exp) { return within_ulps(in, out, exp((double)X), 4 + 5 * fabs((double)X)); }
+TOLERANCE(log) {
+    return X >= 0.5f && X <= 2 ? within(out, log((double)X), 0x1p-21) : within_ulps(in, out, log((double)X), 6);
+}
+TOLERANCE(tanh) { return !isnormal(X) || within(out, tanh((double)X), 0x1p-10 * fabs(tanh((double)X))); }
 TOLERANCE(sqrt) { return within_ulps(in, out, sqrt((double)X), 4); }
 TOLERANCE(rsqrt) { return within_ulps(in, out, 1 / sqrt((double)X), 4); }
 TOLERANCE(div) { return !(fabsf(Y) >= 0x1p-126f && fabsf(Y) <= 0x1p126f) || within_ulps(in, out, (double)X / Y, 3); }
@@ -34,4 +39,5 @@ TOLERANCE(div) { return !(fabsf(Y) >= 0x1p-126f && fabsf(Y) <= 0x1p126f) || with
     CASE(gpu_fast_##name, FROM(floats, nearby_floats), .is_close = is_close_##name, .is_approximate = true) { \
         EXPECT(gpu_fast_##name(__VA_ARGS__), reference); }
 FAST(sin, sinf(X), X) FAST(cos, cosf(X), X) FAST(exp2, exp2f(X), X) FAST(log2, log2f(X), X)
+FAST(exp, expf(X), X) FAST(log, logf(X), X) FAST(tanh, tanhf(X), X)
 FAST(sqrt, sqrtf(X), X) FAST(rsqrt, 1 / sqrtf(X), X) FAST(div, X / Y, X, Y)

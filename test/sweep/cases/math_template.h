@@ -100,6 +100,10 @@ MEASURED(exp) MEASURED(exp2) MEASURED(exp10) MEASURED(expm1)
 MEASURED(log) MEASURED(log2) MEASURED(log10) MEASURED(log1p)
 MEASURED(cbrt) MEASURED(erf) MEASURED(erfc) MEASURED(lgamma) MEASURED(tgamma)
 
+// The host's C library may lack these, and MPFR is their reference anyway.
+#define MEASURED_ONLY(name) MATH_CASE(name, FROM(REALS), .measured_as = {#name}) { EXPECT(CALL(name)(X), (REAL)NAN); }
+MEASURED_ONLY(sinpi) MEASURED_ONLY(cospi) MEASURED_ONLY(rsqrt)
+
 #define EXACT(name) MATH_CASE(name, FROM(REALS)) { PUT(CALL(name)(X)); }
 EXACT(sqrt) EXACT(ceil) EXACT(floor) EXACT(trunc) EXACT(round) EXACT(rint) EXACT(nearbyint) EXACT(logb) EXACT(fabs)
 

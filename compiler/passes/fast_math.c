@@ -1,0 +1,35 @@
+// Under -ffast-math, sends calls of math.h's float functions to their forms in device/math/fast:
+//
+//     call afn float @sinf(float %x)     ->     call afn float @__cgpu_fast_sinf(float %x)
+#include "compiler/passes/passes.h"
+
+static const char fast_functions[] =
+    "sinf,cosf,tanf,sincosf,asinf,acosf,atanf,atan2f,sinhf,coshf,tanhf,asinhf,acoshf,atanhf,"
+    "expf,exp2f,exp10f,expm1f,logf,log2f,log10f,log1pf,powf,sqrtf,rsqrtf,cbrtf,hypotf,erfcf";
+
+static bool asks_for_fast_math(const struct options *options) {
+    bool asks = false;
+    for (size_t i = 0; i < options->clang_flags.count; i++) {
+        const char *flag = options->clang_flags.items[i];
+        asks = is_any_of(flag, "-ffast-math") || (asks && !is_any_of(flag, "-fno-fast-math,-fno-approx-func"));
+    }
+    return asks;
+}
+
+/// A call that returns nothing, as that of sincosf, has no flags of its own.
+static bool may_approximate(LLVMValueRef call, const struct options *options) {
+    if (!LLVMCanValueUseFastMathFlags(call)) return asks_for_fast_math(options);
+    return LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc;
+}
+
+void choose_fast_math(struct program *program) {
+    FOR_EACH_IN_MODULE(call, program->module) {
+        LLVMValueRef callee = ir_callee(call);
+        if (!callee || !LLVMIsDeclaration(callee) || !is_any_of(ir_name(callee), fast_functions)) continue;
+        if (!may_approximate(call, program->options)) continue;
+        const char *name = format_text(FAST_MATH_PREFIX "%s", ir_name(callee));
+        LLVMValueRef fast =
+            LLVMGetOrInsertFunction(program->module, name, strlen(name), LLVMGlobalGetValueType(callee));
+        LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, fast);
+    }
+}

@@ -1,0 +1,36 @@
+// The layers' reciprocals are correctly rounded from any estimate that the hardware may give.
+#include "test/support/random.h"
+#include "test/support/test.h"
+
+float device_test_refine_float(float x, float estimate);
+double device_test_refine_double(double x, double estimate);
+
+START_TEST(every_float_is_refined_from_three_ulp_away) {
+    for (int digits = 1 << 23; digits < 1 << 24; digits++) {
+        float x = (float)digits, wanted = 1 / x;
+        for (int ulps = -3; ulps <= 3; ulps++) {
+            float estimate = wanted + (float)ulps * 0x1p-47f;
+            if (device_test_refine_float(x, estimate) != wanted) ck_abort_msg("1 / %a from %a", x, estimate);
+        }
+    }
+}
+END_TEST
+
+// Digits that are nearly all ones, or nearly all zeros, have the reciprocals that are nearest to a tie.
+START_TEST(doubles_are_refined_from_nineteen_bits) {
+    uint64_t seed = 7;
+    for (int i = 1; i <= 1000000; i++) {
+        int nearness = 1 + i / 3;
+        double x = i % 3 == 0   ? 2 - nearness * 0x1p-51
+                   : i % 3 == 1 ? 1 + nearness * 0x1p-51
+                                : 1 + (double)random_below(&seed, UINT64_C(1) << 51) * 0x1p-51;
+        double estimate = (1 + random_between(&seed, -0x1p-19, 0x1p-19)) / x;
+        if (device_test_refine_double(x, estimate) != 1 / x) ck_abort_msg("1 / %a from %a", x, estimate);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, every_float_is_refined_from_three_ulp_away);
+    tcase_add_test(tests, doubles_are_refined_from_nineteen_bits);
+}
