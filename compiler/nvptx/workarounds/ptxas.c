@@ -17,9 +17,10 @@ static const struct {
     // narrow_arguments: a byte that is sign-extended to 16 bits on its way out of a parameter is extended to 32.
     {"ld.param.s8", "{ .reg .b16 %t; ld.param.b8 %t, $1; cvt.s16.s8 $0, %t; }"},
     // sign_then_bits: comparing the result with zero crashes the assembler.
-    {"copysign.f32", "lop3.b32 $0, $1, $2, 0x80000000, 0xe4;"},
-    {"copysign.f64", "{ .reg .b64 %t; .reg .b32 %u, %v, %w; mov.b64 %t, $1; mov.b64 {%u, %w}, %t; mov.b64 %t, $2; "
-                     "mov.b64 {%u, %v}, %t; lop3.b32 %v, %w, %v, 0x80000000, 0xe4; mov.b64 $0, {%u, %v}; }"},
+    {"copysign.f32",
+     "{ .reg .b32 %t, %u; and.b32 %t, $1, 0x80000000; and.b32 %u, $2, 0x7fffffff; or.b32 $0, %t, %u; }"},
+    {"copysign.f64", "{ .reg .b64 %t, %u; and.b64 %t, $1, 0x8000000000000000; and.b64 %u, $2, 0x7fffffffffffffff; "
+                     "or.b64 $0, %t, %u; }"},
 };
 
 enum { MAX_OPERANDS = 3, MAX_LENGTH = 255 };
