@@ -37,7 +37,7 @@ struct spirv_push_constants {
     uint32_t base_block[3]; ///< Added to the workgroup's index, where a launch is split into several dispatches.
     uint32_t grid[3];       ///< The whole launch's.
     uint32_t dynamic_shared_size;
-    uint32_t zero; ///< For SPIRV_CONSTANT_LAVAPIPE: a zero that the driver's compiler cannot see.
+    uint32_t zero; ///< A zero that the driver's compiler cannot see, for avoiding its faults.
     union {
         /// The argument block, if the manifest's `argument_size` fits.
         uint8_t arguments[SPIRV_INLINE_ARGUMENT_BYTES];

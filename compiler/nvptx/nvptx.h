@@ -18,6 +18,8 @@ void nvptx_pool_doubles(LLVMModuleRef module);
 
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
+/// Leaves no loop that has a way out, and also a way round which passes none.
+void nvptx_add_loop_exits(LLVMModuleRef module);
 
 /// Refuses a kernel or a global with a name that PTX keeps for itself.
 void nvptx_refuse_reserved_names(LLVMModuleRef module);

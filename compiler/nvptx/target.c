@@ -66,6 +66,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_lower_kernel_index),
     STAGE(nvptx_lower_atomics),
     STAGE(nvptx_avoid_faults),
+    STAGE(nvptx_add_loop_exits),
     STAGE(measure_memory),
     STAGE(nvptx_mark_clashing_names),
     STAGE(nvptx_simplify_initializers),

@@ -1,6 +1,7 @@
 // The Vulkan target. Each kernel, and each routine that a kernel calls, is lowered and emitted in a module of its own.
 #include "compiler/passes/lowering.h"
 #include "compiler/spirv/emission/emit.h"
+#include "compiler/spirv/workarounds.h"
 
 #include <string.h>
 
@@ -19,14 +20,28 @@ static const struct stage stages[] = {STAGE(refuse_system_scope),
                                       {0}};
 
 static const struct stage kernel_stages[] = {
-    STAGE(add_entry),      STAGE(inline_calls),      STAGE(share_variables), STAGE(simplify_loops),
-    STAGE(lay_out_frames), STAGE(lower_copies),      STAGE(lower_variables), STAGE(lower_memory),
-    STAGE(lower_reals),    STAGE(lower_intrinsics),  STAGE(flatten_calls),   STAGE(split_values),
-    STAGE(simplify_loops), STAGE(converge_barriers), STAGE(narrow_barriers), {0},
+    STAGE(add_entry),
+    STAGE(inline_calls),
+    STAGE(share_variables),
+    STAGE(simplify_loops),
+    STAGE(lay_out_frames),
+    STAGE(lower_copies),
+    STAGE(lower_variables),
+    STAGE(lower_memory),
+    STAGE(lower_reals),
+    STAGE(lower_intrinsics),
+    STAGE(flatten_calls),
+    STAGE(split_values),
+    STAGE(simplify_loops),
+    STAGE(converge_barriers),
+    STAGE(narrow_barriers),
+    STAGE(hide_from_nvidia),
+    {0},
 };
 
 static const struct stage routine_stages[] = {
-    STAGE(lower_memory), STAGE(lower_intrinsics), STAGE(split_values), STAGE(simplify_loops), {0},
+    STAGE(lower_memory),   STAGE(lower_intrinsics), STAGE(split_values),
+    STAGE(simplify_loops), STAGE(hide_from_nvidia), {0},
 };
 
 static void lower(const struct job *job, struct unit *unit, const struct stage *table, const char *name) {

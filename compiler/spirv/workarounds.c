@@ -55,3 +55,49 @@ uint32_t emit_warp_barrier(struct emitter *emitter) {
 
 // rounded_conversions: without NoContraction, Mesa merges two conversions, and the rounding between them is lost.
 uint32_t keep_conversion(struct emitter *emitter, uint32_t id) { return exactly(emitter, id); }
+
+// NVIDIA's driver simplifies a few operations on longs wrongly. It cannot where an operand depends on a push constant.
+
+static LLVMValueRef hide_constant(LLVMValueRef constant) {
+    LLVMValueRef index = ir_i32(offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
+    LLVMValueRef zero = build_builtin(BUILTIN_PUSH_WORD, word_type(), &index, 1);
+    return build_resize(build(LLVMAdd, zero, build_resize(constant, WORD_BITS)), scalar_bits(constant));
+}
+
+static void hide_second_operand(LLVMValueRef instruction) {
+    insert_before(instruction);
+    LLVMSetOperand(instruction, 1, hide_constant(LLVMGetOperand(instruction, 1)));
+}
+
+/// low_half_of_real: the low half of a conversion to a long becomes a conversion to a word, which saturates.
+static void keep_conversion_whole(LLVMValueRef conversion) {
+    insert_after(conversion);
+    LLVMValueRef shifted = build(LLVMLShr, conversion, hide_constant(constant_like(conversion, 0)));
+    LLVMReplaceAllUsesWith(conversion, shifted);
+    LLVMSetOperand(shifted, 0, conversion);
+}
+
+static bool is_compared_signed(LLVMValueRef value) {
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAICmpInst(user) && LLVMGetICmpPredicate(user) >= LLVMIntSGT) return true;
+        if (LLVMGetInstructionOpcode(user) == LLVMAShr && is_compared_signed(user)) return true;
+    }
+    return false;
+}
+
+void hide_from_nvidia(struct unit *unit) {
+    FOR_EACH_INSTRUCTION(instruction, unit->function) {
+        if (kind_of(instruction) != LLVMIntegerTypeKind || scalar_bits(instruction) <= WORD_BITS) continue;
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+        if (opcode == LLVMFPToUI || opcode == LLVMFPToSI) keep_conversion_whole(instruction);
+        if ((opcode != LLVMAnd && opcode != LLVMShl) || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1))) continue;
+        uint64_t constant = LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1));
+        // odd_or_even_element: a product with `x & 1` becomes a choice by a test whose high half is rubbish.
+        if (opcode == LLVMAnd && constant == 1) hide_second_operand(instruction);
+        // shift_to_sign: a widened int, shifted by 31, becomes a product with a negative factor.
+        // signed_bit_field: `x << 61 > 0` becomes `(x & 7) > 0`.
+        if (opcode == LLVMShl && (constant == WORD_BITS - 1 || is_compared_signed(instruction)))
+            hide_second_operand(instruction);
+    }
+}

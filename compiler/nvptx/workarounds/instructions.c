@@ -54,6 +54,20 @@ static void read_parameter_plainly(LLVMValueRef load) {
         if (LLVMGetParam(function, i) == base && ir_byval_type(function, i)) LLVMSetVolatile(load, false);
 }
 
+/// bool_to_real: where the real's bits are then widened, NVIDIA's assembler drops the conversion of a 0 or 1.
+static void choose_instead_of_converting(LLVMValueRef conversion) {
+    LLVMValueRef condition = LLVMGetOperand(conversion, 0);
+    if (LLVMIsAZExtInst(condition) || LLVMIsASExtInst(condition)) condition = LLVMGetOperand(condition, 0);
+    if (scalar_bits(condition) != 1) return;
+    LLVMValueRef operand = LLVMGetOperand(conversion, 0), choices[2];
+    insert_before(conversion);
+    for (int i = 0; i < 2; i++)
+        choices[i] =
+            LLVMBuildCast(builder(), LLVMGetInstructionOpcode(conversion),
+                          constant_like(operand, LLVMIsASExtInst(operand) ? -i : i), LLVMTypeOf(conversion), "");
+    ir_replace(conversion, build_select(condition, choices[1], choices[0]));
+}
+
 void nvptx_avoid_faults(LLVMModuleRef module) {
     avoid_common_faults(module);
     FOR_EACH_FUNCTION(function, module) {
@@ -67,6 +81,7 @@ void nvptx_avoid_faults(LLVMModuleRef module) {
             if (opcode == LLVMStore) part_load_from_store(instruction);
             // nan_sign_bits (219089)
             if (changes_sign_only(instruction) && exposes_bits(instruction)) change_sign_by_bits(instruction);
+            if (opcode == LLVMUIToFP || opcode == LLVMSIToFP) choose_instead_of_converting(instruction);
         }
     }
 }
