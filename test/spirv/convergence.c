@@ -43,6 +43,10 @@ START_TEST(lanes_vote_together_whatever_turn_each_is_in) {
 
 START_TEST(lanes_meet_at_different_depths_of_a_recursion) {
     rig_start(_i, convergence_image());
+    if (rig.device->backend == GPU_BACKEND_HIP) {
+        report_skip("this goes beyond gpu.h's rule for warp calls, and AMD's waves keep the depths apart");
+        return;
+    }
     uint32_t *depths = random_numbers(6);
     gpu_buffer *buffer = zeroed(THREADS * sizeof(uint32_t));
     RUN("sum_at_any_depth", shape(1, THREADS), buffer, upload(depths, THREADS * sizeof *depths));

@@ -62,7 +62,17 @@ static void keep_product_apart(LLVMValueRef narrowing) {
     LLVMSetOperand(narrowing, 0, hide(product));
 }
 
+/// sign_of_other_format: the conversion of a sign's source is dropped, even between the two 16-bit formats, which
+/// no instruction then takes.
+static void hide_sign_source(LLVMValueRef call) {
+    insert_before(call);
+    LLVMValueRef bits = hide(build_element_bits(LLVMGetOperand(call, 1)));
+    LLVMSetOperand(call, 1, LLVMBuildBitCast(builder(), bits, LLVMTypeOf(call), ""));
+}
+
 const char *amdgcn_safe_features(const char *features) {
+    // aligned_caller: where registers are allocated across calls, a callee overwrites its caller's base pointer.
+    ir_set_llvm_option("-enable-ipra=false");
     // multiply_add24 (198729): a 64-bit product of 24-bit factors loses their masks.
     ir_set_llvm_option("-amdgpu-codegenprepare-mul24=false");
     // byte_products (198412, 216015): other operations on products of bytes are taken for the sums of a dot product.
@@ -81,5 +91,7 @@ void amdgcn_avoid_faults(LLVMModuleRef module) {
             keep_sums_apart(instruction);
         else if (opcode == LLVMFPTrunc && scalar_bits(instruction) == 16)
             keep_product_apart(instruction);
+        else if (is_intrinsic(instruction, "copysign") && LLVMIsACastInst(LLVMGetOperand(instruction, 1)))
+            hide_sign_source(instruction);
     }
 }
