@@ -40,6 +40,7 @@ endfunction()
 
 add_random_sample(language 0 10)
 add_random_sample(cooperative 0 10)
+add_random_sample(idioms 0 2)
 if(CGPU_CSMITH AND CGPU_CSMITH_HEADERS)
     add_random_sample(csmith 1 3)
 else()

@@ -14,10 +14,11 @@ from functools import partial
 from pathlib import Path
 
 import cooperative
+import idioms
 import language
 
 HERE = Path(__file__).resolve().parent
-GENERATORS = {"language": language, "cooperative": cooperative}
+GENERATORS = {"language": language, "cooperative": cooperative, "idioms": idioms}
 HOST_FLAGS = ["-w", "-Wno-psabi", "-ffp-contract=off", "-fexcess-precision=standard", "-fsigned-char"]
 CSMITH_OPTIONS = "--no-argc --concise --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --max-expr-complexity 5"
 CSMITH_HEADERS = "/usr/include/csmith"

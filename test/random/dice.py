@@ -1,4 +1,4 @@
-"""The random choices that both generators make."""
+"""The random choices that the generators make."""
 
 import random
 from collections.abc import Callable

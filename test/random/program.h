@@ -1,4 +1,4 @@
-// What the programs of both generators have in common: how they hash their values, and print the result.
+// What the programs of all generators have in common: how they hash their values, and print the result.
 // For gcc, <gpu.h> is the one in reference/.
 #pragma once
 
