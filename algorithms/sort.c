@@ -15,6 +15,13 @@ static void choose_flips(struct sort_pass *pass, struct number number, gpu_sort_
     pass->last_key = number.all_bits ^ (pass->flip_clear & number.top_bit ? pass->flip_clear : pass->flip_set);
 }
 
+/// Enough blocks that the last to finish leave the device idle only briefly.
+static size_t max_segments(const gpu_algorithms *algorithms) {
+    enum { SEGMENTS_PER_UNIT = 32, ASSUMED_UNITS = 128 };
+    size_t units = gpu_device_get_properties(gpu_context_device(algorithms->context))->compute_units;
+    return SEGMENTS_PER_UNIT * (units ? units : ASSUMED_UNITS);
+}
+
 static gpu_status sort(gpu_algorithms *algorithms, struct pairs sorted, struct pairs input, size_t count,
                        struct number number, size_t value_size, gpu_sort_order order) {
     if (order != GPU_ASCENDING && order != GPU_DESCENDING)
@@ -22,25 +29,37 @@ static gpu_status sort(gpu_algorithms *algorithms, struct pairs sorted, struct p
     if (count == 0) return GPU_SUCCESS;
     bool wide = number.bits == 64;
     size_t key_size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
-    size_t tiles = algorithms_tiles(count, BLOCK_THREADS * SORT_THREAD_BYTES / key_size);
+    size_t tile = BLOCK_THREADS * SORT_THREAD_BYTES / key_size, tiles = algorithms_tiles(count, tile);
+    struct segments segments = algorithms_split(count, tile, max_segments(algorithms));
+    size_t totals = DIGITS * segments.count;
     struct pairs spare = {0};
     gpu_ptr offsets;
-    TRY(algorithms_reserve(algorithms, SCRATCH_OFFSETS, DIGITS * tiles * sizeof(uint64_t), &offsets));
+    TRY(algorithms_reserve(algorithms, SCRATCH_OFFSETS, totals * sizeof(uint64_t) + DIGITS * tiles * sizeof(uint32_t),
+                           &offsets));
+    gpu_ptr earlier = {offsets.address + totals * sizeof(uint64_t)};
     TRY(algorithms_reserve(algorithms, SCRATCH_KEYS, count * key_size, &spare.keys));
     if (value_size) TRY(algorithms_reserve(algorithms, SCRATCH_VALUES, count * value_size, &spare.values));
 
     const char *counter = wide ? "sort_count_64" : "sort_count_32";
-    const char *mover = wide ? "sort_pairs_64" : value_size ? "sort_pairs_32" : "sort_keys_32";
     gpu_launch_config grid = algorithms_grid(algorithms, tiles);
-    struct sort_pass pass = {.count = count, .value_words = (uint32_t)(value_size / sizeof(uint32_t))};
+    struct sort_pass pass = {.count = count,
+                             .segments = (uint32_t)segments.count,
+                             .segment_tiles = (uint32_t)(segments.length / tile),
+                             .value_words = (uint32_t)(value_size / sizeof(uint32_t))};
     choose_flips(&pass, number, order);
     // The number of passes is even, so the last one writes to `sorted`.
     for (struct pairs from = input; pass.shift < number.bits; pass.shift += DIGIT_BITS) {
         struct pairs to = pass.shift / DIGIT_BITS % 2 ? sorted : spare;
-        TRY(gpu_module_launch(algorithms->module, counter, grid, GPU_ARGS(offsets, from.keys, GPU_VALUE(pass))));
-        TRY(algorithms_offsets(algorithms, offsets, DIGITS * tiles));
-        TRY(gpu_module_launch(algorithms->module, mover, grid,
-                              GPU_ARGS(to.keys, to.values, from.keys, from.values, offsets, GPU_VALUE(pass))));
+        TRY(gpu_module_launch(algorithms->module, counter, algorithms_grid(algorithms, segments.count),
+                              GPU_ARGS(offsets, earlier, from.keys, GPU_VALUE(pass))));
+        TRY(algorithms_offsets(algorithms, offsets, totals));
+        if (value_size)
+            TRY(gpu_module_launch(
+                algorithms->module, wide ? "sort_pairs_64" : "sort_pairs_32", grid,
+                GPU_ARGS(to.keys, to.values, from.keys, from.values, offsets, earlier, GPU_VALUE(pass))));
+        else
+            TRY(gpu_module_launch(algorithms->module, wide ? "sort_keys_64" : "sort_keys_32", grid,
+                                  GPU_ARGS(to.keys, from.keys, offsets, earlier, GPU_VALUE(pass))));
         from = to;
     }
     return GPU_SUCCESS;

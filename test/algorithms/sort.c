@@ -90,7 +90,36 @@ START_TEST(a_sort_is_stable_at_every_width) {
     close_fixture(&fixture);
 }
 
+/// Full tiles take the shortcut, which narrow warps get wrong and must redo.
+START_TEST(keys_alone_sort_at_every_width) {
+    struct fixture fixture = open_fixture(_i, true);
+    for (size_t turn = 0; turn < NUMBER_TYPES; turn++)
+        check_sort(&fixture, number_types[turn], 0, 7200, (gpu_sort_order)((turn + _i) % 2));
+    close_fixture(&fixture);
+}
+
+/// An odd factor shuffles the numbers below a power of two. There are enough for several tiles in each segment.
+START_TEST(a_long_shuffle_is_undone) {
+    struct fixture fixture = open_fixture(_i, false);
+    uint32_t units = gpu_device_get_properties(gpu_context_device(fixture.context))->compute_units, length = 1 << 18;
+    while (length >> 18 < (units ? units : 128)) length *= 2;
+    uint32_t *numbers = calloc(length, sizeof *numbers), step = UINT32_MAX / length;
+    for (uint32_t i = 0; i < length; i++) numbers[i] = i * 2654435761u % length * step;
+    gpu_buffer *buffer;
+    REQUIRE_OK(GPU_BUFFER_ALLOC(fixture.context, uint32_t, length, &buffer));
+    REQUIRE_OK(gpu_buffer_copy_from_host(buffer, numbers, length));
+    REQUIRE_OK(gpu_sort(fixture.algorithms, buffer, buffer, GPU_ASCENDING));
+    REQUIRE_OK(gpu_buffer_copy_to_host(buffer, numbers, length));
+    uint32_t in_place = 0;
+    while (in_place < length && numbers[in_place] == in_place * step) in_place++;
+    free(numbers);
+    ck_assert_uint_eq(in_place, length);
+    close_fixture(&fixture);
+}
+
 void add_sort_tests(TCase *tests) {
     add_device_test(tests, every_type_sorts_both_ways);
     add_warp_test(tests, a_sort_is_stable_at_every_width);
+    add_warp_test(tests, keys_alone_sort_at_every_width);
+    add_device_test(tests, a_long_shuffle_is_undone);
 }
