@@ -1,7 +1,6 @@
 // The Vulkan target. Each kernel, and each routine that a kernel calls, is lowered and emitted in a module of its own.
 #include "compiler/passes/lowering.h"
 #include "compiler/spirv/emission/emit.h"
-#include "compiler/spirv/workarounds.h"
 
 #include <string.h>
 

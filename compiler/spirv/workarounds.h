@@ -12,9 +12,6 @@ LLVMValueRef swap_two_bytes(LLVMValueRef value);
 /// Whether the product of two unsigned words overflows.
 LLVMValueRef product_overflows(LLVMValueRef a, LLVMValueRef b);
 
-/// A stage for each unit: leaves none of the operations on longs that NVIDIA's driver simplifies wrongly.
-void hide_from_nvidia(struct unit *unit);
-
 /// A long that is zero, to add to the address of each load from global memory.
 uint32_t varying_zero(struct emitter *emitter);
 uint32_t emit_warp_barrier(struct emitter *emitter);

@@ -60,6 +60,15 @@ class Idiom:
         self.kind = self.any_kind() if self.dice.chance(0.4) else self.kind
         return f"{condition} ? ({self.kind}){arms[0]} : ({self.kind}){arms[1]}"
 
+    def saturation(self, value: str) -> str:
+        kind, other = self.kind, self.operand()
+        a, b = f"({kind.wrapping}){value}", f"({kind.wrapping}){other}"
+        limit = f"{value} < 0 ? INT{kind.width}_MIN : INT{kind.width}_MAX" if kind.is_signed else "-1"
+        return self.dice.pick(
+            f"{value} > {other} ? {a} - {b} : {self.dice.pick('0', f'{b} - {a}')}",
+            f"__builtin_add_overflow({value}, {other}, &({kind}){{0}}) ? ({kind})({limit}) : ({kind})({a} + {b})",
+        )
+
     def quotient(self, value: str) -> str:
         divisor = self.dice.pick(2, 3, 7, 10, 64, self.dice.randrange(2, 2 ** (self.kind.width - 1)))
         return f"{value} {self.dice.pick('/', '%')} ({self.kind}){self.dice.pick(divisor, divisor, -divisor)}"
@@ -101,6 +110,7 @@ class Idiom:
             (1, lambda: f"__builtin_{dice.pick('add', 'sub', 'mul')}_overflow({value}, {self.operand()}, &({kind}){{0}})"),
             (2, lambda: self.comparison(value)),
             (3, lambda: self.choice(value)),
+            (1, lambda: self.saturation(value)),
             (1, lambda: self.quotient(value)),
             (1, lambda: self.bit_count(value)),
             (2, lambda: self.through_real(value)),

@@ -68,6 +68,18 @@ static void choose_instead_of_converting(LLVMValueRef conversion) {
     ir_replace(conversion, build_select(condition, choices[1], choices[0]));
 }
 
+/// least_magnitude: NVIDIA's assembler takes a magnitude for positive, though the least integer's is not.
+static void negate_by_sign(LLVMValueRef call) {
+    LLVMValueRef value = LLVMGetOperand(call, 0);
+    uint64_t bits = scalar_bits(value);
+    bool may_be_least = LLVMIsNull(LLVMGetOperand(call, 1));
+    if (!may_be_least || kind_of(value) != LLVMIntegerTypeKind || (bits != WORD_BITS && bits != 64)) return;
+    insert_before(call);
+    LLVMValueRef sign = bits == 64 ? build_assembly(LLVMTypeOf(value), "shr.s64 $0, $1, 63;", "=l,l", &value, 1)
+                                   : build_assembly(LLVMTypeOf(value), "shr.s32 $0, $1, 31;", "=r,r", &value, 1);
+    ir_replace(call, build(LLVMSub, build(LLVMXor, value, sign), sign));
+}
+
 void nvptx_avoid_faults(LLVMModuleRef module) {
     avoid_common_faults(module);
     FOR_EACH_FUNCTION(function, module) {
@@ -80,7 +92,10 @@ void nvptx_avoid_faults(LLVMModuleRef module) {
             if (opcode == LLVMLoad && LLVMGetVolatile(instruction)) read_parameter_plainly(instruction);
             if (opcode == LLVMStore) part_load_from_store(instruction);
             // nan_sign_bits (219089)
-            if (changes_sign_only(instruction) && exposes_bits(instruction)) change_sign_by_bits(instruction);
+            if (changes_sign_only(instruction) && exposes_bits(instruction))
+                change_sign_by_bits(instruction);
+            else if (is_intrinsic(instruction, "abs"))
+                negate_by_sign(instruction);
             if (opcode == LLVMUIToFP || opcode == LLVMSIToFP) choose_instead_of_converting(instruction);
         }
     }

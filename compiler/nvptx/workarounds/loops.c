@@ -6,64 +6,75 @@
 //         if (++count == 6) break;            `count` gets one register for the whole warp
 //     }
 //
-// An exit at the top of the loop, which is never taken, leaves no such block.
+// An exit at the top of the loop, which is never taken, leaves no such block. It joins a real one: after a trap's, the
+// assembler would not bring the lanes together again, and would still share registers among them.
 #include "compiler/ir/builder.h"
 #include "compiler/ir/flow.h"
 #include "compiler/nvptx/nvptx.h"
 
 #include <stdlib.h>
 
-/// A thread that only ends does not leave the loop, as the assembler sees it.
-static bool leaves_loop(const struct flow *flow, int node, int loop) {
+/// Where the node leaves the loop for, or NONE. A thread that only ends does not leave, as the assembler sees it.
+static int exit_from(const struct flow *flow, int node, int loop) {
     const struct list *successors = &flow->nodes[node].successors;
     for (size_t i = 0; i < successors->count; i++) {
         LLVMValueRef first = LLVMGetFirstInstruction(flow->nodes[successors->items[i]].block);
         bool only_ends = LLVMIsAReturnInst(first) && !LLVMGetNumOperands(first);
-        if (!only_ends && !flow_in_loop(flow, successors->items[i], loop)) return true;
+        if (!only_ends && !flow_in_loop(flow, successors->items[i], loop)) return successors->items[i];
     }
-    return false;
+    return NONE;
 }
 
-static bool can_skip_exits(const struct flow *flow, int loop) {
-    bool *is_reached = allocate(flow->count, sizeof *is_reached), has_exit = false, comes_round = false;
+/// An exit's target, if a turn of the loop can pass no exit; else NONE.
+static int skipped_exit(const struct flow *flow, int loop) {
+    bool *is_reached = allocate(flow->count, sizeof *is_reached), comes_round = false;
+    int found = NONE;
     is_reached[loop] = true;
     for (int node = loop; node < (int)flow->count; node++) {
         if (!is_reached[node] || !flow_in_loop(flow, node, loop)) continue;
         const struct list *successors = &flow->nodes[node].successors;
-        bool leaves = leaves_loop(flow, node, loop);
-        has_exit |= leaves;
-        for (size_t i = 0; !leaves && i < successors->count; i++) {
+        int target = exit_from(flow, node, loop);
+        if (target > found) found = target;
+        for (size_t i = 0; target == NONE && i < successors->count; i++) {
             is_reached[successors->items[i]] = true;
             comes_round |= successors->items[i] == loop;
         }
     }
     free(is_reached);
-    return has_exit && comes_round;
+    return comes_round ? found : NONE;
 }
 
-static bool is_header(const struct flow *flow, int node) {
-    const struct list *predecessors = &flow->nodes[node].predecessors;
-    for (size_t i = 0; i < predecessors->count; i++)
-        if (predecessors->items[i] >= node) return true;
-    return false;
-}
-
-static void add_exit(LLVMBasicBlockRef header) {
+/// No mask of active lanes is empty, and the test of one cannot be moved out of the loop.
+static void add_exit(LLVMBasicBlockRef header, LLVMBasicBlockRef target) {
     LLVMValueRef first = LLVMGetFirstInstruction(header);
     while (LLVMIsAPHINode(first)) first = LLVMGetNextInstruction(first);
-    insert_before(first);
-    build_assembly(ir_void_type(),
-                   "{ .reg .b32 %t; .reg .pred %u; mov.u32 %t, %nctaid.x; setp.eq.u32 %u, %t, 0; @%u trap; }",
-                   "~{memory}", NULL, 0);
+    split_block_before(first);
+    LLVMBasicBlockRef top = LLVMGetInsertBlock(builder());
+    LLVMValueRef lanes = build_call("llvm.nvvm.activemask", word_type(), NULL, 0);
+    LLVMBuildCondBr(builder(), build_compare_with(LLVMIntEQ, lanes, 0), target, header);
+    FOR_EACH_PHI(phi, target) add_incoming(phi, LLVMGetPoison(LLVMTypeOf(phi)), top);
+}
+
+/// The header of a loop that needs an exit, or NULL.
+static LLVMBasicBlockRef find_loop(LLVMValueRef function, LLVMBasicBlockRef *target) {
+    struct flow flow = flow_of(function);
+    LLVMBasicBlockRef header = NULL;
+    for (int node = 0; !header && node < (int)flow.count; node++) {
+        int found = flow.nodes[node].loop == node ? skipped_exit(&flow, node) : NONE;
+        if (found == NONE) continue;
+        header = flow.nodes[node].block;
+        *target = flow.nodes[found].block;
+    }
+    flow_free(&flow);
+    return header;
 }
 
 void nvptx_add_loop_exits(LLVMModuleRef module) {
+    make_reducible(module);
     FOR_EACH_FUNCTION(function, module) {
-        if (LLVMIsDeclaration(function)) continue;
-        struct flow flow = flow_of(function);
-        for (int node = 0; node < (int)flow.count; node++)
-            if (is_header(&flow, node) && (!flow.is_reducible || can_skip_exits(&flow, node)))
-                add_exit(flow.nodes[node].block);
-        flow_free(&flow);
+        LLVMBasicBlockRef header, target;
+        if (LLVMIsDeclaration(function) || !find_loop(function, &target)) continue;
+        ir_run_function_passes(function, "lcssa"); // Every value then leaves its loop through a phi.
+        while ((header = find_loop(function, &target))) add_exit(header, target);
     }
 }

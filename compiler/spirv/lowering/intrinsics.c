@@ -18,7 +18,8 @@ static LLVMValueRef extreme(struct operation o) {
 }
 
 static LLVMValueRef magnitude(struct operation o) {
-    return build_select(is_negative(o.a), LLVMBuildNeg(builder(), o.a, ""), o.a);
+    bool may_be_least = LLVMIsNull(o.b);
+    return build_select(is_negative(o.a), (may_be_least ? LLVMBuildNeg : LLVMBuildNSWNeg)(builder(), o.a, ""), o.a);
 }
 
 static LLVMValueRef order(struct operation o) {

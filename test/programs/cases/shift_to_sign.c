@@ -18,5 +18,5 @@ int main(void) {
     widen_all(wide, &input, 1);
     widen_small(wide + 1, input);
     printf("%ld %ld\n", wide[0], wide[1]);
-    printf("%ld\n", (int64_t)((uint64_t)(int8_t)(input - 3) << 31));
+    printf("%ld\n", (int64_t)((uint64_t)input << 31));
 }

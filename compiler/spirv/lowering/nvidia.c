@@ -1,0 +1,86 @@
+// NVIDIA's driver simplifies a few integer idioms wrongly. It cannot recognize one whose constant depends on a push
+// constant. Each fault has the program in test/programs/cases that its comment names.
+#include "compiler/spirv/lowering/stages.h"
+
+static LLVMValueRef hide(LLVMValueRef constant) {
+    LLVMValueRef index = ir_i32(offsetof(struct spirv_push_constants, zero) / WORD_BYTES);
+    LLVMValueRef zero = build_builtin(BUILTIN_PUSH_WORD, word_type(), &index, 1);
+    return build(LLVMXor, build_resize(zero, scalar_bits(constant)), constant);
+}
+
+static void hide_operand(LLVMValueRef instruction, unsigned index) {
+    insert_before(instruction);
+    LLVMSetOperand(instruction, index, hide(LLVMGetOperand(instruction, index)));
+}
+
+/// After a shift of unknown length, nothing is known of a value, and all of it is needed.
+static void hide_result(LLVMValueRef instruction) {
+    insert_after(instruction);
+    LLVMValueRef shifted = build(LLVMLShr, instruction, hide(constant_like(instruction, 0)));
+    LLVMReplaceAllUsesWith(instruction, shifted);
+    LLVMSetOperand(shifted, 0, instruction);
+}
+
+static bool has_opcode(LLVMValueRef value, LLVMOpcode opcode) { return LLVMGetInstructionOpcode(value) == opcode; }
+
+static bool has_user(LLVMValueRef value, LLVMOpcode opcode) {
+    FOR_EACH_USE(use, value)
+        if (has_opcode(LLVMGetUser(use), opcode)) return true;
+    return false;
+}
+
+static bool is_compared_signed(LLVMValueRef value) {
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAICmpInst(user) && LLVMGetICmpPredicate(user) >= LLVMIntSGT) return true;
+        if (has_opcode(user, LLVMAShr) && is_compared_signed(user)) return true;
+    }
+    return false;
+}
+
+static void hide_shift(LLVMValueRef shift) {
+    LLVMValueRef value = LLVMGetOperand(shift, 0), count = LLVMGetOperand(shift, 1);
+    // shift_to_sign: a widened int, shifted by 31, becomes a product with a negative factor. The driver may also find
+    // that count by unrolling a loop.
+    bool may_reach_sign =
+        LLVMIsAConstant(count) ? count == constant_like(count, WORD_BITS - 1) : LLVMIsASExtInst(value) != NULL;
+    // signed_bit_field: `x << 61 > 0` becomes `(x & 7) > 0`.
+    bool is_field = LLVMIsAConstant(count) && is_compared_signed(shift);
+    // six_swapped_bytes: the driver crashes on a byte swap whose top two bytes are known to be zero.
+    bool ends_swap = count == constant_like(count, 40) && has_user(shift, LLVMOr);
+    if (may_reach_sign || is_field || ends_swap) hide_operand(shift, 1);
+}
+
+static bool is_negation(LLVMValueRef negation, LLVMValueRef value) {
+    return has_opcode(negation, LLVMSub) && LLVMIsNull(LLVMGetOperand(negation, 0)) &&
+           LLVMGetOperand(negation, 1) == value && !LLVMGetNSW(negation);
+}
+
+static void hide_choice(LLVMValueRef select) {
+    LLVMValueRef test = LLVMGetOperand(select, 0);
+    if (!LLVMIsAICmpInst(test)) return;
+    for (unsigned i = 1; i <= 2; i++) {
+        LLVMValueRef arm = LLVMGetOperand(select, i), other = LLVMGetOperand(select, 3 - i);
+        // least_magnitude: a magnitude is taken for positive, though the least integer's is not.
+        if (is_negation(arm, other)) hide_operand(arm, 0);
+        if (scalar_bits(select) <= WORD_BITS) continue;
+        // saturated_difference: `a > b ? a - b : 0` is wrong for longs, and so is `a - min(a, b)`.
+        if (LLVMIsNull(arm) && (has_opcode(other, LLVMSub) || has_opcode(other, LLVMAdd))) hide_operand(select, i);
+        if (i == 1 && has_user(select, LLVMSub)) hide_result(select);
+    }
+}
+
+void hide_from_nvidia(struct unit *unit) {
+    FOR_EACH_INSTRUCTION(instruction, unit->function) {
+        if (kind_of(instruction) != LLVMIntegerTypeKind) continue;
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+        if (opcode == LLVMSelect) hide_choice(instruction);
+        if (scalar_bits(instruction) <= WORD_BITS) continue;
+        if (opcode == LLVMShl) hide_shift(instruction);
+        // low_half_of_real: the low half of a conversion to a long becomes a conversion to a word, which saturates.
+        if (opcode == LLVMFPToUI) hide_result(instruction);
+        // odd_or_even_element: a product with `x & 1` becomes a choice by a test whose high half is rubbish.
+        if (opcode == LLVMAnd && LLVMGetOperand(instruction, 1) == constant_like(instruction, 1))
+            hide_operand(instruction, 1);
+    }
+}

@@ -1,0 +1,7 @@
+// A swap of eight bytes, of which two are known to be zero.
+#include <stdint.h>
+#include <stdio.h>
+
+volatile uint64_t input = 0x1122334455667788;
+
+int main(void) { printf("%lx %lx\n", __builtin_bswap64(input << 16), __builtin_bswap64(input) >> 16); }
