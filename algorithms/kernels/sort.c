@@ -283,13 +283,13 @@ KERNEL void sort_count_64(uint64_t *restrict totals, uint32_t *restrict earlier,
     count_digits(totals, earlier, keys, &pass, true);
 }
 
-KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 3) void sort_keys_32(void *restrict sorted_keys, const void *restrict keys,
+KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 2) void sort_keys_32(void *restrict sorted_keys, const void *restrict keys,
                                                              const uint64_t *restrict offsets,
                                                              const uint32_t *restrict earlier, struct sort_pass pass) {
     scatter_keys(sorted_keys, keys, own_destination(offsets, earlier, &pass), &pass, false);
 }
 
-KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 3) void sort_keys_64(void *restrict sorted_keys, const void *restrict keys,
+KERNEL GPU_LAUNCH_BOUNDS(BLOCK_THREADS, 2) void sort_keys_64(void *restrict sorted_keys, const void *restrict keys,
                                                              const uint64_t *restrict offsets,
                                                              const uint32_t *restrict earlier, struct sort_pass pass) {
     scatter_keys(sorted_keys, keys, own_destination(offsets, earlier, &pass), &pass, true);

@@ -6,6 +6,7 @@ struct pair {
 };
 
 volatile signed char bytes[] = {-77, 5, -128};
+signed char plain_byte = -127;
 volatile short shorts[] = {-20000, 5, -32768};
 
 #define REAL_CALL __attribute__((noinline))
@@ -18,7 +19,7 @@ REAL_CALL void add_as_short(unsigned long *sum, signed char x) { *sum += (unsign
 
 int main(void) {
     static unsigned long sum;
-    for (int i = 0; i < 3; i++) add_as_short(&sum, bytes[i]);
+    add_as_short(&sum, plain_byte);
     printf("%lx %x\n", sum, (unsigned short)same_byte(0) >> 14);
     for (int i = 0; i < 3; i++)
         printf("%d %d %d %d %d\n", rank_byte(bytes[i]), rank_short(shorts[i]), rank_pair(same_pair(i)),
