@@ -17,11 +17,10 @@ static const struct {
     // narrow_arguments: a byte that a call has passed or returned, when sign-extended to 16 bits, is extended to 32.
     {"ld.param.s8", "{ .reg .b32 %t; ld.param.s8 %t, $1; cvt.u16.u32 $0, %t; }"},
     {"cvt.s16.s8", "{ .reg .b32 %t; cvt.s32.s8 %t, $1; cvt.u16.u32 $0, %t; }"},
-    // sign_then_bits: comparing the result with zero crashes the assembler.
-    {"copysign.f32",
-     "{ .reg .b32 %t, %u; and.b32 %t, $1, 0x80000000; and.b32 %u, $2, 0x7fffffff; or.b32 $0, %t, %u; }"},
-    {"copysign.f64", "{ .reg .b64 %t, %u; and.b64 %t, $1, 0x8000000000000000; and.b64 %u, $2, 0x7fffffffffffffff; "
-                     "or.b64 $0, %t, %u; }"},
+    // sign_then_bits: comparing the result with zero crashes the assembler, and does so after a lop3 as well. With only
+    // one mask, it merges these three into one instruction itself.
+    {"copysign.f32", "{ .reg .b32 %t; xor.b32 %t, $1, $2; and.b32 %t, %t, 0x80000000; xor.b32 $0, %t, $2; }"},
+    {"copysign.f64", "{ .reg .b64 %t; xor.b64 %t, $1, $2; and.b64 %t, %t, 0x8000000000000000; xor.b64 $0, %t, $2; }"},
     // choice_by_low_half: a choice by the two values' own low halves is taken for a 32-bit minimum or maximum.
     {"selp.b64", "{ .reg .b32 %t<4>; mov.b64 {%t0, %t1}, $1; mov.b64 {%t2, %t3}, $2; selp.b32 %t0, %t0, %t2, $3; "
                  "selp.b32 %t1, %t1, %t3, $3; mov.b64 $0, {%t0, %t1}; }"},
