@@ -32,6 +32,8 @@
 #define SYMBOL_MEMSET "__cgpu_memset"
 /// Before the name of a function of math.h, for its form under -ffast-math.
 #define FAST_MATH_PREFIX "__cgpu_fast_"
+#define SYMBOL_SINCOS "__cgpu_sincos"
+#define SYMBOL_SINCOSF "__cgpu_sincosf"
 #define SYMBOL_MINIMUM "__cgpu_minimum"
 #define SYMBOL_MINIMUMF "__cgpu_minimumf"
 #define SYMBOL_MAXIMUM "__cgpu_maximum"

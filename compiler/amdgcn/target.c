@@ -55,6 +55,7 @@ static const struct stage stages[] = {
     STAGE(amdgcn_make_kernels),
     STAGE(amdgcn_lower_builtins),
     STAGE(add_attributes),
+    STAGE(share_pure_math),
     STAGE(amdgcn_expose_warp_calls),
     STAGE(optimize),
     STAGE(make_reducible),

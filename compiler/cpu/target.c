@@ -109,6 +109,7 @@ static const struct stage stages[] = {
     STAGE(place_shared),
     STAGE(add_attributes),
     STAGE(hide_internal_symbols),
+    STAGE(share_pure_math),
     STAGE(cpu_version_rows),
     STAGE(optimize_for_cpu),
     STAGE(restore_function_names),

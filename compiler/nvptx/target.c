@@ -60,6 +60,7 @@ static const struct stage stages[] = {
     STAGE(place_shared),
     STAGE(hide_internal_symbols),
     STAGE(nvptx_refuse_reserved_names),
+    STAGE(share_pure_math),
     STAGE(nvptx_fold_block_sizes),
     STAGE(unroll_over_local_arrays),
     STAGE(optimize),

@@ -27,6 +27,10 @@ void hide_internal_symbols(struct job *job);
 /// What the user's exported symbols start with while the library is linked.
 #define USER_PREFIX "user."
 
+/// Before anything is inlined. Merges the calls that mark_pure_math marked where their arguments are the same, and
+/// hoists them out of loops.
+void share_pure_math(LLVMModuleRef module);
+
 /// Before the optimizer, from -O2. Unrolls the short loops that keep a small local array out of registers.
 void unroll_over_local_arrays(struct job *job);
 

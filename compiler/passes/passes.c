@@ -3,9 +3,11 @@
 #include "compiler/frontend/frontend.h"
 
 const struct stage program_stages[] = {
-    STAGE(compile_sources),     STAGE(prepare_kernels),  STAGE(lower_shared_addresses),
-    STAGE(lower_checks),        STAGE(lower_printf),     STAGE(lower_variadics),
-    STAGE(lower_runtime_calls), STAGE(choose_fast_math), {0},
+    STAGE(compile_sources),        STAGE(prepare_kernels),
+    STAGE(lower_shared_addresses), STAGE(lower_checks),
+    STAGE(lower_printf),           STAGE(lower_variadics),
+    STAGE(lower_runtime_calls),    STAGE(choose_fast_math),
+    STAGE(mark_pure_math),         {0},
 };
 
 const struct stage link_stages[] = {

@@ -34,6 +34,9 @@ void lower_runtime_calls(struct program *program);
 /// Leaves no call of an accurate function that has a fast form, where the call's flags allow an approximation.
 void choose_fast_math(struct program *program);
 
+/// From -O1. Marks the calls of the library's math functions for share_pure_math, and leaves none of sin or cos.
+void mark_pure_math(struct program *program);
+
 // Once for each image, in a process of its own
 
 /// Sets `has_local_arrays`. The library's own are few, and on its slow paths.

@@ -58,6 +58,20 @@ START_TEST(fast_math_chooses_the_hardware) {
                  "sin.approx");
 }
 
+/// Each reduction of an angle has one comparison with 2^17, and each exponential one with 126.
+START_TEST(math_calls_are_shared_and_hoisted) {
+    const char *ptx = ptx_of(PRELUDE "GPU_KERNEL void k(float *p, float a, float b, int n) {\n"
+                                     "GPU_UNROLL_BY(4) for (int i = 0; i < n; i++)\n"
+                                     "    p[i] = p[i] * sinf(a) + cosf(a) * expf(b) + expf(b); }",
+                             "-O2");
+    const char *const limits[] = {"0f48000000", "0f42FC0000"};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        const char *first = strstr(ptx, limits[i]);
+        if (!first) ck_abort_msg("no %s in %s", limits[i], ptx);
+        assert_lacks(first + 1, limits[i]);
+    }
+}
+
 START_TEST(doubles_of_many_digits_come_from_constant_memory) {
     const char *ptx = ptx_of(PRELUDE "GPU_KERNEL void k(double *p) { p[0] = p[0] * 0.1 + 1.5; }", "-O2");
     assert_contains(ptx, "ld.const.b64");
@@ -132,6 +146,7 @@ void add_ptx_tests(TCase *tests) {
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);
     tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);
     tcase_add_test(tests, fast_math_chooses_the_hardware);
+    tcase_add_test(tests, math_calls_are_shared_and_hoisted);
     tcase_add_test(tests, doubles_of_many_digits_come_from_constant_memory);
     tcase_add_test(tests, nothing_is_fused_unless_asked);
     tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);

@@ -99,6 +99,15 @@ INLINE void NAME(sincos)(real x, real *sine, real *cosine) {
     *cosine = sine_in_quadrant(reduced.rest, reduced.quadrant + 1, 0);
 }
 
+typedef real sine_and_cosine __attribute__((vector_size(2 * sizeof(real))));
+
+/// What cgpu-cc calls for either, so that the two of one angle share their work.
+INLINE sine_and_cosine NAME(__cgpu_sincos)(real x) {
+    real sine, cosine;
+    NAME(sincos)(x, &sine, &cosine);
+    return (sine_and_cosine){sine, cosine};
+}
+
 /// r / (r cot(r)), or in an odd quadrant its negated reciprocal. That series is half as long as the tangent's.
 INLINE real NAME(tan)(real x) {
     angle reduced = reduce_angle(x);
