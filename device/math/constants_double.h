@@ -102,14 +102,13 @@ static inline INLINE real sinh_tail(real x) {
 }
 
 /// cosh(r) = 1 + x p(x), where x = r^2.
-/// For x from 0 to 0.1203; the result is off by 2^-70.0.
+/// For x from 0 to 0.1203; the result is off by 2^-58.0.
 static inline INLINE real cosh_tail(real x) {
-    real sum = 0x1.1f8bbf3ec0ba4p-29;
-    sum = fused(sum, x, 0x1.27e4cc224fd5ep-22);
-    sum = fused(sum, x, 0x1.a01a01ad78693p-16);
-    sum = fused(sum, x, 0x1.6c16c16c15009p-10);
-    sum = fused(sum, x, 0x1.5555555555558p-5);
-    return fused(sum, x, 0x1p-1);
+    real sum = 0x1.28af9e01a4463p-22;
+    sum = fused(sum, x, 0x1.a019976c31d4ap-16);
+    sum = fused(sum, x, 0x1.6c16c185481e6p-10);
+    sum = fused(sum, x, 0x1.5555555550249p-5);
+    return fused(sum, x, 0x1.000000000000bp-1);
 }
 
 /// tanh(r) = r + r^3 p(x), where x = r^2.

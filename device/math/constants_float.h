@@ -103,17 +103,16 @@ static inline INLINE real log1p_tail(real x) {
 }
 
 /// log(1 + x) = x - x^2/2 + x^3 p(x).
-/// For x from -0.293 to 0.4143; the result is off by 2^-30.3.
+/// For x from -0.293 to 0.4143; the result is off by 2^-27.3.
 static inline INLINE real log1p_cubic_tail(real x) {
-    real sum = 0x1.13cffcp-4f;
-    sum = fused(sum, x, -0x1.ddaaacp-4f);
-    sum = fused(sum, x, 0x1.e6df36p-4f);
-    sum = fused(sum, x, -0x1.fc3c16p-4f);
-    sum = fused(sum, x, 0x1.233abap-3f);
-    sum = fused(sum, x, -0x1.555b94p-3f);
-    sum = fused(sum, x, 0x1.99a47ap-3f);
-    sum = fused(sum, x, -0x1.000008p-2f);
-    return fused(sum, x, 0x1.555548p-2f);
+    real sum = -0x1.38df4ep-4f;
+    sum = fused(sum, x, 0x1.056cd4p-3f);
+    sum = fused(sum, x, -0x1.0d8532p-3f);
+    sum = fused(sum, x, 0x1.22d784p-3f);
+    sum = fused(sum, x, -0x1.54720cp-3f);
+    sum = fused(sum, x, 0x1.99a028p-3f);
+    sum = fused(sum, x, -0x1.000228p-2f);
+    return fused(sum, x, 0x1.555554p-2f);
 }
 
 /// 1 / (1 + x/2) = p(x).
@@ -193,25 +192,23 @@ static inline INLINE real cospi_tail(real x) {
 }
 
 /// asin(r) = r + r^3 p(x), where x = r^2.
-/// For x from 0 to 0.25; the result is off by 2^-31.7.
+/// For x from 0 to 0.25; the result is off by 2^-27.6.
 static inline INLINE real asin_tail(real x) {
-    real sum = 0x1.33d404p-5f;
-    sum = fused(sum, x, 0x1.d7929ap-7f);
-    sum = fused(sum, x, 0x1.04af32p-5f);
-    sum = fused(sum, x, 0x1.6caab6p-5f);
-    sum = fused(sum, x, 0x1.33389ep-4f);
-    return fused(sum, x, 0x1.55554cp-3f);
+    real sum = 0x1.5959aap-5f;
+    sum = fused(sum, x, 0x1.8c415ap-6f);
+    sum = fused(sum, x, 0x1.747b72p-5f);
+    sum = fused(sum, x, 0x1.330206p-4f);
+    return fused(sum, x, 0x1.5555c8p-3f);
 }
 
 /// atan(r) = r + r^3 p(x), where x = r^2.
-/// For x from 0 to 0.25; the result is off by 2^-31.7.
+/// For x from 0 to 0.25; the result is off by 2^-27.5.
 static inline INLINE real atan_tail(real x) {
-    real sum = 0x1.40026ap-5f;
-    sum = fused(sum, x, -0x1.481d0ap-4f);
-    sum = fused(sum, x, 0x1.c07662p-4f);
-    sum = fused(sum, x, -0x1.245066p-3f);
-    sum = fused(sum, x, 0x1.999746p-3f);
-    return fused(sum, x, -0x1.555552p-2f);
+    real sum = -0x1.a4356cp-5f;
+    sum = fused(sum, x, 0x1.a0127ep-4f);
+    sum = fused(sum, x, -0x1.224b7ep-3f);
+    sum = fused(sum, x, 0x1.997b1cp-3f);
+    return fused(sum, x, -0x1.555512p-2f);
 }
 
 /// (1 + x)^(-1/2) = p(x).

@@ -6,5 +6,5 @@
 float __cgpu_moderate_reciprocalf(float x);
 /// The same, where the last bit of x is clear.
 double __cgpu_moderate_reciprocal(double x);
-/// sqrt(x). It also takes +0, and gives a NaN for a negative number.
+/// sqrt(x), from 2^-70 on, so that no residual is subnormal. It also takes +0, and gives a NaN for a negative number.
 float __cgpu_moderate_sqrtf(float x);

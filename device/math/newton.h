@@ -1,4 +1,4 @@
-// Correctly rounded reciprocals from a hardware estimate, for the layers' forms of moderate.h.
+// Correctly rounded results from a hardware estimate, for the layers' forms of moderate.h.
 //
 // By Markstein's theorem, a Newton step from either neighbor of 1/x rounds correctly, unless x's digits are all ones.
 #pragma once
@@ -11,12 +11,19 @@ static inline INLINE float newton_step(float x, float estimate) {
     return __builtin_fmaf(__builtin_fmaf(-x, estimate, 1), estimate, estimate);
 }
 
-/// The estimate has at least 14 bits right.
+/// The estimate has at least 18 bits right.
 static inline INLINE float refine_float_reciprocal(float x, float estimate) {
-    enum { FRACTION = 0x7fffff };
-    uint32_t bits = __builtin_bit_cast(uint32_t, newton_step(x, newton_step(x, estimate)));
-    // With all ones, the steps may stay at the power of two just below the answer.
-    return __builtin_bit_cast(float, bits | ((__builtin_bit_cast(uint32_t, x) & FRACTION) == FRACTION));
+    // With all ones, 1/x is just above a tie. The bias lifts the first step over it, and the second then stays.
+    return newton_step(x, __builtin_fmaf(__builtin_fmaf(-x, estimate, 1) + 0x1p-34f, estimate, estimate));
+}
+
+/// sqrt(x), from an estimate of its reciprocal with at least 21 bits right. The first step leaves the answer or the
+/// float below it. The root is past the tie between two neighbors exactly if x is past their product (Tuckerman).
+static inline INLINE float refine_float_root(float x, float inverse) {
+    float half = inverse * (0.5f - 0x1p-21f), root = (x + x) * half;
+    root = __builtin_fmaf(__builtin_fmaf(-root, root, x), half, root);
+    float above = __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, root) + 1);
+    return __builtin_fmaf(root, above, -x) < 0 ? above : root;
 }
 
 /// The estimate has at least 19 bits right, and the last bit of x is clear.

@@ -4,7 +4,6 @@
 #include "device/math/newton.h"
 #include "device/target.h"
 
-#include <limits.h>
 #include <math.h>
 
 // The estimates for floats are good enough that one step rounds correctly. PTX's own rcp.rn and sqrt.rn rely on that.
@@ -23,9 +22,6 @@ INLINE float fminf(float x, float y) { return __builtin_fminimum_numf(x, y); }
 INLINE float fmaxf(float x, float y) { return __builtin_fmaximum_numf(x, y); }
 INLINE double fmin(double x, double y) { return __builtin_fminimum_num(x, y); }
 INLINE double fmax(double x, double y) { return __builtin_fmaximum_num(x, y); }
-
-INLINE long lrintf(float x) { return __builtin_fabsf(x) < 0x1p63f ? __nvvm_f2ll_rn(x) : LONG_MIN; }
-INLINE long lrint(double x) { return __builtin_fabs(x) < 0x1p63 ? __nvvm_d2ll_rn(x) : LONG_MIN; }
 
 INLINE float gpu_fast_tanh(float x) {
     if (__cgpu_architecture() < 75) return tanh_from_exp(x);

@@ -13,6 +13,8 @@ target_compile_options(test-device-arithmetic PRIVATE -ffp-contract=off)
 
 cgpu_add_unit_test(device-fast-math SOURCES fast_math.c LIBRARIES test-rig)
 cgpu_add_kernels(test-device-fast-math NAME fast_math SOURCES kernels/fast_math.c OPTIONS -ffast-math)
+cgpu_add_unit_test(device-moderate SOURCES moderate.c LIBRARIES test-rig)
+cgpu_add_kernels(test-device-moderate NAME moderate SOURCES kernels/moderate.c OPTIONS -I${PROJECT_SOURCE_DIR})
 
 cgpu_add_kernels(test-device-failures NAME checked SOURCES kernels/checked.c OPTIONS --checked)
 foreach(level O0 O1 O2 O3)

@@ -178,7 +178,7 @@ def exponential_polynomials(form: Format) -> Iterator[Polynomial]:
         bits + 5,
     )
     yield odd_tail("sinh_tail", "sinh(r) = r", mp.sinh, [1], 0.1203, bits + 5)
-    yield even_tail("cosh_tail", "cosh(r)", mp.cosh, 0.1203, bits + 6)
+    yield even_tail("cosh_tail", "cosh(r)", mp.cosh, 0.1203, bits + 4.5)
     yield odd_tail("tanh_tail", "tanh(r) = r", mp.tanh, [1], 0.0301, bits + 3)
 
 
@@ -204,7 +204,7 @@ def logarithm_polynomials(form: Format) -> Iterator[Polynomial]:
             reduced,
             lambda x: (mp.log1p(x) - x + x**2 / 2) / x**3,
             lambda x: x**3 / mp.log1p(x),
-            bits + 3.5,
+            bits + 3,
         )
     else:
         yield odd_tail("log_tail", "2 atanh(r/2) = r", log_ratio, [1], 0.1178, bits + 5)
@@ -239,8 +239,8 @@ def trigonometric_polynomials(form: Format) -> Iterator[Polynomial]:
         bits + 3.5,
     )
     yield even_tail("cospi_tail", "cos(pi r)", mp.cospi, 1 / 16, bits + 5)
-    yield odd_tail("asin_tail", "asin(r) = r", mp.asin, [1], 0.25, bits + 4.5)
-    yield odd_tail("atan_tail", "atan(r) = r", mp.atan, [1], 0.25, bits + 4.5)
+    yield odd_tail("asin_tail", "asin(r) = r", mp.asin, [1], 0.25, bits + 3)
+    yield odd_tail("atan_tail", "atan(r) = r", mp.atan, [1], 0.25, bits + 3)
 
 
 def root_polynomials(form: Format) -> Iterator[Polynomial]:

@@ -20,11 +20,12 @@ HELPER real add_half(real x) { return x + with_sign(from_bits(to_bits(0.5f) - 1)
 
 INLINE real NAME(round)(real x) { return whole_part(add_half(x)); }
 
-/// Truncates. Targets disagree on a conversion that overflows, so none is left to them.
-HELPER long to_long(real x) { return is_smaller(x, 0x1p63f) ? (long)x : LONG_MIN; }
+/// Truncates `rounded`, which is x wherever that is large. Targets disagree on a conversion that overflows, so none is
+/// left to them.
+HELPER long to_long(real x, real rounded) { return is_smaller(x, 0x1p63f) ? (long)rounded : LONG_MIN; }
 
-INLINE long NAME(lrint)(real x) { return to_long(nearest_whole(x)); }
-INLINE long NAME(lround)(real x) { return to_long(add_half(x)); }
+INLINE long NAME(lrint)(real x) { return to_long(x, nearest_whole(x)); }
+INLINE long NAME(lround)(real x) { return to_long(x, add_half(x)); }
 INLINE long long NAME(llrint)(real x) { return NAME(lrint)(x); }
 INLINE long long NAME(llround)(real x) { return NAME(lround)(x); }
 
@@ -93,13 +94,17 @@ RARE real scale_far(real x, long exponent) {
     return scale(with_sign(number.significand, x), clamp_exponent(total, MAX_EXPONENT + 2 * PRECISION));
 }
 
+INLINE real NAME(scalbn)(real x, int exponent) {
+    if (RARELY(exponent < MIN_EXPONENT || exponent > MAX_EXPONENT)) return scale_far(x, exponent);
+    return x * power_of_two(exponent);
+}
+
 INLINE real NAME(scalbln)(real x, long exponent) {
     if (RARELY(exponent < MIN_EXPONENT || exponent > MAX_EXPONENT)) return scale_far(x, exponent);
     return x * power_of_two((int)exponent);
 }
 
-INLINE real NAME(scalbn)(real x, int exponent) { return NAME(scalbln)(x, exponent); }
-INLINE real NAME(ldexp)(real x, int exponent) { return NAME(scalbln)(x, exponent); }
+INLINE real NAME(ldexp)(real x, int exponent) { return NAME(scalbn)(x, exponent); }
 
 HELPER real neighbor(real x, bool upward) {
     if (is_zero(x)) return from_bits(upward ? 1 : SIGN_BIT | 1);

@@ -77,7 +77,7 @@ INLINE real NAME(asinh)(real x) {
     pair square = fused_pair(x, x, 1);
     real root = moderate_root(square.high);
     real area = area_log(ordered_sum(root, size), root, fused(-root, root, square.high) + square.low);
-    return is_smaller(x, 2 * NEGLIGIBLE_SQUARED) ? x : with_sign(area, x);
+    return with_sign(is_smaller(x, 2 * NEGLIGIBLE_SQUARED) ? x : area, x);
 }
 
 INLINE real NAME(acosh)(real x) {
