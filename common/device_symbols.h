@@ -32,6 +32,8 @@
 #define SYMBOL_MEMSET "__cgpu_memset"
 /// Before the name of a function of math.h, for its form under -ffast-math.
 #define FAST_MATH_PREFIX "__cgpu_fast_"
+#define SYMBOL_FAST_SQRTF "__cgpu_fast_sqrtf"
+#define SYMBOL_FAST_RSQRTF "__cgpu_fast_rsqrtf"
 #define SYMBOL_SINCOS "__cgpu_sincos"
 #define SYMBOL_SINCOSF "__cgpu_sincosf"
 #define SYMBOL_MINIMUM "__cgpu_minimum"

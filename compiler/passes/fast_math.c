@@ -1,6 +1,7 @@
 // Under -ffast-math, sends calls of math.h's float functions to their forms in device/math/fast:
 //
 //     call afn float @sinf(float %x)     ->     call afn float @__cgpu_fast_sinf(float %x)
+#include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
 static const char fast_functions[] =
@@ -22,14 +23,34 @@ static bool may_approximate(LLVMValueRef call, const struct options *options) {
     return LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc;
 }
 
+static void redirect(LLVMValueRef call, const struct program *program) {
+    LLVMValueRef callee = ir_callee(call);
+    if (!callee || !LLVMIsDeclaration(callee) || !is_any_of(ir_name(callee), fast_functions)) return;
+    if (!may_approximate(call, program->options)) return;
+    const char *name = format_text(FAST_MATH_PREFIX "%s", ir_name(callee));
+    LLVMValueRef fast = LLVMGetOrInsertFunction(program->module, name, strlen(name), LLVMGlobalGetValueType(callee));
+    LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, fast);
+}
+
+/// `a / sqrtf(x)` becomes `a * rsqrtf(x)`, which is one approximation in place of two.
+static void divide_by_root(LLVMValueRef division) {
+    LLVMValueRef root = LLVMGetOperand(division, 1);
+    LLVMFastMathFlags flags = LLVMGetFastMathFlags(division);
+    if (!(flags & LLVMFastMathAllowReciprocal) || !ir_calls(root, SYMBOL_FAST_SQRTF) ||
+        LLVMGetNumArgOperands(root) != 1)
+        return;
+    insert_before(division);
+    LLVMValueRef inverse = BUILD_CALL(SYMBOL_FAST_RSQRTF, LLVMTypeOf(root), LLVMGetOperand(root, 0));
+    LLVMValueRef product = build(LLVMFMul, LLVMGetOperand(division, 0), inverse);
+    LLVMSetFastMathFlags(product, flags);
+    ir_replace(division, product);
+}
+
 void choose_fast_math(struct program *program) {
-    FOR_EACH_IN_MODULE(call, program->module) {
-        LLVMValueRef callee = ir_callee(call);
-        if (!callee || !LLVMIsDeclaration(callee) || !is_any_of(ir_name(callee), fast_functions)) continue;
-        if (!may_approximate(call, program->options)) continue;
-        const char *name = format_text(FAST_MATH_PREFIX "%s", ir_name(callee));
-        LLVMValueRef fast =
-            LLVMGetOrInsertFunction(program->module, name, strlen(name), LLVMGlobalGetValueType(callee));
-        LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, fast);
+    FOR_EACH_IN_MODULE(instruction, program->module) {
+        if (LLVMGetInstructionOpcode(instruction) == LLVMFDiv)
+            divide_by_root(instruction);
+        else
+            redirect(instruction, program);
     }
 }

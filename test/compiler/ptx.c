@@ -42,10 +42,10 @@ START_TEST(an_ordered_atomic_has_its_fences) {
 
 START_TEST(fast_math_chooses_the_hardware) {
     const char *source = PRELUDE "GPU_KERNEL void k(float *p) { p[0] = tanhf(p[0]); p[1] = __builtin_log2f(p[1]);\n"
-                                 "sincosf(p[2], p + 2, p + 3); }";
+                                 "sincosf(p[2], p + 2, p + 3); p[4] /= sqrtf(p[5]); }";
     const char *fast = ptx_of(source, "-ffast-math"), *contracted = ptx_of(source, "-ffp-contract=fast");
     const char *declined = COMPILE("--emit=ptx", "-ffast-math", "-fno-approx-func", "k.c", "-o", "-");
-    const char *const instructions[] = {"tanh.approx", "lg2.approx", "sin.approx", "cos.approx"};
+    const char *const instructions[] = {"tanh.approx", "lg2.approx", "sin.approx", "cos.approx", "rsqrt.approx"};
     for (size_t i = 0; i < sizeof instructions / sizeof *instructions; i++) {
         assert_contains(fast, instructions[i]);
         assert_lacks(contracted, instructions[i]);
@@ -70,6 +70,13 @@ START_TEST(math_calls_are_shared_and_hoisted) {
         if (!first) ck_abort_msg("no %s in %s", limits[i], ptx);
         assert_lacks(first + 1, limits[i]);
     }
+}
+
+START_TEST(a_square_is_a_product) {
+    const char *source = PRELUDE "GPU_KERNEL void k(float *p, double *q) { *p = powf(*p, 2); *q = pow(*q, 2); }";
+    const char *ptx = ptx_of(source, _i ? "-ffast-math" : "-O2");
+    assert_lacks(ptx, "fma.");
+    assert_lacks(ptx, "approx");
 }
 
 START_TEST(doubles_of_many_digits_come_from_constant_memory) {
@@ -147,6 +154,7 @@ void add_ptx_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_ordered_atomic_has_its_fences, 0, 10);
     tcase_add_test(tests, fast_math_chooses_the_hardware);
     tcase_add_test(tests, math_calls_are_shared_and_hoisted);
+    tcase_add_loop_test(tests, a_square_is_a_product, 0, 2);
     tcase_add_test(tests, doubles_of_many_digits_come_from_constant_memory);
     tcase_add_test(tests, nothing_is_fused_unless_asked);
     tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);

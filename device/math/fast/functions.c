@@ -39,6 +39,7 @@ INLINE float FAST(log1p)(float x) { return log_with_ratio(1 + x, gpu_fast_div(x,
 
 /// A negative number still has its whole powers.
 INLINE float FAST(pow)(float x, float y) {
+    if (__builtin_constant_p(y) && y == 2) return x * x;
     float size = gpu_fast_exp2(y == 0 ? 0 : y * gpu_fast_log2(absolute(x)));
     return flip_sign(size, to_bits(x) & to_bits(y + ROUNDER) << 31);
 }

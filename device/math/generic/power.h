@@ -22,9 +22,11 @@ RARE real any_power(real x, real y) {
     return is_odd(y) ? with_sign(size, x) : size;
 }
 
+/// A square is a product. That is so for any call, so that one with a constant 2 has the same bits and is only that.
 INLINE real NAME(pow)(real x, real y) {
     exponential power = positive_power(to_bits(x), y);
-    if (RARELY(!is_positive_normal(x) || !stays_normal(power.exponent))) return any_power(x, y);
+    if (RARELY((y == 2) | !is_positive_normal(x) | !stays_normal(power.exponent)))
+        return y == 2 ? x * x : any_power(x, y);
     return add_to_exponent(to_bits(pair_round(power.significand)), power.exponent.integer);
 }
 

@@ -29,6 +29,7 @@
     X(whole_pow, powf(x, rintf(y)), pow(x, rint(y)), -9, 9, 0x1p-16 * (2 + fabs(log2(fabs(x) + !x))), 0) \
     X(sqrt, sqrtf(x), sqrt(x), 0, 3e38, 0x1p-19, 0)                                                      \
     X(rsqrt, rsqrtf(x), 1 / sqrt(x), 1e-37, 3e38, 0x1p-19, 0)                                            \
+    X(over_root, y / sqrtf(x), y / sqrt(x), 1e-37, 3e38, 0x1p-19, 0)                                     \
     X(cbrt, cbrtf(x), cbrt(x), -3e38, 3e38, 0x1p-19, 0)                                                  \
     X(hypot, hypotf(x, y), hypot(x, y), -3e38, 3e38, 0x1p-19, 0)                                         \
     X(erfc, erfcf(x), erfc(x), -20, 20, 0x1p-19 * (1 + x * x), 0)
