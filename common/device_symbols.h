@@ -116,9 +116,10 @@
 // The spirv layer. Its builtins are a table of compiler/spirv/builtins.h, and its routines of spirv_interface.h
 
 #define SPIRV_BAD_CALL "__cgpu_support_bad_call"
-#define SPIRV_WIDEN_HALF "__cgpu_support_widen_half"
+#define SPIRV_RECIPROCAL "__cgpu_support_reciprocal"
+#define SPIRV_QUOTIENT "__cgpu_support_quotient"
+#define SPIRV_REMAINDER "__cgpu_support_remainder"
 #define SPIRV_WIDEN_BFLOAT "__cgpu_support_widen_bfloat"
-#define SPIRV_NARROW_HALF "__cgpu_support_narrow_half"
 #define SPIRV_NARROW_BFLOAT "__cgpu_support_narrow_bfloat"
 #define SPIRV_ODD_FROM_DOUBLE "__cgpu_support_odd_from_double"
 #define SPIRV_ODD_FROM_INTEGER "__cgpu_support_odd_from_integer"

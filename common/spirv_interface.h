@@ -4,6 +4,7 @@
 // no descriptors. Every kernel needs Vulkan 1.2 with bufferDeviceAddress, shaderInt64 and vulkanMemoryModel.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Launching
@@ -19,9 +20,10 @@ enum spirv_constant {
     SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES,
     SPIRV_CONSTANT_STACK_BYTES, ///< GPU_LIMIT_STACK_SIZE. Only kernels with SERVICE_STACK read it.
     SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is required or cannot vary. With 0, kernels ask the driver.
-    /// 1 works round two faults of lavapipe. It loads from an address that all threads share even where none of them is
-    /// running, so every load from global memory is made to seem to depend on the thread. And it takes a subgroup's
-    /// barrier for the workgroup's, so that becomes a fence, which is enough where lanes run in step.
+    /// 1 works round three faults of lavapipe. It loads from an address that all threads share even where none of them
+    /// is running, so every load from global memory is made to seem to depend on the thread. And it takes a subgroup's
+    /// barrier for the workgroup's, so that becomes a fence, which is enough where lanes run in step. And it
+    /// does not round large doubles to whole numbers.
     SPIRV_CONSTANT_LAVAPIPE,
     SPIRV_CONSTANT_COUNT,
 };
@@ -71,34 +73,87 @@ struct spirv_data_run {
 
 // Routines
 //
-// A kernel is one function. It calls only routines, which are small functions that call nothing. Those below come in
-// pairs. Kernels call the one whose OpName is given here, which is right on every device. The one with
-// SPIRV_NATIVE_SUFFIX after that name is a single instruction, which the loader should choose where the device allows.
-// An image holds only the pairs that it uses.
+// A kernel is one function. It calls only routines, which are small functions that call nothing. It calls the *portable
+// form* of each, whose OpName is given below and which is right on every device. A loader may choose a faster form:
+//
+//   native    A single instruction. The image has it, with SPIRV_NATIVE_SUFFIX after the name, unless the list says
+//   that
+//             the loader writes it. Those need capabilities that an image does not declare.
+//   refined   For a division or a square root, where the device's fma of that width is fused. An image may have it,
+//   with
+//             SPIRV_REFINED_SUFFIX after the name.
+//   stepped   For SPIRV_SQRT32, where Fma is fused and keeps the sign of an underflow, and Sqrt is at most one place
+//             off and right for special values. An image may have it, with SPIRV_STEPPED_SUFFIX.
+//
+// An image holds only the routines that it uses. Reals are passed as their bits. A half is the low part of a word: the
+// rest is ignored in an argument, and zero in a result.
 
 #define SPIRV_NATIVE_SUFFIX ".native"
+#define SPIRV_REFINED_SUFFIX ".refined"
+#define SPIRV_STEPPED_SUFFIX ".stepped"
 
 /// X(constant, name), each with what its native form needs.
-#define SPIRV_ROUTINES(X)                                                             \
-    X(SPIRV_FMA32, "fma32")               /* GLSL.std.450 Fma is fused for float */   \
-    X(SPIRV_FMA64, "fma64")               /* and for double */                        \
-    X(SPIRV_DIVIDE32, "divide32")         /* OpFDiv is correctly rounded for float */ \
-    X(SPIRV_DIVIDE64, "divide64")         /* and for double */                        \
-    X(SPIRV_SQRT32, "sqrt32")             /* Sqrt is correctly rounded for float */   \
-    X(SPIRV_SQRT64, "sqrt64")             /* and for double */                        \
-    X(SPIRV_STORE8, "store8")             /* storageBuffer8BitAccess */               \
-    X(SPIRV_STORE16, "store16")           /* storageBuffer16BitAccess */              \
-    X(SPIRV_ATOMIC_ADD32, "atomic_add32") /* shaderBufferFloat32AtomicAdd */
+#define SPIRV_ROUTINES(X)                                                                                  \
+    X(SPIRV_FMA32, "fma32")               /* GLSL.std.450 Fma is fused for float */                        \
+    X(SPIRV_FMA64, "fma64")               /* and for double */                                             \
+    X(SPIRV_DIVIDE32, "divide32")         /* OpFDiv is correctly rounded for float */                      \
+    X(SPIRV_DIVIDE64, "divide64")         /* and for double */                                             \
+    X(SPIRV_SQRT32, "sqrt32")             /* Sqrt is correctly rounded for float */                        \
+    X(SPIRV_SQRT64, "sqrt64")             /* and for double */                                             \
+    X(SPIRV_STORE8, "store8")             /* storageBuffer8BitAccess */                                    \
+    X(SPIRV_STORE16, "store16")           /* storageBuffer16BitAccess */                                   \
+    X(SPIRV_LOAD8, "load8")               /* storageBuffer8BitAccess */                                    \
+    X(SPIRV_LOAD16, "load16")             /* storageBuffer16BitAccess */                                   \
+    X(SPIRV_ATOMIC_ADD32, "atomic_add32") /* shaderBufferFloat32AtomicAdd */                               \
+    /* The loader writes the rest. */                                                                      \
+    X(SPIRV_ATOMIC_ADD64, "atomic_add64") /* shaderBufferFloat64AtomicAdd */                               \
+    X(SPIRV_WIDEN16, "widen16")           /* shaderFloat16, shaderInt16, and step 4's modes for 16 bits */ \
+    X(SPIRV_NARROW16, "narrow16")                                                                          \
+    X(SPIRV_ADD16, "add16")                                                                                \
+    X(SPIRV_ADD16X2, "add16x2") /* Two halves to a word. */                                                \
+    X(SPIRV_SUBTRACT16, "subtract16")                                                                      \
+    X(SPIRV_SUBTRACT16X2, "subtract16x2")                                                                  \
+    X(SPIRV_MULTIPLY16, "multiply16")                                                                      \
+    X(SPIRV_MULTIPLY16X2, "multiply16x2")                                                                  \
+    X(SPIRV_MULTIPLY_ADD16, "multiply_add16") /* Fused or not. */                                          \
+    X(SPIRV_MULTIPLY_ADD16X2, "multiply_add16x2")                                                          \
+    X(SPIRV_DOT_SIGNED, "dot_signed") /* shaderIntegerDotProduct. Four bytes to a word. */                 \
+    X(SPIRV_DOT_UNSIGNED, "dot_unsigned")                                                                  \
+    X(SPIRV_DOT_MIXED, "dot_mixed") /* The first is signed. */
 
 #define SPIRV_ROUTINE_CONSTANT(constant, name) constant,
 enum spirv_routine { SPIRV_ROUTINES(SPIRV_ROUTINE_CONSTANT) SPIRV_ROUTINE_COUNT };
+
+// Accessors
+//
+// A kernel's shared memory is its first Workgroup variable, an array of words. To load or store there by another unit,
+// it calls an accessor: a routine that belongs to this kernel alone, and takes the index of the unit. A unit travels as
+// a word with zeros above it, or as a vector of words. The loader may write a native form, which needs
+// workgroupMemoryExplicitLayout, and for 8 or 16 bits the feature of that name with 8BitAccess or 16BitAccess.
+
+#define SPIRV_ACCESSORS(X)                    \
+    X(SPIRV_SHARED_LOAD8, "shared_load8")     \
+    X(SPIRV_SHARED_STORE8, "shared_store8")   \
+    X(SPIRV_SHARED_LOAD16, "shared_load16")   \
+    X(SPIRV_SHARED_STORE16, "shared_store16") \
+    X(SPIRV_SHARED_LOAD64, "shared_load64")   \
+    X(SPIRV_SHARED_STORE64, "shared_store64") \
+    X(SPIRV_SHARED_LOAD128, "shared_load128") \
+    X(SPIRV_SHARED_STORE128, "shared_store128")
+
+enum spirv_accessor { SPIRV_ACCESSORS(SPIRV_ROUTINE_CONSTANT) SPIRV_ACCESSOR_COUNT };
+
+static inline bool spirv_accessor_stores(enum spirv_accessor accessor) { return accessor % 2; }
+static inline uint32_t spirv_accessor_bytes(enum spirv_accessor accessor) {
+    return (accessor < SPIRV_SHARED_LOAD64 ? 1u : 2u) << accessor / 2;
+}
 
 // Extracting one kernel from the module, so that it asks only for that kernel's features
 //
 // Ids below SPIRV_FIRST_OWNED_ID are common. Functions come in the order of their ids, and each owns the ids from its
 // own up to the next function's (the last one, up to the bound): its types, constants and variables too.
 //
-// 1. Keep the kernel's function. In each of its OpFunctionCalls, change the callee to the native form if that is
+// 1. Keep the kernel's function. In each of its OpFunctionCalls, change the callee to the form that is
 //    chosen, and keep the callee. Drop the other functions, from OpFunction through OpFunctionEnd.
 // 2. Outside functions, drop each instruction whose subject is owned by a dropped function. The subject is word 1 of
 //    OpExecutionMode, OpName, OpDecorate, OpMemberDecorate and OpType*, and word 2 of OpEntryPoint, OpConstant*,
@@ -110,8 +165,8 @@ enum spirv_routine { SPIRV_ROUTINES(SPIRV_ROUTINE_CONSTANT) SPIRV_ROUTINE_COUNT 
 //      WorkgroupMemoryExplicitLayoutKHR              GPU_FEATURE_SHARED_INT64_ATOMICS, so a device has that feature
 //        SPV_KHR_workgroup_memory_explicit_layout      only with workgroupMemoryExplicitLayout
 //      GroupNonUniformBallot, GroupNonUniformShuffle GPU_FEATURE_WARP_OPERATIONS
-//      StorageBuffer8BitAccess, SPIRV_ID_INT8        the native SPIRV_STORE8 is kept
-//      StorageBuffer16BitAccess, SPIRV_ID_INT16      the native SPIRV_STORE16 is kept
+//      StorageBuffer8BitAccess, SPIRV_ID_INT8        the native SPIRV_STORE8 or SPIRV_LOAD8 is kept
+//      StorageBuffer16BitAccess, SPIRV_ID_INT16      the native SPIRV_STORE16 or SPIRV_LOAD16 is kept
 //      AtomicFloat32AddEXT                           the native SPIRV_ATOMIC_ADD32 is kept
 //        SPV_EXT_shader_atomic_float_add
 //
@@ -121,3 +176,5 @@ enum spirv_routine { SPIRV_ROUTINES(SPIRV_ROUTINE_CONSTANT) SPIRV_ROUTINE_COUNT 
 //    and MaximallyReconvergesKHR with GPU_FEATURE_WARP_OPERATIONS. Probe the routines under the same modes.
 
 enum { SPIRV_ID_FLOAT64 = 1, SPIRV_ID_INT8, SPIRV_ID_INT16, SPIRV_FIRST_OWNED_ID = 1024 };
+/// What the forms that a loader writes may use: uint32_t, uint64_t, float, vectors of words, and GLSL.std.450.
+enum { SPIRV_ID_WORD = 6, SPIRV_ID_LONG, SPIRV_ID_FLOAT, SPIRV_ID_WORDS2, SPIRV_ID_WORDS4 = 11, SPIRV_ID_GLSL };

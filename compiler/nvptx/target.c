@@ -1,5 +1,7 @@
 // NVIDIA GPUs: PTX text, which the driver compiles at load.
+#include "compiler/ir/builder.h"
 #include "compiler/nvptx/nvptx.h"
+#include "compiler/passes/dots.h"
 
 #include <stdlib.h>
 
@@ -48,6 +50,13 @@ static void place_shared(LLVMModuleRef module) {
         if (ir_is_shared(global)) ir_move_global(global, NVPTX_SHARED);
 }
 
+static LLVMValueRef build_dp4a(struct dot dot, LLVMValueRef addend) {
+    static const char *const names[] = {"llvm.nvvm.idp4a.u.u", "llvm.nvvm.idp4a.s.u", "llvm.nvvm.idp4a.s.s"};
+    return BUILD_CALL(names[dot.signed_count], word_type(), dot.words[0], dot.words[1], addend);
+}
+
+static void find_dot_products(LLVMModuleRef module) { form_dot_products(module, build_dp4a); }
+
 static void measure_memory(struct job *job) {
     limit_shared_memory(job, NVPTX_SHARED, MAX_STATIC_SHARED, "CUDA", ": use gpu_dynamic_shared() for more");
 }
@@ -64,6 +73,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_fold_block_sizes),
     STAGE(unroll_over_local_arrays),
     STAGE(optimize),
+    STAGE(find_dot_products),
     STAGE(nvptx_lower_kernel_index),
     STAGE(nvptx_lower_atomics),
     STAGE(nvptx_avoid_faults),

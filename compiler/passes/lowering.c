@@ -52,6 +52,7 @@ void optimize(struct job *job) {
                   job->vectorizes);
     remove_empty_assembly(job->module, true);
     lower_bfloat_conversions(job->module);
+    drop_nan_payloads(job->module);
 }
 
 void link_shared_object(const struct job *job, const struct text *object, const struct strings *flags,

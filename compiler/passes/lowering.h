@@ -57,6 +57,9 @@ void round_operand_to_odd(LLVMValueRef conversion);
 /// After the optimizer, which makes them. Leaves no such conversion.
 void lower_bfloat_conversions(LLVMModuleRef module);
 
+/// After the optimizer. Leaves no work that only restores a NaN's payload next to arithmetic, which may lose it anyway.
+void drop_nan_payloads(LLVMModuleRef module);
+
 /// Whether this is a negation or fabs of reals.
 bool changes_sign_only(LLVMValueRef instruction);
 /// Whether anything but arithmetic may read the value.

@@ -92,8 +92,16 @@ enum spirv_routine routine_of(LLVMValueRef instruction) {
     return SPIRV_ROUTINE_COUNT;
 }
 
+enum spirv_routine routine_for(LLVMValueRef instruction) {
+    bool loads_global = LLVMIsALoadInst(instruction) &&
+                        LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(instruction, 0))) == SPACE_GLOBAL;
+    uint64_t bits = loads_global ? bits_in(LLVMTypeOf(instruction)) : 0;
+    return bits == 8 ? SPIRV_LOAD8 : bits == 16 ? SPIRV_LOAD16 : routine_of(instruction);
+}
+
 bool routine_writes_memory(enum spirv_routine routine) {
-    return routine == SPIRV_STORE8 || routine == SPIRV_STORE16 || routine == SPIRV_ATOMIC_ADD32;
+    return routine == SPIRV_STORE8 || routine == SPIRV_STORE16 || routine == SPIRV_ATOMIC_ADD32 ||
+           routine == SPIRV_ATOMIC_ADD64;
 }
 
 LLVMValueRef build_routine(enum spirv_routine routine, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
@@ -117,7 +125,6 @@ void keep_support_functions(LLVMModuleRef module) {
     FOR_EACH_FUNCTION(function, all_support) {
         if (LLVMIsDeclaration(function) || is_support(function)) continue;
         LLVMSetLinkage(function, LLVMInternalLinkage);
-        ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
     run_gpu_passes(all_support, "globaldce");
     FOR_EACH_FUNCTION(function, module)
@@ -129,8 +136,11 @@ LLVMModuleRef support_module(const char *name, LLVMValueRef *function) {
     char *full_name = format_text(SUPPORT_PREFIX "%s", name);
     *function = LLVMGetNamedFunction(module, full_name);
     if (!*function) fatal("spirv.bc lacks %s", full_name);
-    FOR_EACH_FUNCTION(other, module)
-        if (other != *function && !LLVMIsDeclaration(other)) LLVMSetLinkage(other, LLVMInternalLinkage);
+    FOR_EACH_FUNCTION(other, module) {
+        if (other == *function || LLVMIsDeclaration(other)) continue;
+        LLVMSetLinkage(other, LLVMInternalLinkage);
+        ir_add_attribute(other, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
     run_gpu_passes(module, "globaldce,default<O2>");
     return module;
 }

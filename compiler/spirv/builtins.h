@@ -28,6 +28,8 @@ enum effect { PURE, ORDERED, CONVERGENT };
     X(BUILTIN_BALLOT, "ballot", CONVERGENT, UNIFORM_IN_WARP)                                         \
     X(BUILTIN_SHUFFLE, "shuffle", CONVERGENT, UNIFORM_IN_WARP)                                       \
     X(BUILTIN_STOP, "stop", ORDERED, DIVERGENT)                                                      \
+    X(BUILTIN_DEFERRED_STORE, "deferred_store", ORDERED, DIVERGENT)                                  \
+    X(BUILTIN_FINISH_STORES, "finish_stores", ORDERED, DIVERGENT)                                    \
     X(BUILTIN_SIN, "sin", PURE, UNIFORM_IN_BLOCK)                                                    \
     X(BUILTIN_COS, "cos", PURE, UNIFORM_IN_BLOCK)                                                    \
     X(BUILTIN_EXP2, "exp2", PURE, UNIFORM_IN_BLOCK)                                                  \
@@ -56,6 +58,8 @@ LLVMValueRef build_push_pointer(size_t offset);
 const char *routine_name(enum spirv_routine routine);
 /// The routine that `instruction` calls, or SPIRV_ROUTINE_COUNT.
 enum spirv_routine routine_of(LLVMValueRef instruction);
+/// The same, or the routine that a lowered load of part of a global word is emitted as.
+enum spirv_routine routine_for(LLVMValueRef instruction);
 bool routine_writes_memory(enum spirv_routine routine);
 LLVMValueRef build_routine(enum spirv_routine routine, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 

@@ -8,7 +8,7 @@
 
 static uint32_t check_architecture(const char *architecture) {
     if (strcmp(architecture, ARCHITECTURE) != 0) fatal("unknown Vulkan version '%s'", architecture);
-    return 0;
+    return 12;
 }
 
 static const struct stage stages[] = {STAGE(refuse_system_scope),
@@ -21,13 +21,19 @@ static const struct stage stages[] = {STAGE(refuse_system_scope),
 
 static const struct stage kernel_stages[] = {
     STAGE(add_entry),
+    STAGE(fuse_products),
+    STAGE(lower_halves),
     STAGE(inline_calls),
+    STAGE(defer_copies),
+    STAGE(find_dot_products),
+    STAGE(merge_accesses),
     STAGE(share_variables),
     STAGE(simplify_loops),
     STAGE(lay_out_frames),
     STAGE(lower_copies),
     STAGE(lower_variables),
     STAGE(lower_memory),
+    STAGE(share_reciprocals),
     STAGE(lower_reals),
     STAGE(lower_intrinsics),
     STAGE(flatten_calls),
@@ -40,8 +46,13 @@ static const struct stage kernel_stages[] = {
 };
 
 static const struct stage routine_stages[] = {
-    STAGE(lower_memory),   STAGE(lower_intrinsics), STAGE(split_values),
-    STAGE(simplify_loops), STAGE(hide_from_nvidia), {0},
+    STAGE(lower_memory),
+    STAGE(find_doubles),
+    STAGE(lower_intrinsics),
+    STAGE(split_values),
+    STAGE(simplify_loops),
+    STAGE(hide_from_nvidia),
+    {0},
 };
 
 static void lower(const struct job *job, struct unit *unit, const struct stage *table, const char *name) {
@@ -49,19 +60,33 @@ static void lower(const struct job *job, struct unit *unit, const struct stage *
     run_stages(table, &(struct subject){job->inspection, label, &unit->module, .unit = unit});
 }
 
-static void compile_routine(const struct job *job, struct writer *writer, enum spirv_routine routine) {
+static struct unit lower_routine(const struct job *job, const char *name) {
     struct unit unit = {0};
-    unit.module = support_module(routine_name(routine), &unit.function);
-    lower(job, &unit, routine_stages, routine_name(routine));
+    unit.module = support_module(name, &unit.function);
+    lower(job, &unit, routine_stages, name);
+    return unit;
+}
+
+/// The support function has an underscore in place of the suffix's dot.
+static void compile_form(const struct job *job, struct writer *writer, enum spirv_routine routine, const char *suffix) {
+    struct unit unit = lower_routine(job, format_text("%s_%s", routine_name(routine), suffix + 1));
+    emit_form(writer, &unit, format_text("%s%s", routine_name(routine), suffix));
+    LLVMDisposeModule(unit.module);
+}
+
+static void compile_routine(const struct job *job, struct writer *writer, enum spirv_routine routine) {
+    struct unit unit = lower_routine(job, routine_name(routine));
     emit_routine(writer, &unit, routine);
     LLVMDisposeModule(unit.module);
+    if (routine >= SPIRV_DIVIDE32 && routine <= SPIRV_SQRT64) compile_form(job, writer, routine, SPIRV_REFINED_SUFFIX);
+    if (routine == SPIRV_SQRT32) compile_form(job, writer, routine, SPIRV_STEPPED_SUFFIX);
 }
 
 static void compile_kernel(const struct job *job, struct writer *writer, LLVMModuleRef module, size_t index) {
     struct unit unit = {.module = module, .kernel = &job->manifest->kernels[index], .kernel_index = (uint32_t)index};
     lower(job, &unit, kernel_stages, unit.kernel->name);
     FOR_EACH_INSTRUCTION(instruction, unit.function) {
-        enum spirv_routine routine = routine_of(instruction);
+        enum spirv_routine routine = routine_for(instruction);
         if (routine != SPIRV_ROUTINE_COUNT && !writer->routines[routine]) compile_routine(job, writer, routine);
     }
     emit_kernel(writer, &unit);

@@ -26,6 +26,10 @@ uint64_t __cgpu_builtin_ballot(uint32_t vote);
 uint32_t __cgpu_builtin_shuffle(uint32_t value, uint32_t lane);
 __attribute__((noreturn)) void __cgpu_builtin_stop(void);
 
+/// Stores 16 aligned bytes, at the latest when the thread next calls the second.
+void __cgpu_builtin_deferred_store(void *to, uint32_t x, uint32_t y, uint32_t z, uint32_t w);
+void __cgpu_builtin_finish_stores(void);
+
 // The driver's approximations.
 float __cgpu_builtin_sin(float x);
 float __cgpu_builtin_cos(float x);

@@ -1,6 +1,8 @@
 // Correctly rounded division and square root, for drivers whose own are not. Subnormals are kept.
 //
 // Each finds the digits of the result and two more, with the lowest set if anything is left over.
+#include "device/spirv/rounding.h"
+
 #include "device/attributes.h"
 #include "device/spirv/builtins.h"
 

@@ -7,6 +7,9 @@
 #include "host/vulkan/queue/event.h"
 #include "host/vulkan/queue/queue.h"
 
+/// What the probes have found of a square root of floats that is not exact. A close one is at most one place off.
+enum root_quality { ROOT_FAR, ROOT_SEEMS_CLOSE, ROOT_CLOSE };
+
 struct vulkan_context {
     gpu_context base;
     os_mutex mutex; ///< Held by each slot. It comes before the queue's.
@@ -21,6 +24,7 @@ struct vulkan_context {
     struct block *spilled_arguments;          ///< A slice for each batch. Created on first use.
     struct program *retired;                  ///< The newest.
     uint32_t probed_routines, exact_routines; ///< A bit for each spirv_routine.
+    enum root_quality root_quality;
 };
 
 static inline struct vulkan_context *vulkan_context(gpu_context *context) { return (struct vulkan_context *)context; }

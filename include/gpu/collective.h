@@ -49,7 +49,7 @@ void gpu_store_float4(void *to, gpu_float4 value);
 /// A hint that some thread will soon read the global memory around `address`, which may then be in the cache.
 void gpu_prefetch(const void *address);
 
-// Copies from global to shared memory. Where the device has no instruction for them, each is done when it returns.
+// Copies from global to shared memory. Where the device has no instruction for them, they pass through registers.
 
 /// Starts a copy of 16 bytes. Both addresses are multiples of 16. Leave both places alone until the copy is waited for.
 void gpu_copy_async(void *shared, const void *global);

@@ -24,8 +24,9 @@ union __cgpu_float_bits {
 enum { __cgpu_float_infinity = 0x7f800000, __cgpu_float_quiet = 0x00400000, __cgpu_float_magnitude = 0x7fffffff };
 
 #ifdef __CGPU__
-// A constant, which is not zero for NVIDIA and AMD. They convert in one instruction, but lose what a NaN holds.
+// A constant, which is not zero for a GPU. Those convert in one instruction, but lose what a NaN holds.
 uint32_t __cgpu_architecture(void);
+enum { __cgpu_first_with_bfloat16 = 80, __cgpu_first_amd = 0x900 };
 #endif
 
 static inline uint32_t __cgpu_shift_to_even(uint32_t value, uint32_t count) {
@@ -53,31 +54,63 @@ static inline float __cgpu_narrow_to_odd(double value) {
     return to.value;
 }
 
-/// The half nearest to `value`.
-static inline gpu_half gpu_half_from_float(float value) {
+static inline uint16_t __cgpu_half_from_nan(uint32_t bits) {
+    return (uint16_t)((bits >> 16 & 0x8000) | 0x7e00 | (bits >> 13 & 0x3ff));
+}
+
+static inline uint16_t __cgpu_half_from_float(float value) {
     union __cgpu_float_bits from = {value};
     uint32_t magnitude = from.bits & __cgpu_float_magnitude, exponent = magnitude >> 23, bits = 0;
-    if (magnitude > __cgpu_float_infinity) bits = 0x7e00 | (magnitude >> 13 & 0x3ff);
-#ifdef __CGPU__
-    else if (__cgpu_architecture())
-        return __builtin_bit_cast(gpu_half, (_Float16)value);
-#endif
-    else if (exponent > 127 + 15)
+    if (magnitude > __cgpu_float_infinity) return __cgpu_half_from_nan(from.bits);
+    if (exponent > 127 + 15)
         bits = 0x7c00;
     else if (exponent > 127 - 15)
         bits = __cgpu_shift_to_even(magnitude - ((127u - 15) << 23), 13);
     else if (exponent >= 127 - 25)
         bits = __cgpu_shift_to_even((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
-    gpu_half result = {(uint16_t)(bits | (from.bits >> 16 & 0x8000))};
+    return (uint16_t)(bits | (from.bits >> 16 & 0x8000));
+}
+
+static inline uint16_t __cgpu_bfloat16_from_float(float value) {
+    union __cgpu_float_bits from = {value};
+    int is_nan = (from.bits & __cgpu_float_magnitude) > __cgpu_float_infinity;
+    return (uint16_t)(is_nan ? (from.bits | __cgpu_float_quiet) >> 16 : __cgpu_shift_to_even(from.bits, 16));
+}
+
+static inline float __cgpu_half_to_float(uint16_t bits) {
+    uint32_t magnitude = bits & 0x7fffu;
+    union __cgpu_float_bits to = {(float)magnitude * (1.0f / (1 << 24))}; // Right for zeros and subnormals.
+    if (magnitude >= 0x7c00)
+        to.bits = magnitude << 13 | __cgpu_float_infinity | (magnitude > 0x7c00 ? __cgpu_float_quiet : 0);
+    else if (magnitude >= 0x400)
+        to.bits = (magnitude << 13) + ((127u - 15) << 23);
+    to.bits |= (bits & 0x8000u) << 16;
+    return to.value;
+}
+
+/// The half nearest to `value`.
+static inline gpu_half gpu_half_from_float(float value) {
+#ifdef __CGPU__
+    if (__cgpu_architecture()) {
+        uint16_t nan = __cgpu_half_from_nan(__builtin_bit_cast(uint32_t, value));
+        uint16_t number = __builtin_bit_cast(uint16_t, (_Float16)value);
+        return (gpu_half){__builtin_isnan(value) ? nan : number};
+    }
+#endif
+    gpu_half result = {__cgpu_half_from_float(value)};
     return result;
 }
 
 /// The bfloat16 nearest to `value`.
 static inline gpu_bfloat16 gpu_bfloat16_from_float(float value) {
-    union __cgpu_float_bits from = {value};
-    int is_nan = (from.bits & __cgpu_float_magnitude) > __cgpu_float_infinity;
-    uint32_t bits = is_nan ? (from.bits | __cgpu_float_quiet) >> 16 : __cgpu_shift_to_even(from.bits, 16);
-    gpu_bfloat16 result = {(uint16_t)bits};
+#ifdef __CGPU__
+    if (__cgpu_architecture() >= __cgpu_first_with_bfloat16 && __cgpu_architecture() < __cgpu_first_amd) {
+        uint16_t nan = (uint16_t)((__builtin_bit_cast(uint32_t, value) | __cgpu_float_quiet) >> 16);
+        uint16_t number = __builtin_bit_cast(uint16_t, (__bf16)value);
+        return (gpu_bfloat16){__builtin_isnan(value) ? nan : number};
+    }
+#endif
+    gpu_bfloat16 result = {__cgpu_bfloat16_from_float(value)};
     return result;
 }
 
@@ -91,7 +124,6 @@ static inline gpu_bfloat16 gpu_bfloat16_from_double(double value) {
 
 /// The float that equals `value`.
 static inline float gpu_half_to_float(gpu_half value) {
-    uint32_t magnitude = value.bits & 0x7fffu;
 #ifdef __CGPU__
     if (__cgpu_architecture()) {
         float wide = (float)__builtin_bit_cast(_Float16, value);
@@ -100,13 +132,7 @@ static inline float gpu_half_to_float(gpu_half value) {
         return __builtin_isnan(wide) ? nan.value : wide;
     }
 #endif
-    union __cgpu_float_bits to = {(float)magnitude * (1.0f / (1 << 24))}; // Right for zeros and subnormals.
-    if (magnitude >= 0x7c00)
-        to.bits = magnitude << 13 | __cgpu_float_infinity | (magnitude > 0x7c00 ? __cgpu_float_quiet : 0);
-    else if (magnitude >= 0x400)
-        to.bits = (magnitude << 13) + ((127u - 15) << 23);
-    to.bits |= (value.bits & 0x8000u) << 16;
-    return to.value;
+    return __cgpu_half_to_float(value.bits);
 }
 
 /// The float that equals `value`.

@@ -133,6 +133,14 @@ START_TEST(the_hardware_converts_halves) {
                "-O2");
     assert_contains(ptx, "cvt.f32.f16");
     assert_contains(ptx, "cvt.rn.f16.f32");
+    assert_lacks(ptx, "selp"); // Arithmetic need not keep a NaN's payload.
+}
+
+START_TEST(bytes_multiply_in_fours) {
+    const char *source =
+        PRELUDE "GPU_KERNEL void k(int *p) { int s = 0;"
+                "for (int i = 0; i < 32; i += 8) s += (int8_t)(p[0] >> i) * (uint8_t)(p[1] >> i); *p = s; }";
+    assert_contains(ptx_of(source, "-O2"), "dp4a.s32.u32");
 }
 
 START_TEST(a_call_through_a_pointer_aligns_its_arguments_as_the_callee_does) {
@@ -148,6 +156,7 @@ START_TEST(a_call_through_a_pointer_aligns_its_arguments_as_the_callee_does) {
 void add_ptx_tests(TCase *tests) {
     tcase_add_test(tests, short_loops_leave_a_local_array_in_registers);
     tcase_add_test(tests, the_hardware_converts_halves);
+    tcase_add_test(tests, bytes_multiply_in_fours);
     tcase_add_test(tests, a_call_through_a_pointer_aligns_its_arguments_as_the_callee_does);
     tcase_add_test(tests, the_version_is_pinned);
     tcase_add_loop_test(tests, unused_library_code_stays_out, 0, 2);

@@ -169,6 +169,45 @@ START_TEST(arithmetic_is_exact_unless_the_options_say_otherwise) {
     assert_lacks(fast.assembly, "OpFunctionCall");
 }
 
+START_TEST(products_fuse_only_if_the_options_allow) {
+    const char *source = "GPU_KERNEL void k(double *p) { p[0] = p[1] - p[2] * p[3]; }";
+    struct module exact = build(source), contracted = build_with(source, "-ffp-contract=fast");
+    assert_lacks(exact.assembly, " Fma ");
+    assert_contains(contracted.assembly, " Fma ");
+    assert_lacks(contracted.assembly, "OpFMul");
+}
+
+static const struct {
+    const char *body, *part;
+    size_t count;
+} selections[] = {
+    {"gpu_float4 v = *(gpu_float4 *)p; f[0] = v.x * v.y + v.w;", "OpLoad %v4uint", 1},
+    {"int s = 0; for (int i = 0; i < 32; i += 8) s += (int8_t)(p[0] >> i) * (uint8_t)(p[1] >> i); p[2] = s;",
+     "OpFunctionCall %uint %dot_mixed", 1},
+    {"typedef _Float16 four __attribute__((ext_vector_type(4))); *(four *)p *= *(four *)f;",
+     "OpFunctionCall %uint %multiply16x2", 2},
+    {"uint32_t n = p[0]; p[1] /= n; p[2] %= n; p[3] /= n;", "OpConvertFToU", 1},
+    {"p[1] /= gpu_warp_size(); p[2] %= gpu_warp_size();", "OpConvertFToU", 0},
+    // A NaN's payload is put back only where it can be seen.
+    {"*f = gpu_half_to_float(*(gpu_half *)p);", "OpIsNan", 2},
+    {"*(gpu_half *)p = gpu_half_from_float(*f * gpu_half_to_float(*(gpu_half *)p));", "OpIsNan", 0},
+};
+
+START_TEST(operations_take_their_fast_shape) {
+    struct text source = {0};
+    text_printf(&source, "#include <gpu/half.h>\nGPU_KERNEL void k(uint32_t *p, float *f) { %s }", selections[_i].body);
+    struct module module = build(source.data);
+    ck_assert_uint_eq(count_in(&module, selections[_i].part), selections[_i].count);
+}
+
+START_TEST(a_copy_stores_only_at_its_wait) {
+    struct module module = build("#include <gpu/collective.h>\n"
+                                 "GPU_KERNEL void k(gpu_uint4 *p, volatile float *f) { GPU_SHARED gpu_uint4 row[9];"
+                                 "gpu_copy_async(row + gpu_lane_id(), p); *f *= 3; gpu_copy_wait(0); *p = row[1]; }");
+    const char *work = strstr(module.assembly, "OpFMul");
+    ck_assert(work && strstr(work, "OpFunctionCall %void %shared_store128"));
+}
+
 START_TEST(pointers_of_known_origin_cost_nothing) {
     struct module module = build("GPU_KERNEL void k(gpu_float4 **rows) { GPU_SHARED gpu_float4 tile[64];"
                                  "uint32_t t = gpu_flat_thread_idx(); tile[t] = rows[0][t]; gpu_sync_threads();"
@@ -260,6 +299,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_kernels_whose_threads_can_miss_a_barrier_pay_for_it, 0, COUNT_OF(barriers));
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
     tcase_add_test(tests, arithmetic_is_exact_unless_the_options_say_otherwise);
+    tcase_add_test(tests, products_fuse_only_if_the_options_allow);
+    tcase_add_loop_test(tests, operations_take_their_fast_shape, 0, COUNT_OF(selections));
+    tcase_add_test(tests, a_copy_stores_only_at_its_wait);
     tcase_add_test(tests, pointers_of_known_origin_cost_nothing);
     tcase_add_loop_test(tests, an_address_in_the_source_is_in_global_memory, 0, COUNT_OF(levels));
     tcase_add_loop_test(tests, variables_share_memory_unless_both_are_alive, 0, COUNT_OF(levels));

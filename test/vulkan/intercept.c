@@ -2,6 +2,7 @@
 
 #include "common/spirv_interface.h"
 #include "host/os.h"
+#include "host/vulkan/spirv.h"
 
 #include <stdio.h>
 
@@ -175,7 +176,7 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
     CREATE(X, PipelineLayout, check_layout(b))                                                                       \
     CREATE(X, QueryPool, )                                                                                           \
     CREATE(X, Semaphore, )                                                                                           \
-    CREATE(X, ShaderModule, )                                                                                        \
+    CREATE(X, ShaderModule, note_capabilities(b))                                                                    \
     X(CreateInstance, , 1, 3, const VkInstanceCreateInfo *, CALLBACKS, VkInstance *)                                 \
     X(CreateDevice, a = real_of(a), 1, 4, VkPhysicalDevice, const VkDeviceCreateInfo *, CALLBACKS, VkDevice *)       \
     X(CreateComputePipelines, if (!accept_pipeline(d)) return VK_ERROR_UNKNOWN, 1, 6, VkDevice, VkPipelineCache,     \
@@ -224,6 +225,13 @@ static bool accept_pipeline(const VkComputePipelineCreateInfo *info) {
     const VkSpecializationInfo *constants = info->stage.pSpecializationInfo;
     return !forced.largest_stack || !constants ||
            ((const uint32_t *)constants->pData)[SPIRV_CONSTANT_STACK_BYTES] <= forced.largest_stack;
+}
+
+static void note_capabilities(const VkShaderModuleCreateInfo *info) {
+    struct spirv code = {(uint32_t *)info->pCode, info->codeSize / sizeof(uint32_t)};
+    FOR_EACH_INSTRUCTION(instruction, &code)
+        if (spirv_opcode(instruction) == OP_CAPABILITY && instruction[1] < COUNT_OF(observed.capabilities))
+            observed.capabilities[instruction[1]] = true;
 }
 
 static void check_layout(const VkPipelineLayoutCreateInfo *info) {

@@ -43,4 +43,5 @@ extern struct observed {
     atomic_long loader_openings, live_objects, live_allocations, submits, dispatches, largest_submit;
     atomic_long pipelines, pinned_pipelines, warm_caches, flushes, invalidations, last_memory_type, waits;
     const char *_Atomic failed_call;
+    atomic_bool capabilities[1 << 13]; ///< Whether any shader has declared each.
 } observed;

@@ -173,7 +173,7 @@ START_TEST(arithmetic_is_exact_and_is_probed_once) {
         load_kernels();
         observed.dispatches = 0;
         check_floats();
-        ck_assert_int_eq(observed.dispatches, run == 0 ? 2 : 1);
+        ck_assert_int_eq(observed.dispatches, run == 0 ? 2 + (vulkan_context(context)->root_quality == ROOT_CLOSE) : 1);
         if (device()->features & GPU_FEATURE_FLOAT64) check_doubles();
         gpu_context_close(context);
     }

@@ -56,4 +56,23 @@ START_TEST(flaws_are_told_from_exact_arithmetic) {
     ck_assert_str_eq(judge(width, FLUSHED, false), "fds");
 }
 
-void add_tests(TCase *tests) { tcase_add_loop_test(tests, flaws_are_told_from_exact_arithmetic, 0, 2); }
+/// Spoils the root of one case, and judges.
+static bool seems_close(float operand, int error) {
+    judge(32, NONE, true);
+    struct probe_record *last = &records[PROBE_CASE_COUNT - 1];
+    memcpy(&last->fields[PROBE_A], &operand, sizeof operand);
+    run_floats(NONE, last);
+    last->fields[PROBE_ROOT] += (uint64_t)error;
+    return probe_root_is_close(true, records);
+}
+
+START_TEST(a_close_root_is_told_from_a_far_one) {
+    ck_assert(seems_close(3, -1) && seems_close(3, 1));
+    ck_assert(!seems_close(3, -2) && !seems_close(3, 2) && !seems_close(0, 1) && !seems_close(INFINITY, -1));
+    ck_assert(seems_close(3, 0) && !probe_root_is_close(false, records));
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, flaws_are_told_from_exact_arithmetic, 0, 2);
+    tcase_add_test(tests, a_close_root_is_told_from_a_far_one);
+}

@@ -35,11 +35,11 @@ gpu_status print_foreign_spirv(gpu_image code) {
 }
 
 /// A kernel from cgpu-cc is shown as a device with exact arithmetic would get it, which is the shortest. Another
-/// compiler's has no index.
+/// compiler's has no index. Older versions of SPIRV-Cross do not know dot products.
 static gpu_status print_kernel_glsl(const struct spirv *module, const struct module_index *index,
                                     const struct manifest_kernel *kernel) {
     struct extraction extraction = {
-        .kernel = kernel->name, .features = kernel->features, .native_routines = UINT32_MAX};
+        .kernel = kernel->name, .features = kernel->features, .native_routines = ~DOT_ROUTINES};
     struct text part = {0}, glsl = {0};
     gpu_status status = index ? extract_kernel(index, &extraction, &part) : GPU_SUCCESS;
     struct spirv shown = index ? spirv_of(&part) : *module;

@@ -106,6 +106,8 @@ uint32_t emit_call(struct emitter *emitter, LLVMValueRef call) {
         {"trunc", GLSLstd450Trunc},         {"rint", GLSLstd450RoundEven}, {"nearbyint", GLSLstd450RoundEven},
         {"roundeven", GLSLstd450RoundEven}, {"minnum", GLSLstd450NMin},    {"maxnum", GLSLstd450NMax},
         {"sqrt", GLSLstd450Sqrt},           {"fma", GLSLstd450Fma},        {"fmuladd", GLSLstd450Fma}};
+    if (is_intrinsic(call, "fma") && !LLVMGetFastMathFlags(call))
+        return exactly(emitter, call_glsl(emitter, call, GLSLstd450Fma));
     for (size_t i = 0; i < COUNT_OF(in_glsl); i++)
         if (is_intrinsic(call, in_glsl[i].name)) return call_glsl(emitter, call, in_glsl[i].function);
     if (is_intrinsic(call, "ctlz") || is_intrinsic(call, "cttz"))
@@ -114,5 +116,6 @@ uint32_t emit_call(struct emitter *emitter, LLVMValueRef call) {
     if (is_intrinsic(call, "bitreverse")) return pass_arguments(emitter, call, SpvOpBitReverse, NULL, 0);
     enum spirv_routine routine = routine_of(call);
     if (routine == SPIRV_ROUTINE_COUNT) return emit_builtin(emitter, call, builtin_of(call));
+    if (routine == SPIRV_ATOMIC_ADD64) emitter->features |= GPU_FEATURE_INT64_ATOMICS;
     return pass_arguments(emitter, call, SpvOpFunctionCall, WORDS(emitter->writer->routines[routine]));
 }

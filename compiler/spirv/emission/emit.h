@@ -11,8 +11,10 @@
 void write_data(LLVMModuleRef module, struct text *bytes);
 /// Writes the kernel and its entry point, and fills in its features and sizes. Its routines must be written already.
 void emit_kernel(struct writer *writer, const struct unit *unit);
-/// Writes both forms of a routine. `unit` is the portable one.
+/// Writes the portable form of a routine, which `unit` is, and the native one unless the loader writes that.
 void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine);
+/// Writes one form of a routine, and returns its id.
+uint32_t emit_form(struct writer *writer, const struct unit *unit, const char *name);
 
 // The rest is for the files of this folder.
 
@@ -83,8 +85,13 @@ uint32_t emit_barrier(struct emitter *emitter, SpvScope scope, bool waits, bool 
 /// memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
 void declare_memories(struct emitter *emitter);
+/// A pointer to a word of shared memory.
+uint32_t shared_word(struct emitter *emitter, uint32_t index);
 /// The semantics of an acquire and release of shared memory, and perhaps of global memory.
 uint32_t barrier_semantics(struct emitter *emitter, bool orders_global);
+
+/// accessors.c: writes the head and the body of the function.
+void emit_accessor_body(struct emitter *emitter, enum spirv_accessor accessor);
 
 /// flow.c: writes the function's body and variables.
 void emit_body(struct emitter *emitter);

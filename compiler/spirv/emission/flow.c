@@ -144,7 +144,9 @@ static void open_loop(struct walk *walk, int node) {
     uint32_t header = new_id(emitter), body = new_id(emitter), latch = new_id(emitter), merge = new_id(emitter);
     EMIT(emitter, SpvOpBranch, header);
     EMIT(emitter, SpvOpLabel, header);
-    EMIT(emitter, SpvOpLoopMerge, merge, latch, SpvLoopControlMaskNone);
+    EMIT(emitter, SpvOpLoopMerge, merge, latch,
+         emitter->unit->kernel ? SpvLoopControlMaskNone
+                               : SpvLoopControlDontUnrollMask); // A routine's loops seldom run.
     continue_at(emitter, body, body);
     const struct list *dead = &walk->dead_at_start[node];
     for (size_t i = 0; i < dead->count; i += 2)

@@ -1,4 +1,4 @@
-// Whole functions: kernels with their entry points, and both forms of each routine.
+// Whole functions: kernels with their entry points, and the forms of each routine.
 #include "compiler/spirv/emission/emit.h"
 
 #include <stdlib.h>
@@ -33,11 +33,38 @@ static void add_entry_point(const struct emitter *emitter) {
     PUT(&emitter->writer->modes, SpvOpExecutionMode, emitter->id, SpvExecutionModeLocalSize, 1, 1, 1);
 }
 
+static uint32_t emit_accessor(const struct emitter *kernel, enum spirv_accessor accessor) {
+#define NAME(constant, name) name,
+    static const char *const names[] = {SPIRV_ACCESSORS(NAME)};
+#undef NAME
+    struct emitter emitter = start_function(kernel->writer, kernel->unit, names[accessor]);
+    emitter.shared = kernel->shared;
+    emitter.has_long_shared = kernel->has_long_shared;
+    emit_accessor_body(&emitter, accessor);
+    finish_function(&emitter);
+    return emitter.id;
+}
+
+/// Writes the accessors that the last function calls by number, and gives the calls their ids. It starts at word `at`.
+static void add_accessors(const struct emitter *kernel, size_t at) {
+    enum { CALLEE = 3 };
+    uint32_t ids[SPIRV_ACCESSOR_COUNT] = {0};
+    struct section *functions = &kernel->writer->functions;
+    for (size_t end = functions->count; at < end; at += functions->words[at] >> SpvWordCountShift) {
+        if ((functions->words[at] & SpvOpCodeMask) != SpvOpFunctionCall) continue;
+        uint32_t callee = functions->words[at + CALLEE];
+        if (callee >= SPIRV_ACCESSOR_COUNT) continue;
+        if (!ids[callee]) ids[callee] = emit_accessor(kernel, callee);
+        functions->words[at + CALLEE] = ids[callee];
+    }
+}
+
 void emit_kernel(struct writer *writer, const struct unit *unit) {
     struct manifest_kernel *kernel = unit->kernel;
     // The prefix keeps a kernel from being taken for the routine of the same name.
     char *name = format_text("kernel.%s", kernel->name);
     struct emitter emitter = start_function(writer, unit, name);
+    size_t start = writer->functions.count;
     PUT(&writer->functions, SpvOpFunction, ID_VOID, emitter.id, SpvFunctionControlMaskNone, ID_KERNEL_TYPE);
     declare_memories(&emitter);
     emit_body(&emitter);
@@ -47,6 +74,7 @@ void emit_kernel(struct writer *writer, const struct unit *unit) {
     kernel->shared_size = emitter.shared_size;
     kernel->private_size = unit->private_size;
     finish_function(&emitter);
+    add_accessors(&emitter, start);
 }
 
 /// Writes the function's head. `parameters` gets their ids.
@@ -67,14 +95,20 @@ static struct signature_type start_routine(struct emitter *emitter, uint32_t *pa
     return signature;
 }
 
-static void store_natively(struct emitter *emitter, const uint32_t *parameters, bool is_byte) {
-    uint32_t type = is_byte ? SPIRV_ID_INT8 : SPIRV_ID_INT16;
+static void access_natively(struct emitter *emitter, enum spirv_routine routine, const uint32_t *parameters) {
+    bool is_byte = routine == SPIRV_STORE8 || routine == SPIRV_LOAD8;
+    uint32_t type = is_byte ? SPIRV_ID_INT8 : SPIRV_ID_INT16, alignment = is_byte ? 1 : 2;
+    uint32_t mask = SpvMemoryAccessAlignedMask | SpvMemoryAccessNonPrivatePointerMask;
     emitter->writer->options[is_byte ? OPTION_STORE8 : OPTION_STORE16] = true;
     uint32_t pointer = COMPUTE(emitter, SpvOpConvertUToPtr,
                                pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, type), parameters[0]);
-    EMIT(emitter, SpvOpStore, pointer, COMPUTE(emitter, SpvOpUConvert, type, parameters[1]),
-         SpvMemoryAccessAlignedMask | SpvMemoryAccessNonPrivatePointerMask, is_byte ? 1 : 2);
-    emit_words(emitter, SpvOpReturn, NULL, 0);
+    if (routine_writes_memory(routine)) {
+        EMIT(emitter, SpvOpStore, pointer, COMPUTE(emitter, SpvOpUConvert, type, parameters[1]), mask, alignment);
+        emit_words(emitter, SpvOpReturn, NULL, 0);
+    } else {
+        uint32_t part = COMPUTE(emitter, SpvOpLoad, type, pointer, mask, alignment);
+        EMIT(emitter, SpvOpReturnValue, COMPUTE(emitter, SpvOpUConvert, ID_WORD, part));
+    }
 }
 
 static uint32_t add_natively(struct emitter *emitter, const uint32_t *parameters) {
@@ -104,8 +138,8 @@ static void emit_native_form(struct writer *writer, const struct unit *unit, enu
     struct emitter emitter = start_function(writer, unit, name);
     uint32_t parameters[MAX_ROUTINE_PARAMETERS] = {0}, result = start_routine(&emitter, parameters).result;
     writer->options[OPTION_FLOAT64] |= result == ID_LONG;
-    if (result == ID_VOID) {
-        store_natively(&emitter, parameters, routine == SPIRV_STORE8);
+    if (routine >= SPIRV_STORE8 && routine <= SPIRV_LOAD16) {
+        access_natively(&emitter, routine, parameters);
     } else {
         uint32_t real =
             routine == SPIRV_ATOMIC_ADD32
@@ -116,12 +150,18 @@ static void emit_native_form(struct writer *writer, const struct unit *unit, enu
     finish_function(&emitter);
 }
 
-void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine) {
-    struct emitter emitter = start_function(writer, unit, routine_name(routine));
+uint32_t emit_form(struct writer *writer, const struct unit *unit, const char *name) {
+    struct emitter emitter = start_function(writer, unit, name);
     uint32_t parameters[MAX_ROUTINE_PARAMETERS];
-    writer->routines[routine] = emitter.id;
+    emitter.synchronizes = true; // Its caller may.
+    writer->options[OPTION_FLOAT64] |= unit->has_doubles;
     start_routine(&emitter, parameters);
     emit_body(&emitter);
     finish_function(&emitter);
-    emit_native_form(writer, unit, routine);
+    return emitter.id;
+}
+
+void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine) {
+    writer->routines[routine] = emit_form(writer, unit, routine_name(routine));
+    if (routine <= SPIRV_ATOMIC_ADD32) emit_native_form(writer, unit, routine);
 }

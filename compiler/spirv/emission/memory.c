@@ -104,21 +104,32 @@ void declare_memories(struct emitter *emitter) {
 
 // Accesses
 
+/// An address in global memory, or the index of a word in another.
+static uint32_t address_id(struct emitter *emitter, LLVMValueRef access) {
+    uint32_t address = value_id(emitter, pointer_of_access(access));
+    bool is_offset = space_of(access) == SPACE_GLOBAL && LLVMIsALoadInst(access) && emitter->load_offset;
+    return is_offset ? COMPUTE(emitter, SpvOpIAdd, ID_LONG, address, emitter->load_offset) : address;
+}
+
+static uint32_t shared_element(struct emitter *emitter, uint32_t type, uint32_t index) {
+    uint32_t pointer = pointer_type(emitter, SpvStorageClassWorkgroup, type);
+    if (!emitter->has_long_shared) return COMPUTE(emitter, SpvOpAccessChain, pointer, emitter->shared, index);
+    if (type == ID_LONG) index = COMPUTE(emitter, SpvOpShiftRightLogical, ID_WORD, index, ID_ONE);
+    return COMPUTE(emitter, SpvOpAccessChain, pointer, type == ID_LONG ? emitter->long_shared : emitter->shared,
+                   number(emitter, ID_WORD, 0), index);
+}
+
+uint32_t shared_word(struct emitter *emitter, uint32_t index) { return shared_element(emitter, ID_WORD, index); }
+
 static uint32_t pointer_id(struct emitter *emitter, LLVMValueRef access) {
-    uint32_t type = accessed_type(emitter, access), index = value_id(emitter, pointer_of_access(access));
-    if (space_of(access) == SPACE_GLOBAL && LLVMIsALoadInst(access))
-        index = COMPUTE(emitter, SpvOpIAdd, ID_LONG, index, emitter->load_offset);
+    uint32_t type = accessed_type(emitter, access), index = address_id(emitter, access);
     if (space_of(access) == SPACE_GLOBAL)
         return COMPUTE(emitter, SpvOpConvertUToPtr, pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, type),
                        index);
     if (space_of(access) == SPACE_PRIVATE)
         return COMPUTE(emitter, SpvOpAccessChain, pointer_type(emitter, SpvStorageClassFunction, type),
                        emitter->private_, index);
-    uint32_t pointer = pointer_type(emitter, SpvStorageClassWorkgroup, type);
-    if (!emitter->has_long_shared) return COMPUTE(emitter, SpvOpAccessChain, pointer, emitter->shared, index);
-    if (type == ID_LONG) index = COMPUTE(emitter, SpvOpShiftRightLogical, ID_WORD, index, ID_ONE);
-    return COMPUTE(emitter, SpvOpAccessChain, pointer, type == ID_LONG ? emitter->long_shared : emitter->shared,
-                   number(emitter, ID_WORD, 0), index);
+    return shared_element(emitter, type, index);
 }
 
 /// The queue family is the whole device here, and needs no feature of its own.
@@ -190,10 +201,33 @@ static uint32_t emit_atomic(struct emitter *emitter, LLVMValueRef access) {
                    operand_id(emitter, access, 1));
 }
 
+/// The accessor for a plain load or store, or SPIRV_ACCESSOR_COUNT.
+static enum spirv_accessor accessor_for(LLVMValueRef access) {
+    if (space_of(access) != SPACE_SHARED) return SPIRV_ACCESSOR_COUNT;
+    uint64_t bytes = bits_in(LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access)) / 8;
+    enum spirv_accessor accessor = LLVMIsAStoreInst(access) ? SPIRV_SHARED_STORE8 : SPIRV_SHARED_LOAD8;
+    while (accessor < SPIRV_ACCESSOR_COUNT && spirv_accessor_bytes(accessor) != bytes) accessor += 2;
+    return accessor < SPIRV_ACCESSOR_COUNT ? accessor : SPIRV_ACCESSOR_COUNT;
+}
+
+/// Until the accessor has an id, which comes after the kernel's, its number stands in.
+static uint32_t call_accessor(struct emitter *emitter, LLVMValueRef access, enum spirv_accessor accessor) {
+    uint32_t index = address_id(emitter, access);
+    if (LLVMIsALoadInst(access)) return COMPUTE(emitter, SpvOpFunctionCall, type_id(emitter, access), accessor, index);
+    return COMPUTE(emitter, SpvOpFunctionCall, ID_VOID, accessor, index, operand_id(emitter, access, 0));
+}
+
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction) {
-    if (!LLVMIsAFenceInst(instruction))
-        return (ordering_of(instruction) == LLVMAtomicOrderingNotAtomic ? emit_plain : emit_atomic)(emitter,
-                                                                                                    instruction);
+    enum spirv_routine routine = routine_for(instruction);
+    if (routine != SPIRV_ROUTINE_COUNT)
+        return COMPUTE(emitter, SpvOpFunctionCall, ID_WORD, emitter->writer->routines[routine],
+                       address_id(emitter, instruction));
+    if (!LLVMIsAFenceInst(instruction)) {
+        if (ordering_of(instruction) != LLVMAtomicOrderingNotAtomic) return emit_atomic(emitter, instruction);
+        enum spirv_accessor accessor = accessor_for(instruction);
+        return accessor == SPIRV_ACCESSOR_COUNT ? emit_plain(emitter, instruction)
+                                                : call_accessor(emitter, instruction, accessor);
+    }
     uint32_t scope = scope_id(emitter, SPACE_GLOBAL);
     if (!LLVMIsAtomicSingleThread(instruction))
         EMIT(emitter, SpvOpMemoryBarrier, scope, semantics_id(emitter, LLVMGetOrdering(instruction), true, true));

@@ -27,13 +27,13 @@ enum input { INPUT_PUSH_CONSTANTS, INPUT_WORKGROUP, INPUT_THREAD, INPUT_LANE, IN
 enum common_id {
     ID_VOID = SPIRV_ID_INT16 + 1,
     ID_BOOL,
-    ID_WORD,
-    ID_LONG,
-    ID_FLOAT,
-    ID_WORDS2,
+    ID_WORD = SPIRV_ID_WORD,
+    ID_LONG = SPIRV_ID_LONG,
+    ID_FLOAT = SPIRV_ID_FLOAT,
+    ID_WORDS2 = SPIRV_ID_WORDS2,
     ID_WORDS3,
-    ID_WORDS4,
-    ID_GLSL,
+    ID_WORDS4 = SPIRV_ID_WORDS4,
+    ID_GLSL = SPIRV_ID_GLSL,
     ID_WORD_INPUT,
     ID_WORDS3_INPUT,
     ID_PUSH_LENGTH,
@@ -73,7 +73,7 @@ struct writer {
     bool options[OPTION_COUNT];
     struct section entry_points, modes, names, decorations, declarations, functions;
     uint32_t routines[SPIRV_ROUTINE_COUNT]; ///< Zero until it is written.
-    struct signature_type signatures[SPIRV_ROUTINE_COUNT];
+    struct signature_type signatures[SPIRV_ROUTINE_COUNT + SPIRV_ACCESSOR_COUNT];
     size_t signature_count;
 };
 

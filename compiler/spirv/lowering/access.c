@@ -1,6 +1,6 @@
-// Loads and stores of any type and alignment, made of whole words.
+// Loads and stores of any type and alignment, made of aligned units of 1 to 16 bytes. Private memory has only words:
 //
-//     byte = *p;      ->      byte = shared[p / 4] >> p % 4 * 8 & 0xff;
+//     byte = *p;      ->      byte = private[p / 4] >> p % 4 * 8 & 0xff;
 #include "compiler/ir/words.h"
 #include "compiler/spirv/lowering/memory.h"
 
@@ -34,6 +34,22 @@ LLVMValueRef word_at(const struct location *location, uint64_t offset) {
     return LLVMBuildIntToPtr(builder(), build_with(LLVMAdd, index, words), ir_pointer_type(location->space), "");
 }
 
+/// A pointer to the aligned unit of `bytes` that starts `offset` bytes on. As in word_at, the constant comes last.
+static LLVMValueRef unit_at(const struct location *location, uint64_t offset, uint64_t bytes) {
+    if (location->space == SPACE_GLOBAL)
+        return LLVMBuildIntToPtr(builder(), address_at(location, offset), ir_pointer_type(SPACE_GLOBAL), "");
+    int64_t unit = (int64_t)bytes, constant = location->constant + (int64_t)offset, odd_bytes = constant & (unit - 1);
+    LLVMValueRef start = build_with(LLVMAdd, location->base, odd_bytes);
+    if (location->words) start = build(LLVMAdd, start, build_with(LLVMShl, location->words, 2));
+    LLVMValueRef index = build_with(LLVMAShr, start, __builtin_ctzll(bytes));
+    index = build_with(LLVMAdd, index, (constant - odd_bytes) / unit);
+    return LLVMBuildIntToPtr(builder(), index, ir_pointer_type(location->space), "");
+}
+
+static LLVMValueRef pointer_for(const struct location *location, uint64_t offset, LLVMTypeRef type) {
+    return bits_in(type) == WORD_BITS ? word_at(location, offset) : unit_at(location, offset, bits_in(type) / 8);
+}
+
 LLVMValueRef shift_at(const struct location *location, uint64_t offset) {
     if (location->alignment >= WORD_BYTES) return ir_i32(8 * (uint32_t)(offset % WORD_BYTES));
     return build_with(LLVMShl,
@@ -48,16 +64,22 @@ static LLVMValueRef describe(LLVMValueRef access, const struct location *locatio
 }
 
 static LLVMValueRef load_at(const struct location *location, uint64_t offset, LLVMTypeRef type) {
-    return describe(LLVMBuildLoad2(builder(), type, word_at(location, offset), ""), location, type);
+    return describe(LLVMBuildLoad2(builder(), type, pointer_for(location, offset, type), ""), location, type);
 }
 
 static void store_at(const struct location *location, uint64_t offset, LLVMValueRef value) {
-    describe(LLVMBuildStore(builder(), value, word_at(location, offset)), location, LLVMTypeOf(value));
+    LLVMTypeRef type = LLVMTypeOf(value);
+    describe(LLVMBuildStore(builder(), value, pointer_for(location, offset, type)), location, type);
+}
+
+/// Whether a routine or an accessor can move other units than words.
+static bool has_other_units(const struct location *location) {
+    return location->space != SPACE_PRIVATE && !location->is_volatile;
 }
 
 /// The most bytes that one instruction can move, of the `left` that remain.
 static uint64_t unit_for(const struct location *location, uint64_t left) {
-    uint64_t unit = location->space == SPACE_GLOBAL ? MAX_VECTOR_BYTES : WORD_BYTES;
+    uint64_t unit = location->space == SPACE_GLOBAL || has_other_units(location) ? MAX_VECTOR_BYTES : WORD_BYTES;
     while (unit > left || unit > location->alignment) unit /= 2;
     return unit;
 }
@@ -67,7 +89,8 @@ static LLVMTypeRef row_type(uint64_t bytes) {
 }
 
 static bool is_one_long(const struct location *location, LLVMTypeRef type) {
-    return !is_aggregate(type) && bits_in(type) == 64 && unit_for(location, sizeof(uint64_t)) == sizeof(uint64_t);
+    return location->space == SPACE_GLOBAL && !is_aggregate(type) && bits_in(type) == 64 &&
+           location->alignment >= sizeof(uint64_t);
 }
 
 /// Up to a word's bytes, with anything above them. Reads no word that holds none of them.
@@ -79,10 +102,19 @@ static LLVMValueRef load_unaligned(const struct location *location, uint64_t off
     return build(LLVMOr, low, build(LLVMShl, high, build_with(LLVMXor, shift, WORD_BITS - 1)));
 }
 
+/// Whether a load is of one or two aligned bytes, whose place in their word is unknown.
+static bool is_lone_part(const struct location *location, uint64_t size) {
+    return has_other_units(location) && size && size <= location->alignment && location->alignment < WORD_BYTES;
+}
+
 LLVMValueRef build_load(const struct location *location, LLVMTypeRef type) {
     if (is_one_long(location, type)) return build_from_bits(load_at(location, 0, ir_integer_type(64)), type);
     uint64_t size = LLVMStoreSizeOfType(layout(), type);
     LLVMValueRef *words = zero_words(words_in(type));
+    if (is_lone_part(location, size)) {
+        words[0] = build_resize(load_at(location, 0, ir_integer_type(8 * (unsigned)size)), WORD_BITS);
+        return value_in(words, 0, type);
+    }
     for (uint64_t offset = 0, unit; offset < size; offset += unit) {
         LLVMValueRef *word = &words[offset / WORD_BYTES];
         unit = is_word_aligned(location, 0) ? unit_for(location, round_up(size - offset, WORD_BYTES)) : WORD_BYTES;
@@ -98,6 +130,10 @@ LLVMValueRef build_load(const struct location *location, LLVMTypeRef type) {
 /// Stores one or two bytes, and leaves alone the rest of their word, which another thread may be writing.
 static void store_part(const struct location *location, uint64_t offset, LLVMValueRef part) {
     uint64_t bits = bits_in(LLVMTypeOf(part));
+    if (location->space == SPACE_SHARED && has_other_units(location)) {
+        store_at(location, offset, part);
+        return;
+    }
     part = build_resize(part, WORD_BITS);
     if (location->space == SPACE_GLOBAL) {
         LLVMValueRef arguments[] = {address_at(location, offset), part};

@@ -1,4 +1,5 @@
-// Vulkan has integer atomics on whole words. The rest are loops around a compare-and-swap.
+// Vulkan has integer atomics on whole words. Sums of reals in global memory are routines, and the rest are loops around
+// a compare-and-swap.
 #include "compiler/spirv/lowering/memory.h"
 
 static LLVMValueRef operand_of(LLVMValueRef atomic) {
@@ -89,13 +90,14 @@ static LLVMValueRef update_in_loop(const struct location *location, LLVMValueRef
     return old;
 }
 
-static LLVMValueRef add_float(const struct location *location, LLVMValueRef atomic) {
+static LLVMValueRef add_real(const struct location *location, LLVMValueRef atomic) {
     LLVMValueRef value = operand_of(atomic);
     if (operation_of(atomic) == LLVMAtomicRMWBinOpFSub) value = LLVMBuildFNeg(builder(), value, "");
     LLVMValueRef arguments[] = {location->base, build_bits(value)};
     bool is_ordered = ordering_of(atomic) != LLVMAtomicOrderingMonotonic;
     if (is_ordered) LLVMBuildFence(builder(), LLVMAtomicOrderingAcquireRelease, false, "");
-    LLVMValueRef old = build_routine(SPIRV_ATOMIC_ADD32, word_type(), arguments, COUNT_OF(arguments));
+    LLVMValueRef old = build_routine(is_double(LLVMTypeOf(value)) ? SPIRV_ATOMIC_ADD64 : SPIRV_ATOMIC_ADD32,
+                                     LLVMTypeOf(arguments[1]), arguments, COUNT_OF(arguments));
     if (is_ordered) LLVMBuildFence(builder(), LLVMAtomicOrderingAcquireRelease, false, "");
     return build_from_bits(old, LLVMTypeOf(value));
 }
@@ -112,8 +114,7 @@ static LLVMValueRef update(const struct location *location, LLVMValueRef atomic,
         return part_of(location, load_atomically(word_at(location, 0), container_of(type), ordering), type);
     LLVMAtomicRMWBinOp operation = operation_of(atomic);
     bool adds_reals = operation == LLVMAtomicRMWBinOpFAdd || operation == LLVMAtomicRMWBinOpFSub;
-    if (adds_reals && LLVMGetTypeKind(type) == LLVMFloatTypeKind && location->space == SPACE_GLOBAL)
-        return add_float(location, atomic);
+    if (adds_reals && !is_short_real(type) && location->space == SPACE_GLOBAL) return add_real(location, atomic);
     if (bits_in(type) < WORD_BITS || operation == LLVMAtomicRMWBinOpNand || operation > LLVMAtomicRMWBinOpUMin)
         return update_in_loop(location, atomic, type);
 

@@ -142,11 +142,16 @@ static LLVMValueRef copy_sign(struct operation o) {
 
 enum { TOWARD_ZERO, TO_EVEN };
 
+/// Only lavapipe goes the long way.
 static LLVMValueRef round_double(struct operation o) {
     if (kind_of(o.a) != LLVMDoubleTypeKind) return NULL;
     LLVMValueRef size = build_from_bits(build_with(LLVMAnd, build_bits(o.a), INT64_MAX), o.result);
     LLVMValueRef whole = round_magnitude(size, o.variant == TO_EVEN);
-    return copy_sign((struct operation){.a = whole, .b = o.a, .result = o.result, .bits = o.bits});
+    whole = copy_sign((struct operation){.a = whole, .b = o.a, .result = o.result, .bits = o.bits});
+    LLVMValueRef is_lavapipe =
+        build_builtin(BUILTIN_CONSTANT, word_type(), (LLVMValueRef[]){ir_i32(SPIRV_CONSTANT_LAVAPIPE)}, 1);
+    return build_select(build_compare_with(LLVMIntNE, is_lavapipe, 0), whole,
+                        build_intrinsic(o.variant == TO_EVEN ? "llvm.roundeven" : "llvm.trunc", &o.a, 1));
 }
 
 static LLVMValueRef in_range(LLVMValueRef bits, uint64_t first, uint64_t end) {

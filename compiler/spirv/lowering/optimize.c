@@ -12,8 +12,9 @@ static void set_options(void) {
     // Drivers unroll what suits their hardware, and take their time over every copy.
     ir_set_llvm_option("-unroll-runtime=false");
     ir_set_llvm_option("-unroll-allow-partial=false");
-    // Vectors are taken apart later, and the vectorizer's own intrinsics could not be.
+    // Vectors are taken apart later, and the vectorizer's own intrinsics could not be. Misaligned ones are slow.
     ir_set_llvm_option("-vectorize-loops=false");
+    ir_set_llvm_option("-vectorize-slp=false");
     ir_set_llvm_option("-enable-early-exit-vectorization=false");
     // The closed form of a loop's sum needs odd, wide integers.
     ir_set_llvm_option("-replexitval=never");
@@ -103,6 +104,7 @@ void optimize_module(struct job *job) {
     run_gpu_passes(module, job->optimization == 3 ? "globaldce,default<O3>" : "globaldce,default<O2>");
 
     remove_empty_assembly(module, false);
+    drop_nan_payloads(module);
     LLVMValueRef bad_call = LLVMGetNamedFunction(module, SPIRV_BAD_CALL);
     make_calls_direct(module, bad_call);
     if (bad_call) LLVMSetLinkage(bad_call, LLVMInternalLinkage);

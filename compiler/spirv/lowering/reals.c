@@ -33,15 +33,18 @@ static LLVMTypeRef float_type(void) { return LLVMFloatTypeInContext(ir_context()
 
 static LLVMValueRef widen(LLVMValueRef value) {
     if (!is_short_real(LLVMTypeOf(value))) return value;
-    const char *name = kind_of(value) == LLVMHalfTypeKind ? SPIRV_WIDEN_HALF : SPIRV_WIDEN_BFLOAT;
-    return build_from_bits(BUILD_CALL(name, word_type(), build_resize(build_bits(value), WORD_BITS)), float_type());
+    LLVMValueRef bits = build_resize(build_bits(value), WORD_BITS);
+    bits = kind_of(value) == LLVMHalfTypeKind ? build_routine(SPIRV_WIDEN16, word_type(), &bits, 1)
+                                              : BUILD_CALL(SPIRV_WIDEN_BFLOAT, word_type(), bits);
+    return build_from_bits(bits, float_type());
 }
 
 static LLVMValueRef narrow(LLVMValueRef value, LLVMTypeRef type) {
     LLVMValueRef bits = build_bits(value);
     if (is_double(LLVMTypeOf(value))) bits = BUILD_CALL(SPIRV_ODD_FROM_DOUBLE, word_type(), bits);
-    const char *name = LLVMGetTypeKind(type) == LLVMHalfTypeKind ? SPIRV_NARROW_HALF : SPIRV_NARROW_BFLOAT;
-    return build_from_bits(BUILD_CALL(name, word_type(), bits), type);
+    bits = LLVMGetTypeKind(type) == LLVMHalfTypeKind ? build_routine(SPIRV_NARROW16, word_type(), &bits, 1)
+                                                     : BUILD_CALL(SPIRV_NARROW_BFLOAT, word_type(), bits);
+    return build_from_bits(bits, type);
 }
 
 /// Floats have over twice the digits, so a second rounding does no harm. Only a fused multiply-add needs more.
@@ -96,11 +99,15 @@ static void call_routine(LLVMValueRef instruction, enum spirv_routine single, un
         build_from_bits(build_routine(single + is_double(type), LLVMTypeOf(operands[0]), operands, count), type));
 }
 
+void find_doubles(struct unit *unit) {
+    FOR_EACH_IN_MODULE(instruction, unit->module)
+        unit->has_doubles |= computes_with(instruction, is_double) || routine_of(instruction) == SPIRV_ATOMIC_ADD64;
+}
+
 void lower_reals(struct unit *unit) {
-    FOR_EACH_IN_MODULE(instruction, unit->module) {
-        unit->has_doubles |= computes_with(instruction, is_double);
+    find_doubles(unit);
+    FOR_EACH_IN_MODULE(instruction, unit->module)
         if (computes_with(instruction, is_short_real)) lower_short(unit, instruction);
-    }
     inline_support_functions(unit->module);
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         LLVMTypeRef type = LLVMTypeOf(instruction);

@@ -6,7 +6,8 @@
 #include "compiler/spirv/builtins.h"
 #include "compiler/target.h"
 
-/// The address spaces of lowered loads and stores. A pointer to shared or private memory is the index of a word.
+/// The address spaces of lowered loads and stores. A pointer to shared or private memory is an index: of a word, or
+/// in a plain access, of a unit of the access's own size. So no pass that compares addresses may follow lower_memory.
 enum space { SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_PRIVATE = 5 };
 
 /// The high half of a C pointer to shared or private memory. No device has such addresses.
@@ -44,8 +45,23 @@ uint64_t data_offset_of(LLVMValueRef global);
 /// Makes the unit's function one with no parameters, which calls the kernel with the launch's arguments.
 void add_entry(struct unit *unit);
 
+/// Turns each sum of a product into llvm.fmuladd, where the options allow.
+void fuse_products(struct unit *unit);
+
+/// Turns sums and products of _Float16, and of vectors of it, into calls of routines.
+void lower_halves(struct unit *unit);
+
 /// Inlines the calls that do not multiply the code. Leaves no arithmetic on vectors.
 void inline_calls(struct unit *unit);
+
+/// Leaves no BUILTIN_DEFERRED_STORE and no BUILTIN_FINISH_STORES.
+void defer_copies(struct unit *unit);
+
+/// Turns dot products of bytes into calls of routines.
+void find_dot_products(struct unit *unit);
+
+/// Makes vectors of neighbouring loads and stores. Still leaves no arithmetic on vectors.
+void merge_accesses(struct unit *unit);
 
 /// Merges the allocas whose lifetimes do not overlap, and leaves no marker of a lifetime.
 void share_variables(struct unit *unit);
@@ -63,8 +79,15 @@ void lower_copies(struct unit *unit);
 /// Leaves no use of a variable. Each address is an offset from a builtin that stands for its memory.
 void lower_variables(struct unit *unit);
 
-/// Leaves only loads, stores and atomics of whole, aligned words, each in one `enum space`, and no getelementptr.
+/// Leaves only aligned loads, stores and atomics, each in one `enum space`, and no getelementptr. Private memory,
+/// atomics and volatile accesses go by whole words.
 void lower_memory(struct unit *unit);
+
+/// Turns divisions of words by a divisor that serves several into products with its reciprocal.
+void share_reciprocals(struct unit *unit);
+
+/// Sets `has_doubles`. lower_reals does that too.
+void find_doubles(struct unit *unit);
 
 /// Leaves no arithmetic on 16-bit reals. What a driver may round otherwise than C becomes a call of a routine.
 void lower_reals(struct unit *unit);

@@ -55,6 +55,27 @@ static void choose_float_modes(struct adapter *adapter) {
         narrow->keep_subnormals = wide->keep_subnormals = narrow->keep_subnormals && wide->keep_subnormals;
 }
 
+/// Whether a mode can be on for halves, beside what the other widths have.
+static bool allows_for_halves(VkShaderFloatControlsIndependence independence, bool for_floats, bool for_doubles) {
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return true;
+    return for_doubles && (for_floats || independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY);
+}
+
+static void choose_half_modes(struct adapter *adapter) {
+    const VkPhysicalDeviceVulkan12Properties *offered = &adapter->properties12;
+    struct float_modes narrow = adapter->float32, wide = adapter->float64, *half = &adapter->float16;
+    if (!adapter->features.core.features.shaderFloat64) wide = (struct float_modes){true, true, true};
+    half->keep_specials = offered->shaderSignedZeroInfNanPreserveFloat16;
+    half->round_to_even =
+        offered->shaderRoundingModeRTEFloat16 &&
+        allows_for_halves(offered->roundingModeIndependence, narrow.round_to_even, wide.round_to_even);
+    half->keep_subnormals =
+        offered->shaderDenormPreserveFloat16 &&
+        allows_for_halves(offered->denormBehaviorIndependence, narrow.keep_subnormals, wide.keep_subnormals);
+    adapter->has_exact_halves = adapter->features.v12.shaderFloat16 && adapter->features.core.features.shaderInt16 &&
+                                half->keep_specials && half->round_to_even && half->keep_subnormals;
+}
+
 static void query_properties(struct adapter *adapter) {
     const bool *has = adapter->has;
     VkPhysicalDeviceProperties2 all = {.sType = DEVICE_TYPE(PROPERTIES_2)};
@@ -73,6 +94,7 @@ static void query_properties(struct adapter *adapter) {
 
     choose_subgroup_size(adapter, &subgroups);
     choose_float_modes(adapter);
+    choose_half_modes(adapter);
     // A block has room to align its first allocation.
     uint64_t largest = smaller(adapter->properties11.maxMemoryAllocationSize, buffers.maxBufferSize);
     adapter->max_buffer_size = (largest / ALLOCATION_ALIGNMENT - 1) * ALLOCATION_ALIGNMENT;

@@ -29,8 +29,9 @@ struct adapter {
     uint64_t max_buffer_size;
     uint32_t subgroup_size;
     bool requires_subgroup_size, subgroup_size_varies;
-    struct float_modes float32, float64;
-    char defect[320]; ///< Why it is refused, or empty.
+    struct float_modes float16, float32, float64;
+    bool has_exact_halves; ///< Whether it computes with halves, and can have all three modes for them.
+    char defect[320];      ///< Why it is refused, or empty.
 };
 
 /// `adapter` starts zeroed but for `vk` and `handle`. A device that cgpu cannot use is no error: it gets a defect.

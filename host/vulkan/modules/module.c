@@ -65,6 +65,7 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     TRY(extract_find_routines(whole, kernel->name, &called));
     TRY(probe_routines(context, called & ~extraction.native_routines));
     extraction.native_routines |= context->exact_routines;
+    extraction.steps_roots = context->root_quality == ROOT_CLOSE;
 
     shader->layout = context->layout;
     struct text code = {0};

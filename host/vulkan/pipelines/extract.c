@@ -1,25 +1,52 @@
 #include "host/vulkan/pipelines/extract.h"
 
+#include "host/vulkan/pipelines/views.h"
+
 #include <stdlib.h>
 
 struct extractor {
     const struct module_index *index;
     const struct extraction *extraction;
     uint32_t kernel;
-    uint32_t called_routines, kept_natives;
+    uint32_t called_routines, kept_natives, kept_refined;
+    struct natives natives;
+    struct views views;
     struct text kept_ids; ///< An array of the first ids of the parts to keep, with repeats.
 };
 
+#define BYTE_ROUTINES (ROUTINE_BIT(SPIRV_STORE8) | ROUTINE_BIT(SPIRV_LOAD8))
+#define SHORT_ROUTINES (ROUTINE_BIT(SPIRV_STORE16) | ROUTINE_BIT(SPIRV_LOAD16))
+#define ATOMIC_EXTENSION "SPV_EXT_shader_atomic_float_add"
+#define LAYOUT_EXTENSION "SPV_KHR_workgroup_memory_explicit_layout"
+
+static uint32_t native_accessors(const VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR *offered) {
+    if (!offered->workgroupMemoryExplicitLayout) return 0;
+    uint32_t accessors = ROUTINE_RANGE(SPIRV_SHARED_LOAD64, SPIRV_SHARED_STORE128);
+    if (offered->workgroupMemoryExplicitLayout8BitAccess)
+        accessors |= ROUTINE_RANGE(SPIRV_SHARED_LOAD8, SPIRV_SHARED_STORE8);
+    if (offered->workgroupMemoryExplicitLayout16BitAccess)
+        accessors |= ROUTINE_RANGE(SPIRV_SHARED_LOAD16, SPIRV_SHARED_STORE16);
+    return accessors;
+}
+
 struct extraction extraction_for(const struct adapter *adapter, const char *kernel, uint64_t features) {
     const struct features *offered = &adapter->features;
-    struct extraction extraction = {.kernel = kernel, .features = features, .float32 = adapter->float32};
+    struct extraction extraction = {
+        .kernel = kernel, .features = features, .float16 = adapter->float16, .float32 = adapter->float32};
+    // No GPU has that instruction, and the sequence in NVIDIA's driver is the slower one.
+    extraction.refines_double_roots = adapter->kind != GPU_DEVICE_SOFTWARE;
+    extraction.native_accessors = native_accessors(&offered->explicit_layout);
     if (features & GPU_FEATURE_FLOAT64) extraction.float64 = adapter->float64;
     extraction.reconverges =
         features & GPU_FEATURE_WARP_OPERATIONS && offered->reconvergence.shaderMaximalReconvergence;
-    if (offered->v12.storageBuffer8BitAccess) extraction.native_routines |= ROUTINE_BIT(SPIRV_STORE8);
-    if (offered->v11.storageBuffer16BitAccess) extraction.native_routines |= ROUTINE_BIT(SPIRV_STORE16);
+    if (offered->v12.storageBuffer8BitAccess) extraction.native_routines |= BYTE_ROUTINES;
+    if (offered->v11.storageBuffer16BitAccess) extraction.native_routines |= SHORT_ROUTINES;
     if (offered->atomic_float.shaderBufferFloat32AtomicAdd)
         extraction.native_routines |= ROUTINE_BIT(SPIRV_ATOMIC_ADD32);
+    if (offered->atomic_float.shaderBufferFloat64AtomicAdd)
+        extraction.native_routines |= ROUTINE_BIT(SPIRV_ATOMIC_ADD64);
+    if (adapter->has_exact_halves) extraction.native_routines |= HALF_ROUTINES;
+    if (offered->dot_product.shaderIntegerDotProduct) extraction.native_routines |= DOT_ROUTINES;
     if (offered->fma.shaderFmaFloat32) extraction.promised_fmas |= ROUTINE_BIT(SPIRV_FMA32);
     if (offered->fma.shaderFmaFloat64) extraction.promised_fmas |= ROUTINE_BIT(SPIRV_FMA64);
     extraction.native_routines |= extraction.promised_fmas;
@@ -28,15 +55,40 @@ struct extraction extraction_for(const struct adapter *adapter, const char *kern
 
 // What to keep
 
+/// The fma that a routine's other forms rely on, if they use one.
+static uint32_t fma_for(enum spirv_routine routine) {
+    bool is_wide = routine == SPIRV_FMA64 || routine == SPIRV_DIVIDE64 || routine == SPIRV_SQRT64;
+    return ROUTINE_BIT(is_wide ? SPIRV_FMA64 : SPIRV_FMA32);
+}
+
+/// A native form that the loader writes takes the portable one's id.
+static uint32_t choose_form(struct extractor *extractor, enum spirv_routine routine) {
+    const struct routine_forms *forms = &extractor->index->routines[routine];
+    uint32_t bit = ROUTINE_BIT(routine), allowed = extractor->extraction->native_routines;
+    uint32_t native = bit & WRITTEN_ROUTINES ? forms->portable : forms->native;
+    extractor->called_routines |= bit;
+    bool can_refine = forms->refined && allowed & fma_for(routine);
+    if (native && allowed & bit &&
+        !(can_refine && routine == SPIRV_SQRT64 && extractor->extraction->refines_double_roots)) {
+        extractor->kept_natives |= bit;
+        return native;
+    }
+    if (forms->stepped && extractor->extraction->steps_roots) return forms->stepped;
+    if (!can_refine) return forms->portable;
+    extractor->kept_refined |= bit;
+    return forms->refined;
+}
+
+static enum spirv_routine routine_of(const struct extractor *extractor, uint32_t portable) {
+    enum spirv_routine routine = 0;
+    while (routine < SPIRV_ROUTINE_COUNT && extractor->index->routines[routine].portable != portable) routine++;
+    return portable ? routine : SPIRV_ROUTINE_COUNT;
+}
+
 /// The function to call in place of `callee`.
 static uint32_t choose_callee(struct extractor *extractor, uint32_t callee) {
-    for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++) {
-        if (extractor->index->routines[i].portable != callee || !extractor->index->routines[i].native) continue;
-        extractor->called_routines |= ROUTINE_BIT(i);
-        extractor->kept_natives |= extractor->extraction->native_routines & ROUTINE_BIT(i);
-        if (extractor->extraction->native_routines & ROUTINE_BIT(i)) return extractor->index->routines[i].native;
-    }
-    return callee;
+    enum spirv_routine routine = routine_of(extractor, callee);
+    return routine == SPIRV_ROUTINE_COUNT ? callee : choose_form(extractor, routine);
 }
 
 /// Whatever it returns, the caller frees `kept_ids`.
@@ -54,32 +106,6 @@ static gpu_status start_extractor(struct extractor *extractor) {
     return extractor->kept_ids.failed ? fail_out_of_host_memory() : GPU_SUCCESS;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
-static int compare_runs(const void *a, const void *b) {
-    const uint32_t *left = ((const struct spirv *)a)->words, *right = ((const struct spirv *)b)->words;
-    return (left > right) - (left < right);
-}
-
-/// The instructions of the common part, the kernel and its callees, in the module's order.
-static gpu_status gather_runs(struct extractor *extractor, struct text *runs) {
-    text_append(&extractor->kept_ids, (uint32_t[]){0, extractor->kernel}, 2 * sizeof(uint32_t));
-    if (extractor->kept_ids.failed) return fail_out_of_host_memory();
-    uint32_t *ids = (uint32_t *)extractor->kept_ids.data;
-    size_t count = extractor->kept_ids.length / sizeof *ids;
-    qsort(ids, count, sizeof *ids, compare_ids);
-    for (size_t i = 0; i < count; i++) {
-        const struct text *own = &index_owner(extractor->index, ids[i])->runs;
-        if (own->length && (i == 0 || ids[i] != ids[i - 1])) text_append(runs, own->data, own->length);
-    }
-    if (!text_reserve(runs, 0)) return fail_out_of_host_memory();
-    qsort(runs->data, runs->length / sizeof(struct spirv), sizeof(struct spirv), compare_runs);
-    return GPU_SUCCESS;
-}
-
 static bool keeps_capability(const struct extractor *extractor, uint32_t capability) {
     uint64_t features = extractor->extraction->features;
     switch (capability) {
@@ -88,17 +114,16 @@ static bool keeps_capability(const struct extractor *extractor, uint32_t capabil
     case CAPABILITY_EXPLICIT_LAYOUT: return features & GPU_FEATURE_SHARED_INT64_ATOMICS;
     case CAPABILITY_BALLOT:
     case CAPABILITY_SHUFFLE: return features & GPU_FEATURE_WARP_OPERATIONS;
-    case CAPABILITY_STORAGE8: return extractor->kept_natives & ROUTINE_BIT(SPIRV_STORE8);
-    case CAPABILITY_STORAGE16: return extractor->kept_natives & ROUTINE_BIT(SPIRV_STORE16);
+    case CAPABILITY_STORAGE8: return extractor->kept_natives & BYTE_ROUTINES;
+    case CAPABILITY_STORAGE16: return extractor->kept_natives & SHORT_ROUTINES;
     case CAPABILITY_ATOMIC_ADD32: return extractor->kept_natives & ROUTINE_BIT(SPIRV_ATOMIC_ADD32);
     default: return true;
     }
 }
 
 static bool keeps_extension(const struct extractor *extractor, const char *name) {
-    if (strcmp(name, "SPV_KHR_workgroup_memory_explicit_layout") == 0)
-        return keeps_capability(extractor, CAPABILITY_EXPLICIT_LAYOUT);
-    return strcmp(name, "SPV_EXT_shader_atomic_float_add") != 0 || keeps_capability(extractor, CAPABILITY_ATOMIC_ADD32);
+    if (strcmp(name, LAYOUT_EXTENSION) == 0) return keeps_capability(extractor, CAPABILITY_EXPLICIT_LAYOUT);
+    return strcmp(name, ATOMIC_EXTENSION) != 0 || keeps_capability(extractor, CAPABILITY_ATOMIC_ADD32);
 }
 
 static bool keeps_type(const struct extractor *extractor, uint32_t id) {
@@ -117,6 +142,48 @@ static bool keeps(const struct extractor *extractor, const uint32_t *instruction
     return opcode != OP_EXTENSION || keeps_extension(extractor, spirv_string(instruction, 1));
 }
 
+static int compare_ids(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static int compare_runs(const void *a, const void *b) {
+    const uint32_t *left = ((const struct spirv *)a)->words, *right = ((const struct spirv *)b)->words;
+    return (left > right) - (left < right);
+}
+
+/// Writes a native form in place of the part that starts at `id`, if one is chosen.
+static bool replaces_part(struct extractor *extractor, uint32_t id) {
+    const struct part *part = index_owner(extractor->index, id);
+    enum spirv_routine routine = routine_of(extractor, id);
+    if (!part->head) return false;
+    if (ROUTINE_BIT(routine) & WRITTEN_ROUTINES & extractor->kept_natives) {
+        natives_add(&extractor->natives, routine, part->head);
+        return true;
+    }
+    if (!(ROUTINE_BIT(part->accessor) & extractor->extraction->native_accessors)) return false;
+    views_add(&extractor->views, &extractor->natives, index_owner(extractor->index, extractor->kernel), part->accessor,
+              part->head);
+    return true;
+}
+
+/// The instructions of the common part, the kernel and its callees, in the module's order.
+static gpu_status gather_runs(struct extractor *extractor, struct text *runs) {
+    text_append(&extractor->kept_ids, (uint32_t[]){0, extractor->kernel}, 2 * sizeof(uint32_t));
+    if (extractor->kept_ids.failed) return fail_out_of_host_memory();
+    uint32_t *ids = (uint32_t *)extractor->kept_ids.data;
+    size_t count = extractor->kept_ids.length / sizeof *ids;
+    qsort(ids, count, sizeof *ids, compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        const struct text *own = &index_owner(extractor->index, ids[i])->runs;
+        if (own->length && (i == 0 || ids[i] != ids[i - 1]) && !replaces_part(extractor, ids[i]))
+            text_append(runs, own->data, own->length);
+    }
+    if (!text_reserve(runs, 0)) return fail_out_of_host_memory();
+    qsort(runs->data, runs->length / sizeof(struct spirv), sizeof(struct spirv), compare_runs);
+    return GPU_SUCCESS;
+}
+
 // What to add
 
 static void add_extension(const char *name, struct text *out) {
@@ -125,17 +192,49 @@ static void add_extension(const char *name, struct text *out) {
     spirv_add_string(out, start, name);
 }
 
+/// Whether this function is a kept form whose fmas are to be OpFmaKHR. Zero stands for any function.
+static bool has_promised_fmas(const struct extractor *extractor, uint32_t function) {
+    for (enum spirv_routine routine = 0; routine <= SPIRV_SQRT64; routine++) {
+        const struct routine_forms *forms = &extractor->index->routines[routine];
+        bool is_fma = routine <= SPIRV_FMA64;
+        if ((is_fma ? extractor->kept_natives : extractor->kept_refined) & ROUTINE_BIT(routine) &&
+            extractor->extraction->promised_fmas & fma_for(routine) &&
+            (!function || function == (is_fma ? forms->native : forms->refined)))
+            return true;
+    }
+    return false;
+}
+
 static void add_capabilities(const struct extractor *extractor, struct text *out) {
     const struct extraction *extraction = extractor->extraction;
     struct float_modes narrow = extraction->float32, wide = extraction->float64;
-    if (narrow.keep_specials || wide.keep_specials) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_SPECIALS_PRESERVE);
-    if (narrow.round_to_even || wide.round_to_even) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_ROUND_TO_EVEN);
-    if (narrow.keep_subnormals || wide.keep_subnormals) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_DENORM_PRESERVE);
-    if (extractor->kept_natives & extraction->promised_fmas) {
-        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_FMA);
-        add_extension("SPV_KHR_fma", out);
+    bool has_halves = extractor->kept_natives & HALF_ROUTINES;
+    struct float_modes half = has_halves ? extraction->float16 : (struct float_modes){0};
+    views_add_capabilities(&extractor->views, out);
+    if (has_halves) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_FLOAT16);
+    if (has_halves) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_INT16);
+    if (half.keep_specials || narrow.keep_specials || wide.keep_specials)
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_SPECIALS_PRESERVE);
+    if (half.round_to_even || narrow.round_to_even || wide.round_to_even)
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_ROUND_TO_EVEN);
+    if (half.keep_subnormals || narrow.keep_subnormals || wide.keep_subnormals)
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_DENORM_PRESERVE);
+    if (extractor->kept_natives & ROUTINE_BIT(SPIRV_ATOMIC_ADD64))
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_ATOMIC_ADD64);
+    if (extractor->kept_natives & DOT_ROUTINES) {
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_DOT_PRODUCT);
+        SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_DOT_PACKED_INPUT);
     }
-    if (extraction->reconverges) add_extension("SPV_KHR_maximal_reconvergence", out);
+    if (has_promised_fmas(extractor, 0)) SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_FMA);
+}
+
+static void add_extensions(const struct extractor *extractor, struct text *out) {
+    if (extractor->kept_natives & ROUTINE_BIT(SPIRV_ATOMIC_ADD64) && !keeps_extension(extractor, ATOMIC_EXTENSION))
+        add_extension(ATOMIC_EXTENSION, out);
+    if (extractor->views.words && !keeps_extension(extractor, LAYOUT_EXTENSION)) add_extension(LAYOUT_EXTENSION, out);
+    if (extractor->kept_natives & DOT_ROUTINES) add_extension("SPV_KHR_integer_dot_product", out);
+    if (has_promised_fmas(extractor, 0)) add_extension("SPV_KHR_fma", out);
+    if (extractor->extraction->reconverges) add_extension("SPV_KHR_maximal_reconvergence", out);
 }
 
 static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t width, struct text *out) {
@@ -144,28 +243,37 @@ static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t 
     if (modes.keep_subnormals) SPIRV_EMIT(out, OP_EXECUTION_MODE, kernel, MODE_DENORM_PRESERVE, width);
 }
 
-/// Adds what belongs between a kept instruction with the opcode `previous` and one with `next`.
-static void add_between(const struct extractor *extractor, uint32_t previous, uint32_t next, struct text *out) {
-    if (previous == OP_CAPABILITY && next != OP_CAPABILITY) add_capabilities(extractor, out);
-    if (previous != OP_ENTRY_POINT) return;
+static void add_modes(const struct extractor *extractor, struct text *out) {
+    if (extractor->kept_natives & HALF_ROUTINES)
+        add_float_modes(extractor->kernel, extractor->extraction->float16, 16, out);
     add_float_modes(extractor->kernel, extractor->extraction->float32, 32, out);
     add_float_modes(extractor->kernel, extractor->extraction->float64, 64, out);
     if (extractor->extraction->reconverges)
         SPIRV_EMIT(out, OP_EXECUTION_MODE, extractor->kernel, MODE_MAXIMALLY_RECONVERGES);
 }
 
-static bool is_promised_fma(const struct extractor *extractor, uint32_t function) {
-    for (size_t i = 0; i < SPIRV_ROUTINE_COUNT; i++)
-        if (extractor->index->routines[i].native == function && extractor->extraction->promised_fmas & ROUTINE_BIT(i))
-            return true;
-    return false;
+static void add_section(const struct text *section, struct text *out) {
+    if (section->length) text_append(out, section->data, section->length);
+    out->failed |= section->failed;
+}
+
+/// Adds what belongs between a kept instruction with the opcode `previous` and one with `next`.
+static void add_between(const struct extractor *extractor, uint32_t previous, uint32_t next, struct text *out) {
+    if (previous == OP_CAPABILITY && next != OP_CAPABILITY) {
+        add_capabilities(extractor, out);
+        add_extensions(extractor, out);
+    }
+    if (previous == OP_ENTRY_POINT) add_modes(extractor, out);
+    if (next == OP_TYPE_VOID) add_section(&extractor->natives.decorations, out);
+    if (next == OP_FUNCTION && previous != OP_FUNCTION_END) add_section(&extractor->natives.declarations, out);
 }
 
 static void write_instruction(struct extractor *extractor, uint32_t function, const uint32_t *instruction,
                               struct text *out) {
     enum { CALLEE = 3, TYPE = 1, RESULT, FIRST_OPERAND = 5, FMA_LENGTH = 8 };
     uint32_t opcode = spirv_opcode(instruction), length = spirv_length(instruction);
-    if (opcode == OP_EXT_INST && length == FMA_LENGTH && is_promised_fma(extractor, function)) {
+    if (views_rewrite(&extractor->views, instruction, out)) return;
+    if (opcode == OP_EXT_INST && length == FMA_LENGTH && has_promised_fmas(extractor, function)) {
         const uint32_t *operands = instruction + FIRST_OPERAND;
         SPIRV_EMIT(out, OP_FMA, instruction[TYPE], instruction[RESULT], operands[0], operands[1], operands[2]);
         return;
@@ -176,7 +284,10 @@ static void write_instruction(struct extractor *extractor, uint32_t function, co
 }
 
 static void write_kept(struct extractor *extractor, const struct text *runs, struct text *out) {
-    text_append(out, extractor->index->header, SPIRV_HEADER_WORDS * sizeof(uint32_t));
+    uint32_t header[SPIRV_HEADER_WORDS];
+    memcpy(header, extractor->index->header, sizeof header);
+    header[SPIRV_BOUND_WORD] = extractor->natives.bound;
+    text_append(out, header, sizeof header);
     uint32_t function = 0, previous = 0;
     FOR_EACH_IN_RUNS(instruction, runs) {
         uint32_t opcode = spirv_opcode(instruction);
@@ -186,6 +297,7 @@ static void write_kept(struct extractor *extractor, const struct text *runs, str
         previous = opcode;
         write_instruction(extractor, function, instruction, out);
     }
+    add_section(&extractor->natives.functions, out);
 }
 
 gpu_status extract_find_routines(const struct module_index *module, const char *kernel, uint32_t *routines) {
@@ -197,12 +309,16 @@ gpu_status extract_find_routines(const struct module_index *module, const char *
 }
 
 gpu_status extract_kernel(const struct module_index *module, const struct extraction *extraction, struct text *out) {
-    struct extractor extractor = {.index = module, .extraction = extraction};
+    struct extractor extractor = {
+        .index = module, .extraction = extraction, .natives.bound = module->header[SPIRV_BOUND_WORD]};
     struct text runs = {0};
     gpu_status status = start_extractor(&extractor);
+    extractor.natives.has_int8 = keeps_type(&extractor, SPIRV_ID_INT8);
+    extractor.natives.has_int16 = keeps_type(&extractor, SPIRV_ID_INT16);
     if (status == GPU_SUCCESS) status = gather_runs(&extractor, &runs);
     if (status == GPU_SUCCESS) write_kept(&extractor, &runs, out);
     text_free(&runs);
+    natives_free(&extractor.natives);
     text_free(&extractor.kept_ids);
     return out->failed ? fail_out_of_host_memory() : status;
 }

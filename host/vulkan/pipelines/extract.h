@@ -9,15 +9,17 @@
 
 #include "host/vulkan/device/adapter.h"
 #include "host/vulkan/pipelines/index.h"
-
-#define ROUTINE_BIT(routine) (UINT32_C(1) << (routine))
+#include "host/vulkan/pipelines/natives.h"
 
 struct extraction {
     const char *kernel;
-    uint64_t features;        ///< The kernel's.
-    uint32_t native_routines; ///< A bit for each spirv_routine whose native form is to be called.
-    uint32_t promised_fmas;   ///< Of those, the ones to write with OpFmaKHR, which is always fused.
-    struct float_modes float32, float64;
+    uint64_t features;         ///< The kernel's.
+    uint32_t native_routines;  ///< A bit for each spirv_routine whose native form is to be called.
+    uint32_t promised_fmas;    ///< Of those, the ones to write with OpFmaKHR, which is always fused.
+    bool steps_roots;          ///< Whether the stepped form is right.
+    bool refines_double_roots; ///< Even if the native form is right.
+    uint32_t native_accessors; ///< A bit for each spirv_accessor.
+    struct float_modes float16, float32, float64;
     bool reconverges;
 };
 

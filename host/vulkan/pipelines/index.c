@@ -13,26 +13,35 @@ static void note_name(struct module_index *index, uint32_t id, const char *name)
         if (strncmp(name, names[i], length) != 0) continue;
         if (!name[length]) index->routines[i].portable = id;
         if (strcmp(name + length, SPIRV_NATIVE_SUFFIX) == 0) index->routines[i].native = id;
+        if (strcmp(name + length, SPIRV_REFINED_SUFFIX) == 0) index->routines[i].refined = id;
+        if (strcmp(name + length, SPIRV_STEPPED_SUFFIX) == 0) index->routines[i].stepped = id;
     }
 }
 
-static gpu_status add_part(struct module_index *index, uint32_t first_id) {
+static enum spirv_accessor accessor_named(const char *name) {
+    static const char *const names[] = {SPIRV_ACCESSORS(ROUTINE_NAME)};
+    enum spirv_accessor accessor = 0;
+    while (accessor < SPIRV_ACCESSOR_COUNT && strcmp(name, names[accessor]) != 0) accessor++;
+    return accessor;
+}
+
+static gpu_status add_part(struct module_index *index, uint32_t first_id, const uint32_t *head) {
     struct part *part = calloc(1, sizeof *part);
     if (!part) return fail_out_of_host_memory();
-    part->node.key = first_id;
+    *part = (struct part){.node.key = first_id, .head = head, .accessor = SPIRV_ACCESSOR_COUNT};
     tree_insert(&index->parts, &part->node);
     return GPU_SUCCESS;
 }
 
 static gpu_status find_parts(const struct spirv *module, struct module_index *index) {
-    TRY(add_part(index, 0));
+    TRY(add_part(index, 0, NULL));
     uint32_t least_id = SPIRV_FIRST_OWNED_ID;
     FOR_EACH_INSTRUCTION(instruction, module) {
         uint32_t opcode = spirv_opcode(instruction), id = spirv_word(instruction, 2);
         if (opcode == OP_ENTRY_POINT) text_append(&index->entries, &instruction, sizeof instruction);
         if (opcode == OP_NAME) note_name(index, spirv_word(instruction, 1), spirv_string(instruction, 2));
         if (opcode != OP_FUNCTION || id < least_id || id >= module->words[SPIRV_BOUND_WORD]) continue;
-        TRY(add_part(index, id));
+        TRY(add_part(index, id, instruction));
         least_id = id + 1;
     }
     return GPU_SUCCESS;
@@ -72,6 +81,7 @@ static gpu_status fill_parts(const struct spirv *module, struct module_index *in
         if (opcode == OP_STRING || opcode == OP_SOURCE_EXTENSION) continue;
         if (opcode == OP_FUNCTION) function = index_owner(index, spirv_word(instruction, 2));
         struct part *owner = function ? function : index_owner(index, subject_of(instruction));
+        if (opcode == OP_NAME) owner->accessor = accessor_named(spirv_string(instruction, 2));
         TRY(add_instruction(&owner->runs, instruction));
     }
     return GPU_SUCCESS;

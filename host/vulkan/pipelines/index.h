@@ -7,14 +7,16 @@
 
 /// A function and all that it owns, or what is common to the module.
 struct part {
-    struct tree_node node; ///< Its key is the function's id, or zero for the common part.
-    struct text runs;      ///< Its instructions, in order, as an array of `struct spirv`.
+    struct tree_node node;        ///< Its key is the function's id, or zero for the common part.
+    struct text runs;             ///< Its instructions, in order, as an array of `struct spirv`.
+    const uint32_t *head;         ///< Its OpFunction, or NULL.
+    enum spirv_accessor accessor; ///< Or SPIRV_ACCESSOR_COUNT.
 };
 
 struct module_index {
     const uint32_t *header;
-    struct {
-        uint32_t portable, native;
+    struct routine_forms {
+        uint32_t portable, native, refined, stepped;
     } routines[SPIRV_ROUTINE_COUNT];
     struct tree parts;
     struct text entries; ///< An array of pointers to each OpEntryPoint, by name.

@@ -125,3 +125,15 @@ bool probe_is_exact(uint32_t width, bool keeps_subnormals, const struct probe_re
     }
     return true;
 }
+
+bool probe_root_is_close(bool keeps_subnormals, const struct probe_record *records) {
+    struct format format = format_of(32);
+    for (size_t i = 0; i < PROBE_CASE_COUNT; i++) {
+        uint64_t a = records[i].fields[PROBE_A], got = records[i].fields[PROBE_ROOT];
+        uint64_t right = root(format, is_subnormal(format, a) && !keeps_subnormals ? a & format.sign : a);
+        bool is_special = right == 0 || right >= format.infinity;
+        if (is_nan(format, right) ? !is_nan(format, got) : is_special ? got != right : got - right + 1 > 2)
+            return false;
+    }
+    return true;
+}

@@ -4,7 +4,6 @@
 #include "host/vulkan/spirv.h"
 
 enum { ADDRESSING_PHYSICAL = 5348, MEMORY_MODEL_VULKAN = 3, BUILT_IN_GLOBAL_ID = 28, ACCESS_ALIGNED = 2 };
-enum { GLSL_SQRT = 31, GLSL_FMA = 50 };
 
 // clang-format off
 enum id {
@@ -13,12 +12,14 @@ enum id {
 
     MAIN = SPIRV_FIRST_OWNED_ID, ENTRY, DATA_POINTER, DATA, INDICES, INDEX, WIDE_INDEX, OFFSET, RECORD,
     HEADER, BODY, EXIT, COUNT, STATE, MORE, NEXT_COUNT, PRODUCT, NEXT_STATE,
+    OPERAND, NEGATED, ESTIMATE, BITS, NEIGHBOUR_BITS, NEIGHBOURS = NEIGHBOUR_BITS + 4, TESTS = NEIGHBOURS + 4,
+    SIGNS = TESTS + 2, NOT_LOW = SIGNS + 2, FAULTS,
     FIELD_ADDRESSES, FIELD_POINTERS = FIELD_ADDRESSES + PROBE_FIELD_COUNT, VALUES = FIELD_POINTERS + PROBE_FIELD_COUNT,
     BOUND = VALUES + PROBE_FIELD_COUNT,
 };
 // clang-format on
 
-static void write_header(uint32_t type, struct text *out) {
+static void write_header(const uint32_t *exact, struct text *out) {
     const uint32_t header[SPIRV_HEADER_WORDS] = {SPIRV_MAGIC, SPIRV_1_5, 0, BOUND, 0};
     text_append(out, header, sizeof header);
     SPIRV_EMIT(out, OP_CAPABILITY, CAPABILITY_SHADER);
@@ -39,8 +40,7 @@ static void write_header(uint32_t type, struct text *out) {
     SPIRV_EMIT(out, OP_DECORATE, GLOBAL_ID, DECORATION_BUILT_IN, BUILT_IN_GLOBAL_ID);
     SPIRV_EMIT(out, OP_DECORATE, PUSH_BLOCK, DECORATION_BLOCK);
     SPIRV_EMIT(out, OP_MEMBER_DECORATE, PUSH_BLOCK, 0, DECORATION_OFFSET, offsetof(struct spirv_push_constants, data));
-    for (uint32_t field = PROBE_FMA; type != U32 && field <= PROBE_ROOT; field++)
-        SPIRV_EMIT(out, OP_DECORATE, VALUES + field, DECORATION_NO_CONTRACTION);
+    for (const uint32_t *id = exact; *id; id++) SPIRV_EMIT(out, OP_DECORATE, *id, DECORATION_NO_CONTRACTION);
 }
 
 static void write_declarations(uint32_t type, struct text *out) {
@@ -66,9 +66,10 @@ static void write_declarations(uint32_t type, struct text *out) {
         SPIRV_EMIT(out, OP_CONSTANT, U64, FIELD_OFFSETS + field, field * (uint32_t)sizeof(uint64_t), 0);
 }
 
-/// Everything up to the point where the thread has loaded A, B and C as values of `type`.
-static void write_start(uint32_t type, struct text *out) {
-    write_header(type, out);
+/// Everything up to the point where the thread has loaded A, B and C as values of `type`. `exact` lists the
+/// results that get NoContraction, and ends with a zero.
+static void write_start(uint32_t type, const uint32_t *exact, struct text *out) {
+    write_header(exact, out);
     write_declarations(type, out);
     SPIRV_EMIT(out, OP_FUNCTION, VOID, MAIN, 0, SIGNATURE);
     SPIRV_EMIT(out, OP_LABEL, ENTRY);
@@ -99,7 +100,7 @@ static void write_end(struct text *out) {
 void probe_write_arithmetic(uint32_t width, struct text *out) {
     const uint32_t type = width == 64 ? SPIRV_ID_FLOAT64 : FLOAT32;
     const uint32_t a = VALUES + PROBE_A, b = VALUES + PROBE_B, c = VALUES + PROBE_C;
-    write_start(type, out);
+    write_start(type, (uint32_t[]){VALUES + PROBE_FMA, VALUES + PROBE_QUOTIENT, VALUES + PROBE_ROOT, 0}, out);
     SPIRV_EMIT(out, OP_EXT_INST, type, VALUES + PROBE_FMA, GLSL, GLSL_FMA, a, b, c);
     SPIRV_EMIT(out, OP_F_DIV, type, VALUES + PROBE_QUOTIENT, a, b);
     SPIRV_EMIT(out, OP_EXT_INST, type, VALUES + PROBE_ROOT, GLSL, GLSL_SQRT, a);
@@ -107,22 +108,57 @@ void probe_write_arithmetic(uint32_t width, struct text *out) {
     write_end(out);
 }
 
-void probe_write_loop(struct text *out) {
-    write_start(U32, out);
+/// Starts a loop in which COUNT goes from `first` up to `end`, and STATE starts as 1.
+static void write_loop_start(uint32_t first, uint32_t end, struct text *out) {
     SPIRV_EMIT(out, OP_BRANCH, HEADER);
     SPIRV_EMIT(out, OP_LABEL, HEADER);
-    SPIRV_EMIT(out, OP_PHI, U32, COUNT, ZERO, ENTRY, NEXT_COUNT, BODY);
+    SPIRV_EMIT(out, OP_PHI, U32, COUNT, first, ENTRY, NEXT_COUNT, BODY);
     SPIRV_EMIT(out, OP_PHI, U32, STATE, ONE, ENTRY, NEXT_STATE, BODY);
-    SPIRV_EMIT(out, OP_U_LESS_THAN, BOOL, MORE, COUNT, VALUES + PROBE_A);
+    SPIRV_EMIT(out, OP_U_LESS_THAN, BOOL, MORE, COUNT, end);
     SPIRV_EMIT(out, OP_LOOP_MERGE, EXIT, BODY, 0);
     SPIRV_EMIT(out, OP_BRANCH_CONDITIONAL, MORE, BODY, EXIT);
     SPIRV_EMIT(out, OP_LABEL, BODY);
     SPIRV_EMIT(out, OP_I_ADD, U32, NEXT_COUNT, COUNT, ONE);
-    SPIRV_EMIT(out, OP_I_MUL, U32, PRODUCT, STATE, STATE);
-    SPIRV_EMIT(out, OP_I_ADD, U32, NEXT_STATE, PRODUCT, COUNT);
+}
+
+/// Stores COUNT in that field, and STATE in C.
+static void write_loop_end(enum probe_field count, struct text *out) {
     SPIRV_EMIT(out, OP_BRANCH, HEADER);
     SPIRV_EMIT(out, OP_LABEL, EXIT);
-    write_store(PROBE_B, COUNT, out);
+    write_store(count, COUNT, out);
     write_store(PROBE_C, STATE, out);
     write_end(out);
+}
+
+void probe_write_loop(struct text *out) {
+    write_start(U32, (uint32_t[]){0}, out);
+    write_loop_start(ZERO, VALUES + PROBE_A, out);
+    SPIRV_EMIT(out, OP_I_MUL, U32, PRODUCT, STATE, STATE);
+    SPIRV_EMIT(out, OP_I_ADD, U32, NEXT_STATE, PRODUCT, COUNT);
+    write_loop_end(PROBE_B, out);
+}
+
+/// The product of the next two floats under the estimate must be less than the operand, and that of the two over it
+/// not.
+void probe_write_roots(struct text *out) {
+    write_start(U32, (uint32_t[]){TESTS, TESTS + 1, 0}, out);
+    write_loop_start(VALUES + PROBE_A, VALUES + PROBE_B, out);
+    SPIRV_EMIT(out, OP_BITCAST, FLOAT32, OPERAND, COUNT);
+    SPIRV_EMIT(out, OP_F_NEGATE, FLOAT32, NEGATED, OPERAND);
+    SPIRV_EMIT(out, OP_EXT_INST, FLOAT32, ESTIMATE, GLSL, GLSL_SQRT, OPERAND);
+    SPIRV_EMIT(out, OP_BITCAST, U32, BITS, ESTIMATE);
+    for (uint32_t side = 0; side < 2; side++) {
+        for (uint32_t i = 2 * side; i < 2 * side + 2; i++) {
+            SPIRV_EMIT(out, side ? OP_I_ADD : OP_I_SUB, U32, NEIGHBOUR_BITS + i, i % 2 ? NEIGHBOUR_BITS + i - 1 : BITS,
+                       ONE);
+            SPIRV_EMIT(out, OP_BITCAST, FLOAT32, NEIGHBOURS + i, NEIGHBOUR_BITS + i);
+        }
+        SPIRV_EMIT(out, OP_EXT_INST, FLOAT32, TESTS + side, GLSL, GLSL_FMA, NEIGHBOURS + 2 * side,
+                   NEIGHBOURS + 2 * side + 1, NEGATED);
+        SPIRV_EMIT(out, OP_BITCAST, U32, SIGNS + side, TESTS + side);
+    }
+    SPIRV_EMIT(out, OP_NOT, U32, NOT_LOW, SIGNS);
+    SPIRV_EMIT(out, OP_BITWISE_OR, U32, FAULTS, NOT_LOW, SIGNS + 1);
+    SPIRV_EMIT(out, OP_BITWISE_OR, U32, NEXT_STATE, STATE, FAULTS);
+    write_loop_end(PROBE_A, out);
 }

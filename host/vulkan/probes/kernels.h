@@ -20,3 +20,6 @@ struct probe_record {
 void probe_write_arithmetic(uint32_t width, struct text *out);
 /// Loops A times, and stores in B how often it did. C gets a value that keeps the loop from being folded.
 void probe_write_loop(struct text *out);
+/// Takes the root of each float whose bits are from A up to B, and leaves in A how far it came. Bit 31 of C is set if
+/// any was more than one place off, by the signs of Tuckerman's test.
+void probe_write_roots(struct text *out);

@@ -9,7 +9,10 @@
 
 #include <stdlib.h>
 
-enum { LOOP_ITERATIONS = 1000000 };
+enum { LOOP_ITERATIONS = 1000000, ROOT_THREADS = 1 << 16 };
+enum { LEAST_NORMAL_FLOAT = 0x00800000, FLOAT_INFINITY = 0x7f800000 };
+/// In the arithmetic probe's answer, beside a bit for each exact routine.
+#define SEEMS_CLOSE ROUTINE_BIT(SPIRV_ROUTINE_COUNT)
 
 struct probe {
     struct text code;
@@ -114,6 +117,9 @@ static gpu_status measure_arithmetic(struct vulkan_context *context, const struc
     if (probe_is_exact(real->width, subnormals, probe->records, PROBE_FMA)) *exact |= real->fma;
     if (probe_is_exact(real->width, subnormals, probe->records, PROBE_QUOTIENT)) *exact |= real->divide;
     if (probe_is_exact(real->width, subnormals, probe->records, PROBE_ROOT)) *exact |= real->root;
+    if (real->width == 32 && *exact & real->fma && !(*exact & real->root) &&
+        probe_root_is_close(subnormals, probe->records))
+        *exact |= SEEMS_CLOSE;
     cache_write("probe", probe->key, exact, sizeof *exact);
     return GPU_SUCCESS;
 }
@@ -125,7 +131,39 @@ static gpu_status probe_real(struct vulkan_context *context, const struct real *
     probe_write_arithmetic(real->width, &written);
     gpu_status status = prepare(context->adapter, &written, real->features, &probe);
     if (status == GPU_SUCCESS && !recall(&probe, &exact)) status = measure_arithmetic(context, real, &probe, &exact);
-    context->exact_routines |= exact;
+    context->exact_routines |= exact & ~SEEMS_CLOSE;
+    if (exact & SEEMS_CLOSE) context->root_quality = ROOT_SEEMS_CLOSE;
+    free(probe.records);
+    text_free(&probe.code);
+    return status;
+}
+
+static gpu_status measure_roots(struct vulkan_context *context, uint32_t first, uint32_t end, struct probe *probe,
+                                uint32_t *are_close) {
+    probe->record_count = ROOT_THREADS;
+    probe->records = calloc(ROOT_THREADS, sizeof *probe->records);
+    if (!probe->records) return fail_out_of_host_memory();
+    for (uint64_t i = 0, count = end - first; i < ROOT_THREADS; i++) {
+        probe->records[i].fields[PROBE_A] = first + count * i / ROOT_THREADS;
+        probe->records[i].fields[PROBE_B] = first + count * (i + 1) / ROOT_THREADS;
+    }
+    TRY(run(context, probe));
+    *are_close = true;
+    for (const struct probe_record *got = probe->records; got < probe->records + ROOT_THREADS; got++)
+        *are_close &= got->fields[PROBE_A] == got->fields[PROBE_B] && got->fields[PROBE_C] <= INT32_MAX;
+    cache_write("probe", probe->key, are_close, sizeof *are_close);
+    return GPU_SUCCESS;
+}
+
+gpu_status probe_roots_are_close(struct vulkan_context *context, uint32_t first, uint32_t end, bool *are_close) {
+    struct probe probe = {0};
+    struct text written = {0};
+    uint32_t answer = false;
+    probe_write_roots(&written);
+    gpu_status status = prepare(context->adapter, &written, 0, &probe);
+    probe.key = cache_mix(probe.key, (uint32_t[]){first, end}, 2 * sizeof(uint32_t));
+    if (status == GPU_SUCCESS && !recall(&probe, &answer)) status = measure_roots(context, first, end, &probe, &answer);
+    *are_close = answer;
     free(probe.records);
     text_free(&probe.code);
     return status;
@@ -138,5 +176,10 @@ gpu_status probe_routines(struct vulkan_context *context, uint32_t routines) {
         TRY(probe_real(context, real));
         context->probed_routines |= covered;
     }
+    if (!(routines & ROUTINE_BIT(SPIRV_SQRT32)) || context->root_quality != ROOT_SEEMS_CLOSE) return GPU_SUCCESS;
+    bool are_close;
+    uint32_t first = context->adapter->float32.keep_subnormals ? 1 : LEAST_NORMAL_FLOAT;
+    TRY(probe_roots_are_close(context, first, FLOAT_INFINITY, &are_close));
+    context->root_quality = are_close ? ROOT_CLOSE : ROOT_FAR;
     return GPU_SUCCESS;
 }

@@ -6,5 +6,9 @@
 /// `*cap` is the number of iterations after which the driver stops a loop, or 0 if a million run.
 gpu_status probe_loop_cap(struct adapter *adapter, uint32_t *cap);
 
-/// Brings the context's `exact_routines` up to date for the arithmetic among `routines`, a set of spirv_routine bits.
+/// Brings the context's `exact_routines` and `root_quality` up to date for the arithmetic among `routines`, a set of
+/// spirv_routine bits.
 gpu_status probe_routines(struct vulkan_context *context, uint32_t routines);
+
+/// Tries the device's square root on every float whose bits are from `first` up to `end`. It needs a fused fma.
+gpu_status probe_roots_are_close(struct vulkan_context *context, uint32_t first, uint32_t end, bool *are_close);

@@ -1,0 +1,33 @@
+// What the test of the routines' forms and its kernels agree on.
+#pragma once
+
+#include <stdint.h>
+
+enum { THREADS = 64, COPIES = 6 };
+
+/// The operands are two pairs. The results are scalars, but for the last four.
+struct halves {
+    uint16_t x[2], y[2];
+    float wide, widened;
+    uint16_t narrowed, sum, difference, product;
+    uint16_t sums[2], differences[2], products[2], fused[2];
+};
+
+struct dots {
+    _Alignas(4) int8_t x[4];
+    _Alignas(4) uint8_t y[4];
+    int32_t of_signed, of_unsigned, mixed;
+};
+
+/// Each field moves in one piece.
+struct units {
+    _Alignas(16) uint32_t row[4];
+    uint64_t pair;
+    int16_t half;
+    int8_t byte;
+};
+
+struct divisions {
+    uint32_t dividend, divisor, quotient, remainder;
+    int32_t signed_quotient, signed_remainder;
+};
