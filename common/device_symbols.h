@@ -51,6 +51,8 @@
 
 // Functions that the library only declares, whose calls the compiler replaces with values
 
+#define SYMBOL_TARGET_BACKEND "gpu_target_backend"
+#define SYMBOL_TARGET_ARCHITECTURE "gpu_target_architecture"
 #define SYMBOL_IS_CHECKED "__cgpu_is_checked"
 #define SYMBOL_ARCHITECTURE "__cgpu_architecture"
 #define SYMBOL_KERNEL_INDEX "__cgpu_kernel_index"
@@ -67,6 +69,7 @@
 #define SYMBOL_DYNAMIC_SHARED "gpu_dynamic_shared"
 #define SYMBOL_FENCE_BLOCK "gpu_fence_block"
 #define SYMBOL_FENCE_DEVICE "gpu_fence_device"
+#define SYMBOL_STOP_WITH "__cgpu_stop_with"
 #define SYMBOL_TARGET_BARRIER "__cgpu_target_barrier"
 #define SYMBOL_TARGET_WARP_BARRIER "__cgpu_target_warp_barrier"
 #define SYMBOL_TARGET_BALLOT "__cgpu_target_ballot"
@@ -84,7 +87,7 @@
     X("__cgpu_heap_free_small", SERVICE_HEAP)     \
     X("__cgpu_heap_allocate_run", SERVICE_HEAP)   \
     X("__cgpu_heap_free_run", SERVICE_HEAP)       \
-    X("__cgpu_stop_with", SERVICE_FAILURE)        \
+    X(SYMBOL_STOP_WITH, SERVICE_FAILURE)          \
     X(SYMBOL_TARGET_BARRIER, SERVICE_BARRIER)     \
     X(SYMBOL_TARGET_BALLOT, SERVICE_WARP)         \
     X(SYMBOL_TARGET_SHUFFLE, SERVICE_WARP)        \

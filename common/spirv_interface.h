@@ -71,6 +71,10 @@ struct spirv_data_run {
     uint64_t offset, length;
 };
 
+// Notes on what makes a kernel slow are OpStrings too: this prefix, the kernel's name, a space, and a line for people.
+
+#define SPIRV_NOTE_PREFIX "cgpu.note "
+
 // Routines
 //
 // A kernel is one function. It calls only routines, which are small functions that call nothing. It calls the *portable

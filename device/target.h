@@ -1,6 +1,6 @@
 // The target layer: what the portable library needs from each of nvptx, amdgcn, spirv and cpu. Each folder of that name
-// defines these, the fences of gpu.h, and its fast math but for what device/math/fast builds on the rest. Nothing above
-// this layer tests for a vendor.
+// defines these, the fences and gpu_group_ballot of gpu.h, and its fast math but for what device/math/fast builds on
+// the rest. Nothing above this layer tests for a vendor.
 //
 // A layer is linked before the portable library, so it may also replace any function there with a tuned one.
 // A `site` is the caller's "file:line". Only the twin reads it.
@@ -38,6 +38,9 @@ uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, const char *site);
 uint64_t __cgpu_target_group(uint32_t key);
 /// The `value` of `lane`, a member of `group`. Every member calls this, with no loop or exit since the group formed.
 uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint32_t lane);
+
+/// The same for the groups of gpu.h. A layer replaces this if it replaces gpu_active_lanes_with.
+uint32_t __cgpu_group_read(uint64_t group, uint32_t word, uint32_t lane);
 
 /// Ends this thread, and perhaps others of its warp. No barrier or warp call waits for it afterwards.
 __attribute__((noreturn)) void __cgpu_target_stop(void);

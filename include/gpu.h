@@ -32,6 +32,13 @@
 /// leave room for `blocks` of them on one compute unit.
 #define GPU_LAUNCH_BOUNDS(...) __CGPU_ANNOTATE("cgpu.bounds", __VA_ARGS__)
 
+// Targets. Each image of a bundle is built with its own answers, and without the code that they rule out, at any level
+// of optimization. So inline assembly is checked only for the targets that reach it.
+
+gpu_backend gpu_target_backend(void);
+/// The number in the name of the image's architecture, as 80 for sm_80, 0x942 for gfx942 or 12 for vulkan1.2; else 0.
+uint32_t gpu_target_architecture(void);
+
 // Indexes
 
 typedef enum gpu_axis { GPU_X, GPU_Y, GPU_Z } gpu_axis;
@@ -103,6 +110,26 @@ uint32_t gpu_warp_count(void);
 #define gpu_warp_reduce_sum(value) __CGPU_WARP_REDUCE(value, __CGPU_SUM)
 #define gpu_warp_reduce_min(value) __CGPU_WARP_REDUCE(value, __CGPU_MIN)
 #define gpu_warp_reduce_max(value) __CGPU_WARP_REDUCE(value, __CGPU_MAX)
+
+// Groups: lanes that happen to be running together. They wait for no other lane, so divergent code may use them.
+
+/// Some of the warp's lanes that are at this call: always the caller, and perhaps no other. All of them get this mask.
+gpu_warp_mask gpu_active_lanes(void);
+/// The same, of those that give the same `key`.
+gpu_warp_mask gpu_active_lanes_with(uint32_t key);
+
+// Every lane of `group` must make the same call, in the turn of any loop in which the group formed, and with no barrier
+// or warp call since.
+
+/// The `value` of `lane`, which must be one of the group. Any type will do.
+#define gpu_group_shfl(group, value, lane)                                       \
+    __extension__({                                                              \
+        __auto_type __cgpu_passed = (value);                                     \
+        __cgpu_group_shuffle(group, &__cgpu_passed, sizeof __cgpu_passed, lane); \
+        __cgpu_passed;                                                           \
+    })
+/// The group's lanes whose vote is true.
+gpu_warp_mask gpu_group_ballot(gpu_warp_mask group, bool vote);
 
 // Fast math: the hardware's approximations. Their bits differ between devices, and subnormals may count as zero.
 

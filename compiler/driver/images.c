@@ -38,6 +38,7 @@ static void make_image(struct program *program, size_t index) {
         .inspection = &options->inspection,
     };
     struct subject subject = {job.inspection, job.architecture, &job.module, .job = &job};
+    run_stages(target_stages, &subject);
     run_stages(job.target->early_stages, &subject);
     run_stages(link_stages, &subject);
     verify_after("linking", &subject);

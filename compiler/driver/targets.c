@@ -31,7 +31,7 @@ static bool has_stage(const struct stage *stages, const char *name) {
 }
 
 bool is_stage(const char *name) {
-    bool found = has_stage(program_stages, name) || has_stage(link_stages, name);
+    bool found = has_stage(program_stages, name) || has_stage(target_stages, name) || has_stage(link_stages, name);
     for (const struct target *const *target = all_targets; *target; target++)
         found |= has_stage((*target)->early_stages, name) || has_stage((*target)->stages, name) ||
                  has_stage((*target)->kernel_stages, name);
@@ -45,6 +45,7 @@ static void list_table(const char *whose, const char *when, const struct stage *
 
 void list_stages(void) {
     list_table("all targets", "once", program_stages);
+    list_table("all targets", "before linking", target_stages);
     for (const struct target *const *target = all_targets; *target; target++)
         list_table(name_of(*target), "before linking", (*target)->early_stages);
     list_table("all targets", "for each image", link_stages);

@@ -214,3 +214,53 @@ void split_block_before(LLVMValueRef instruction) {
 }
 
 void jump_to(LLVMValueRef instruction) { LLVMBuildBr(builder(), LLVMGetInstructionParent(instruction)); }
+
+LLVMValueRef start_block_at(LLVMValueRef instruction) {
+    split_block_before(instruction);
+    return LLVMBuildBr(builder(), LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef first_after_phis(LLVMBasicBlockRef block) {
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
+LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block) {
+    struct value_set originals = {0}, copies = {0};
+    insert_at_end(ir_add_block(LLVMGetBasicBlockParent(block)));
+    FOR_EACH_(original, LLVMGetFirstInstruction(block), LLVMGetNextInstruction) {
+        LLVMValueRef copy = LLVMInstructionClone(original);
+        for (int i = 0; i < LLVMGetNumOperands(copy); i++) {
+            ptrdiff_t index = value_set_find(&originals, LLVMGetOperand(copy, i));
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty set finds nothing.
+            if (index >= 0) LLVMSetOperand(copy, i, copies.items[index]);
+        }
+        LLVMSetCurrentDebugLocation2(builder(), LLVMInstructionGetDebugLoc(original));
+        LLVMInsertIntoBuilder(builder(), copy);
+        value_set_add(&originals, original);
+        value_set_add(&copies, copy);
+    }
+    value_set_free(&originals);
+    value_set_free(&copies);
+    return LLVMGetInsertBlock(builder());
+}
+
+LLVMBasicBlockRef start_if(LLVMValueRef condition) {
+    LLVMBasicBlockRef then = new_block(), after = new_block();
+    LLVMBuildCondBr(builder(), condition, then, after);
+    insert_at_end(then);
+    return after;
+}
+
+void end_if(LLVMBasicBlockRef after) {
+    LLVMBuildBr(builder(), after);
+    insert_at_end(after);
+}
+
+void move_to_end(LLVMValueRef instruction, LLVMBasicBlockRef block) {
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMPositionBuilderBefore(builder(), LLVMGetBasicBlockTerminator(block));
+    LLVMSetCurrentDebugLocation2(builder(), LLVMInstructionGetDebugLoc(instruction));
+    LLVMInsertIntoBuilder(builder(), instruction);
+}

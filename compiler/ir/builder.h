@@ -72,3 +72,14 @@ LLVMBasicBlockRef new_block(void);
 void split_block_before(LLVMValueRef instruction);
 /// Ends the current block with a jump to the start of the block of `instruction`.
 void jump_to(LLVMValueRef instruction);
+/// Does both, and returns the jump.
+LLVMValueRef start_block_at(LLVMValueRef instruction);
+LLVMValueRef first_after_phis(LLVMBasicBlockRef block);
+/// Adds a copy of a block that has no phis, and whose values no other block uses. Its successors must have no phis.
+LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block);
+/// Ends the current block with a test, and goes on in the block for when it holds. Returns the block that follows that,
+/// for end_if.
+LLVMBasicBlockRef start_if(LLVMValueRef condition);
+void end_if(LLVMBasicBlockRef after);
+/// Puts the instruction before the block's terminator.
+void move_to_end(LLVMValueRef instruction, LLVMBasicBlockRef block);

@@ -20,6 +20,11 @@ struct dispatch_loop {
 /// a call gets a yield, which is a call that only suspends, and which joins `calls`. Needs reducible flow.
 void add_yields(LLVMValueRef function, struct value_set *calls);
 bool is_yield(LLVMValueRef instruction);
+/// Spares a loop its yield by copying the rest of the turn after its calls, where that is short. A thread that resumes
+/// then enters the loop by its header:
+///
+///     do { if (p) call(); i++; } while (i < n);      ->      do { if (p) { call(); i++; } else i++; } while (i < n);
+void separate_resumed_turns(LLVMValueRef function, const struct value_set *calls, bool (*is_convergent)(LLVMValueRef));
 
 /// Leaves the insertion point before the loop.
 struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_count);
@@ -27,6 +32,8 @@ struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_cou
 LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop);
 /// Returns the state that leads to the block.
 LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block);
+/// Says that there are no more states, so that the switch needs fewer tests.
+void close_dispatch_loop(const struct dispatch_loop *loop);
 /// Ends the current block with a jump to `target`, which is the header or leads there.
 void go_to_state(const struct dispatch_loop *loop, LLVMValueRef state, LLVMBasicBlockRef target);
 /// Sends the thread from a call to `target`, and resumes it at the call, with its live values in the slots from

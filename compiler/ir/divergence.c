@@ -1,7 +1,5 @@
 #include "compiler/ir/divergence.h"
 
-#include "compiler/ir/flow.h"
-
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
@@ -16,7 +14,7 @@ struct block {
 struct analysis {
     const struct divergence_rules *rules;
     struct flow flow;
-    int *postdominators;
+    const int *postdominators;
     struct block *blocks;
     struct value_set values, warp_calls;
     enum uniformity *uniformities;
@@ -150,18 +148,20 @@ static struct route *find_routes(const struct analysis *analysis, LLVMValueRef c
     return routes;
 }
 
-static bool may_arrive_apart(const struct analysis *analysis, LLVMValueRef call) {
+/// A branch from which lanes may arrive apart at the call, or NULL.
+static LLVMValueRef find_parting(const struct analysis *analysis, LLVMValueRef call) {
     struct route *routes = find_routes(analysis, call);
-    bool apart = false;
-    for (int node = 0; node < (int)analysis->flow.count && !apart; node++) {
+    LLVMValueRef branch = NULL;
+    for (int node = 0; node < (int)analysis->flow.count && !branch; node++) {
         if (analysis->blocks[node].branch != DIVERGENT || !analysis->blocks[node].guards_warp_call) continue;
         const int *successors = analysis->flow.nodes[node].successors.items;
         struct route a = route_along(analysis, routes, node, successors[0]),
                      b = route_along(analysis, routes, node, successors[1]);
-        apart = a.call && b.call && !same_route(a, b);
+        if (a.call && b.call && !same_route(a, b))
+            branch = LLVMGetBasicBlockTerminator(analysis->flow.nodes[node].block);
     }
     free(routes);
-    return apart;
+    return branch;
 }
 
 static void survey(struct analysis *analysis) {
@@ -187,22 +187,43 @@ static void remove_trivial_phis(LLVMValueRef function) {
     }
 }
 
-struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules) {
-    ir_run_function_passes(function, "loop-simplify,lcssa");
-    struct analysis analysis = {.rules = rules, .flow = flow_of(function)};
+static struct analysis analyze(struct flow flow, const int *postdominators, const struct divergence_rules *rules) {
+    struct analysis analysis = {.rules = rules, .flow = flow, .postdominators = postdominators};
     analysis.blocks = allocate(analysis.flow.count, sizeof *analysis.blocks);
     survey(&analysis);
     analysis.uniformities = allocate(analysis.values.count, sizeof *analysis.uniformities);
-    analysis.postdominators = find_postdominators(&analysis.flow);
     find_uniformities(&analysis);
-    for (size_t i = 0; i < analysis.warp_calls.count && !analysis.result.at_warp_calls; i++)
-        analysis.result.at_warp_calls = may_arrive_apart(&analysis, analysis.warp_calls.items[i]);
-    free(analysis.uniformities);
-    free(analysis.postdominators);
-    free(analysis.blocks);
-    value_set_free(&analysis.values);
-    value_set_free(&analysis.warp_calls);
-    flow_free(&analysis.flow);
+    return analysis;
+}
+
+static void analysis_free(struct analysis *analysis) {
+    free(analysis->uniformities);
+    free(analysis->blocks);
+    value_set_free(&analysis->values);
+    value_set_free(&analysis->warp_calls);
+}
+
+struct divergence find_divergence(LLVMValueRef function, const struct divergence_rules *rules) {
+    ir_run_function_passes(function, "loop-simplify,lcssa");
+    struct flow flow = flow_of(function);
+    int *postdominators = find_postdominators(&flow);
+    struct analysis analysis = analyze(flow, postdominators, rules);
+    for (size_t i = 0; i < analysis.warp_calls.count && !analysis.result.warp_branch; i++)
+        analysis.result.warp_branch = find_parting(&analysis, analysis.warp_calls.items[i]);
+    analysis.result.at_warp_calls = analysis.result.warp_branch;
+    analysis_free(&analysis);
+    free(postdominators);
+    flow_free(&flow);
     remove_trivial_phis(function);
     return analysis.result;
+}
+
+enum uniformity *find_branch_uniformities(const struct flow *flow, const int *postdominators,
+                                          const struct divergence_rules *rules) {
+    struct analysis analysis = analyze(*flow, postdominators, rules);
+    enum uniformity *branches = allocate(flow->count, sizeof *branches);
+    for (size_t node = 0; node < flow->count; node++)
+        branches[node] = uniformity_of(&analysis, LLVMGetBasicBlockTerminator(flow->nodes[node].block));
+    analysis_free(&analysis);
+    return branches;
 }

@@ -132,6 +132,7 @@ static bool is_pure_builtin(LLVMValueRef call) {
 
 static bool is_cheap(LLVMValueRef value) {
     if (LLVMIsACallInst(value)) return is_pure_builtin(value);
+    if (LLVMIsAFreezeInst(value)) return is_pure_builtin(LLVMGetOperand(value, 0)); // Which is never poison.
     if (!LLVMIsAInstruction(value)) return false;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     bool divides = opcode >= LLVMUDiv && opcode <= LLVMFRem;
@@ -234,4 +235,27 @@ LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count) {
     LLVMValueRef *variables = new_values(count);
     for (unsigned i = 0; i < count; i++) variables[i] = add_variable(function, word_type());
     return variables;
+}
+
+static void move_phi_to_variable(LLVMValueRef function, LLVMValueRef phi) {
+    LLVMValueRef variable = add_variable(function, LLVMTypeOf(phi));
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        insert_at_use(phi, i);
+        write_variable(variable, LLVMGetIncomingValue(phi, i));
+    }
+    insert_before(first_after_phis(LLVMGetInstructionParent(phi)));
+    ir_replace(phi, read_variable(variable));
+}
+
+static bool is_used_in_other_blocks(LLVMValueRef value) {
+    FOR_EACH_USE(use, value)
+        if (LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(value)) return true;
+    return false;
+}
+
+void move_values_to_variables(LLVMValueRef function) {
+    FOR_EACH_INSTRUCTION(phi, function)
+        if (LLVMIsAPHINode(phi)) move_phi_to_variable(function, phi);
+    FOR_EACH_INSTRUCTION(value, function)
+        if (!LLVMIsAAllocaInst(value) && is_used_in_other_blocks(value)) move_to_variable(function, value);
 }

@@ -39,3 +39,6 @@ void unpack_slots(const struct suspend_point *point, const LLVMValueRef *slots);
 void carry_in_variables(const struct suspend_point *point, const LLVMValueRef *variables, unsigned count);
 /// New variables for that, in a new array.
 LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count);
+
+/// Leaves no phi, and no value that another block uses: each goes through a variable. Unlike reg2mem, it adds no block.
+void move_values_to_variables(LLVMValueRef function);

@@ -10,6 +10,8 @@ const struct stage program_stages[] = {
     STAGE(mark_pure_math),         {0},
 };
 
+const struct stage target_stages[] = {STAGE(choose_target_paths), {0}};
+
 const struct stage link_stages[] = {
     STAGE(find_local_arrays),
     STAGE(link_library),

@@ -3,7 +3,7 @@
 
 #include "compiler/program.h"
 
-extern const struct stage program_stages[], link_stages[];
+extern const struct stage program_stages[], target_stages[], link_stages[];
 
 // Once for the program
 
@@ -38,6 +38,9 @@ void choose_fast_math(struct program *program);
 void mark_pure_math(struct program *program);
 
 // Once for each image, in a process of its own
+
+/// Leaves no question about the target in the user's code, and no block that the answers rule out.
+void choose_target_paths(struct job *job);
 
 /// Sets `has_local_arrays`. The library's own are few, and on its slow paths.
 void find_local_arrays(struct job *job);

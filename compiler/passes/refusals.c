@@ -12,6 +12,8 @@ static LLVMValueRef find_user(LLVMValueRef value) {
     return NULL;
 }
 
+#define ADVICE "test gpu_target_backend() first, or build with --target="
+
 static void check_declaration(const struct job *job, LLVMValueRef global) {
     const char *name = ir_name(global), *advice = "dontcall-error";
     if (!LLVMIsDeclaration(global) || starts_with(name, BUILTIN_PREFIX) || strcmp(name, SYMBOL_KERNEL_INDEX) == 0)
@@ -20,11 +22,13 @@ static void check_declaration(const struct job *job, LLVMValueRef global) {
         LLVMReplaceAllUsesWith(global, LLVMConstNull(LLVMTypeOf(global)));
         return;
     }
-    bool is_foreign = starts_with(name, "llvm.nvvm.") && job->target->backend != GPU_BACKEND_CUDA;
-    if (starts_with(name, "llvm.") && !is_foreign) return;
+    bool needs_cuda = starts_with(name, "llvm.nvvm.") && job->target->backend != GPU_BACKEND_CUDA;
+    bool needs_hip = starts_with(name, "llvm.amdgcn.") && job->target->backend != GPU_BACKEND_HIP;
+    if (starts_with(name, "llvm.") && !needs_cuda && !needs_hip) return;
     LLVMValueRef user = find_user(global);
     const char *site = !user ? "cgpu-cc" : LLVMIsAInstruction(user) ? ir_site(user) : definition_site(ir_name(user));
-    if (is_foreign) fatal_at(site, "the builtin %s is NVIDIA's alone: build with --target=cuda", name);
+    if (needs_cuda) fatal_at(site, "the builtin %s is NVIDIA's alone: " ADVICE "cuda", name);
+    if (needs_hip) fatal_at(site, "the builtin %s is AMD's alone: " ADVICE "hip", name);
     if (starts_with(name, "__atomic_"))
         fatal_at(site, "an atomic object must have 1, 2, 4 or 8 bytes, and be aligned to its size");
     LLVMAttributeRef reason = NULL;
@@ -47,7 +51,7 @@ static void check_instruction(const struct job *job, LLVMValueRef instruction) {
     ir_check_call(instruction);
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) && !is_empty_assembly(instruction) &&
         job->target->backend != GPU_BACKEND_CUDA)
-        ir_fatal(instruction, "inline assembly is read as PTX, so it cannot be built for %s: use --target=cuda",
+        ir_fatal(instruction, "inline assembly is read as PTX, so it cannot be built for %s: " ADVICE "cuda",
                  gpu_backend_name(job->target->backend));
 }
 

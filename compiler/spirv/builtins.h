@@ -19,6 +19,8 @@ enum effect { PURE, ORDERED, CONVERGENT };
     X(BUILTIN_PRIVATE, "private", PURE, UNIFORM_IN_BLOCK) /* The start of private memory. */         \
     X(BUILTIN_DYNAMIC_OFFSET, "dynamic_offset", PURE, UNIFORM_IN_BLOCK)                              \
     X(BUILTIN_STACK_USED, "stack_used", ORDERED, DIVERGENT)                                          \
+    X(BUILTIN_TAKE_FRAME, "take_frame", ORDERED, DIVERGENT)         /* Of so many bytes of stack. */ \
+    X(BUILTIN_FRAME, "frame", PURE, DIVERGENT)                      /* Its offset there. */          \
     X(BUILTIN_RETURN_ADDRESS, "return_address", ORDERED, DIVERGENT) /* The call's number. */         \
     X(BUILTIN_RETURN_TO, "return_to", ORDERED, DIVERGENT)           /* Takes that number. */         \
     X(BUILTIN_BARRIER, "barrier", CONVERGENT, DIVERGENT)                                             \
@@ -27,6 +29,9 @@ enum effect { PURE, ORDERED, CONVERGENT };
     X(BUILTIN_BLOCK_FENCE, "block_fence", ORDERED, DIVERGENT)                                        \
     X(BUILTIN_BALLOT, "ballot", CONVERGENT, UNIFORM_IN_WARP)                                         \
     X(BUILTIN_SHUFFLE, "shuffle", CONVERGENT, UNIFORM_IN_WARP)                                       \
+    X(BUILTIN_ACTIVE_BALLOT, "active_ballot", CONVERGENT, DIVERGENT)                                 \
+    X(BUILTIN_ACTIVE_SHUFFLE, "active_shuffle", CONVERGENT, DIVERGENT)                               \
+    X(BUILTIN_REPORT, "report", ORDERED, DIVERGENT) /* Starts a failure. */                          \
     X(BUILTIN_STOP, "stop", ORDERED, DIVERGENT)                                                      \
     X(BUILTIN_DEFERRED_STORE, "deferred_store", ORDERED, DIVERGENT)                                  \
     X(BUILTIN_FINISH_STORES, "finish_stores", ORDERED, DIVERGENT)                                    \

@@ -12,6 +12,7 @@ static uint32_t check_architecture(const char *architecture) {
 }
 
 static const struct stage stages[] = {STAGE(refuse_system_scope),
+                                      STAGE(mark_failure_report),
                                       STAGE(prepare_for_optimizer),
                                       STAGE(share_pure_math),
                                       STAGE(unroll_over_local_arrays),

@@ -135,6 +135,8 @@ INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint
     return shuffle(value, lane);
 }
 
+INLINE gpu_warp_mask gpu_group_ballot(gpu_warp_mask group, bool vote) { return ballot(vote) & group; }
+
 // A trap would abort the host process. Lanes cannot end alone, so the whole wave does.
 // cgpu-cc turns exit(0) into returns, which never come here.
 INLINE void __cgpu_target_stop(void) {

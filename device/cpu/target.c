@@ -96,6 +96,7 @@ INLINE uint32_t __cgpu_live_lane(uint32_t lane, const char *site) { return lane;
 // One thread runs at a time, so each is a group of its own.
 INLINE uint64_t __cgpu_target_group(uint32_t key) { return UINT64_C(1) << gpu_lane_id(); }
 INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint32_t lane) { return value; }
+INLINE gpu_warp_mask gpu_group_ballot(gpu_warp_mask group, bool vote) { return vote ? group : 0; }
 
 INLINE void __cgpu_target_stop(void) {
     struct twin_worker *worker = leave();

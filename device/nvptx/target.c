@@ -37,6 +37,11 @@ INLINE uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, const char 
 }
 
 INLINE uint64_t __cgpu_target_group(uint32_t key) { return __nvvm_match_any_sync_i32(__nvvm_activemask(), key); }
+INLINE gpu_warp_mask gpu_active_lanes(void) { return __nvvm_activemask(); }
+
+INLINE gpu_warp_mask gpu_group_ballot(gpu_warp_mask group, bool vote) {
+    return __nvvm_vote_ballot_sync((uint32_t)group, vote) & group;
+}
 
 INLINE uint32_t __cgpu_target_group_shuffle(uint64_t group, uint32_t value, uint32_t lane) {
     return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)group, (int)value, (int)lane, WARP_SIZE - 1);

@@ -24,6 +24,9 @@ void __cgpu_builtin_warp_barrier(void);
 void __cgpu_builtin_block_fence(void);
 uint64_t __cgpu_builtin_ballot(uint32_t vote);
 uint32_t __cgpu_builtin_shuffle(uint32_t value, uint32_t lane);
+/// The same two, among the lanes that happen to be there.
+uint64_t __cgpu_builtin_active_ballot(uint32_t vote);
+uint32_t __cgpu_builtin_active_shuffle(uint32_t value, uint32_t lane);
 __attribute__((noreturn)) void __cgpu_builtin_stop(void);
 
 /// Stores 16 aligned bytes, at the latest when the thread next calls the second.

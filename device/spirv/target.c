@@ -61,11 +61,33 @@ INLINE uint32_t __cgpu_target_shuffle(uint32_t value, uint32_t lane, UNUSED cons
     return __cgpu_builtin_shuffle(value, lane);
 }
 
-// Vulkan does not promise that lanes which were together stay so, so each is a group by itself. Printing and
-// allocating then need no warp feature, and drivers merge a warp's atomics on one address by themselves.
+// To the library each lane is a group by itself. Printing and allocating then need no warp feature, and drivers merge
+// a warp's atomics on one address by themselves.
 INLINE uint64_t __cgpu_target_group(UNUSED uint32_t key) { return UINT64_C(1) << __cgpu_builtin_lane(); }
 INLINE uint32_t __cgpu_target_group_shuffle(UNUSED uint64_t group, uint32_t value, UNUSED uint32_t lane) {
     return value;
+}
+
+INLINE gpu_warp_mask gpu_active_lanes(void) { return __cgpu_builtin_active_ballot(true); }
+
+// One round for each distinct key. Every lane stays for all of them, so the lanes do not part.
+INLINE gpu_warp_mask gpu_active_lanes_with(uint32_t key) {
+    uint64_t group = 0, remaining = gpu_active_lanes();
+    do {
+        bool matches = key == __cgpu_builtin_active_shuffle(key, (uint32_t)__builtin_ctzll(remaining));
+        uint64_t matching = __cgpu_builtin_active_ballot(matches);
+        group = matches ? matching : group;
+        remaining &= ~matching;
+    } while (remaining);
+    return group;
+}
+
+INLINE uint32_t __cgpu_group_read(UNUSED uint64_t group, uint32_t word, uint32_t lane) {
+    return __cgpu_builtin_active_shuffle(word, lane);
+}
+
+INLINE gpu_warp_mask gpu_group_ballot(gpu_warp_mask group, bool vote) {
+    return __cgpu_builtin_active_ballot(vote) & group;
 }
 
 INLINE void __cgpu_target_stop(void) { __cgpu_builtin_stop(); }

@@ -63,15 +63,6 @@ GPU_API int gpu_error_vendor_code(void);
 
 // Drivers
 
-/// A later release may add backends after these, so the values are in no order. gpu_backend_at lists them.
-typedef enum gpu_backend {
-    GPU_BACKEND_ANY,
-    GPU_BACKEND_CUDA,
-    GPU_BACKEND_HIP,
-    GPU_BACKEND_VULKAN,
-    GPU_BACKEND_CPU,
-} gpu_backend;
-
 /// "any", "cuda", "hip", "vulkan" or "cpu", and back.
 GPU_API const char *gpu_backend_name(gpu_backend backend);
 GPU_API GPU_MUST_CHECK gpu_status gpu_backend_from_name(const char *name, gpu_backend *backend);

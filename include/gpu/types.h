@@ -27,6 +27,15 @@ GPU_DEFINE_VECTORS_(double, double);
 GPU_DEFINE_VECTORS_(uint8_t, uchar);
 #undef GPU_DEFINE_VECTORS_
 
+/// A later release may add backends after these, so the values are in no order. gpu_backend_at lists them.
+typedef enum gpu_backend {
+    GPU_BACKEND_ANY,
+    GPU_BACKEND_CUDA,
+    GPU_BACKEND_HIP,
+    GPU_BACKEND_VULKAN,
+    GPU_BACKEND_CPU,
+} gpu_backend;
+
 /// Why a thread stopped.
 typedef enum gpu_failure_kind {
     GPU_FAILURE_NONE,

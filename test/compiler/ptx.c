@@ -112,6 +112,16 @@ START_TEST(printing_a_float_needs_no_double) {
     assert_lacks(ptx, ".f64");
 }
 
+START_TEST(each_architecture_gets_only_its_own_path) {
+    const char *source = PRELUDE "static bool is_new(void) { return gpu_target_architecture() >= 80; }\n"
+                                 "GPU_KERNEL void k(void) { if (is_new()) __asm__ volatile(\"pmevent 8;\");"
+                                 "else __asm__ volatile(\"pmevent 7;\"); }";
+    write_text_file("k.c", source);
+    const char *ptx = COMPILE("--emit=ptx", "-O0", _i ? "--cuda-arch=sm_80" : "--cuda-arch=sm_75", "k.c", "-o", "-");
+    assert_contains(ptx, _i ? "pmevent 8;" : "pmevent 7;");
+    assert_lacks(ptx, _i ? "pmevent 7;" : "pmevent 8;");
+}
+
 START_TEST(assembly_is_allowed_for_cuda_alone) {
     assert_contains(ptx_of(PRELUDE "GPU_KERNEL void k(void) { __asm__ volatile(\"pmevent 3;\"); }", "-O2"),
                     "pmevent 3;");
@@ -168,5 +178,6 @@ void add_ptx_tests(TCase *tests) {
     tcase_add_test(tests, nothing_is_fused_unless_asked);
     tcase_add_loop_test(tests, a_failure_never_traps, 0, 2);
     tcase_add_test(tests, printing_a_float_needs_no_double);
+    tcase_add_loop_test(tests, each_architecture_gets_only_its_own_path, 0, 2);
     tcase_add_test(tests, assembly_is_allowed_for_cuda_alone);
 }

@@ -18,7 +18,8 @@ headers = "".join(path.read_text() for path in (source / "include").rglob("*.h")
 text = (source / "common/device_symbols.h").read_text()
 names = set(re.findall(r'"([^"\s]+)"', re.sub(r"#define \w+_PREFIX .*", "", text)))
 
-faults = [f"the other side lacks {name}" for name in names if name not in symbols and f'"{name}"' not in headers]
+in_headers = set(re.findall(r'"([\w.]+)"', headers) + re.findall(r" (gpu_\w+)\(void\);", headers))
+faults = [f"the other side lacks {name}" for name in names - symbols - in_headers]
 faults += [f"{name} is not listed" for name in symbols - names if name.startswith("__cgpu_heap_")]
 for path in (source / "compiler").rglob("*.[ch]"):
     for name in re.findall(r'"(\w+)"', path.read_text()):

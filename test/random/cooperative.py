@@ -75,6 +75,7 @@ class Function:
             f"({a} * {self.dice.getrandbits(32) | 1:#x}u + {b})",
             f"({a} + {self.dice.bits(32):#x}u ^ {b} >> {self.dice.randint(1, 9)})",
             f"({a} * 5 - {b})",
+            f"({a} / ({b} % 3 + 1))",
         )
 
     def condition(self, uniformity: Uniformity) -> str:
@@ -227,7 +228,11 @@ class Function:
         branch = replace(context, uniformity=here, depth=context.depth - 1)
         loop, i, condition = replace(branch, loop=here), here.counter(branch.depth), self.condition(here)
         turns = self.dice.pick(2, 3, f"1 + {self.value(here)} % 3", f"{self.value(here)} % 4")
+        # A loop with no test of its own ends when its threads have all left.
+        can_stay = self.number == 0 and self.program.only_leaves and here == context.uniformity == BLOCK
+        stay = f"if ({self.rare_condition()} || !({THREAD.fuel})) goto end;"
         return self.dice.one_of(
+            (0.5 * can_stay, lambda: f"if ({condition}) for (;;) {{ {stay} {self.block(loop)} }}"),
             (1, lambda: f"if ({condition}) {self.block(branch)}"),
             (1, lambda: f"if ({condition}) {self.block(branch)} else {self.block(branch)}"),
             (2, lambda: f"for ({i} = {turns}; {i} > 0; {i}--) {self.block(loop)}"),
@@ -245,7 +250,7 @@ class Function:
         target = self.dice.choice([each for each in Uniformity if each <= here])
         return label + self.dice.one_of(
             (5 * can_nest, lambda: self.compound(context)),
-            (0.5 * (can_nest and here > THREAD), lambda: self.uneven_loop(context)),
+            (0.5 * (can_nest and here > THREAD and not self.program.only_leaves), lambda: self.uneven_loop(context)),
             (9 * (here > THREAD), lambda: self.communication(here)),
             (2, lambda: self.assign(target, self.value(target))),
             (2 * (self.program.exits_left > 0), self.leave),
@@ -281,6 +286,11 @@ class Program:
         self.grid, self.block = dice.pick(1, 2, 3), dice.pick(32, 64, 128, dice.randint(2, 40), dice.randint(33, 160))
         self.has_exits, self.uses_warps, self.recurses = dice.chance(0.7), dice.chance(0.85), dice.chance(0.15)
         self.exits_left = dice.randint(1, 3) * self.has_exits
+        #: Whether threads part before a barrier or a warp call only to leave, as in most kernels with guards.
+        self.only_leaves = self.has_exits and dice.chance(0.6)
+        if self.only_leaves:
+            self.exits_left += 2
+            self.recurses, self.uses_warps = False, self.uses_warps and dice.chance(0.6)
         #: Threads from this one on return at once.
         self.members = dice.randint(self.block // 2, self.block) if self.has_exits and dice.chance(0.5) else self.block
         widest = WARP if self.uses_warps and dice.chance(0.2) else BLOCK
@@ -292,7 +302,7 @@ class Program:
         return f"static uint64_t {self.prefix}_function{number}({PARAMETERS})"
 
     def define_function(self, number: int) -> list[str]:
-        attribute = "__attribute__((noinline)) " * self.dice.chance(0.6)
+        attribute = "__attribute__((noinline)) " * (self.dice.chance(0.6) and not self.only_leaves)
         return [f"{attribute}{self.head(number)} {{", *Function(self, number).body(), "return mix(hash, a ^ b);", "}"]
 
     def define_kernel(self) -> list[str]:

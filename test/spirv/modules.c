@@ -108,28 +108,73 @@ START_TEST(a_kernel_needs_only_what_it_uses) {
     ck_assert_uint_eq(build_with(source.data, levels[_i % 2]).kernel.features, needs[_i / 2].features);
 }
 
+// The kernels below have no shared memory of their own.
+enum { TALLY = 4, VOTE = 4, MAILBOXES = 16 };
+
 static const struct {
     const char *body;
-    bool has_dispatch_loop;
+    size_t barriers, shared_size;
+    const char *note;
 } barriers[] = {
-    {"for (int i = 0; i < n; i++) { if (t < i) p[t]++; gpu_sync_threads(); }", false},
-    {"if (gpu_block_idx(GPU_X) >= p[0]) return; gpu_sync_threads(); p[t]++;", false},
-    {"gpu_sync_threads(); assert(p[t]); if (t > n) return; p[t]++;", false},
-    {"p[t] = gpu_warp_reduce_sum(t); gpu_sync_threads(); if (gpu_warp_id() == 0) p[t] = gpu_warp_reduce_sum(p[t]);",
-     false},
-    {"if (t >= n) return; gpu_sync_threads(); p[t]++;", true},
-    {"assert(p[t]); gpu_sync_threads(); p[t]++;", true},
-    {"for (int i = 0; i < t; i++) gpu_sync_threads();", true},
-    {"int i = 0; while (p[i] != t) i++; if (i == 3) return; gpu_sync_threads(); p[t]++;", true},
-    {"if (gpu_atomic_add(p, 1) == 3) return; gpu_sync_threads(); p[t]++;", true},
-    {"if (gpu_warp_id() == 3) return; gpu_sync_threads(); p[t]++;", true},
+    // Plain
+    {"for (int i = 0; i < n; i++) { if (t < i) p[t]++; SYNC; }", 1, 0, NULL},
+    {"if (gpu_block_idx(GPU_X) >= p[0]) return; SYNC; p[t]++;", 1, 0, NULL},
+    {"SYNC; assert(p[t]); if (t > n) return; p[t]++;", 1, 0, NULL},
+    {"p[t] = gpu_warp_reduce_sum(t); SYNC; if (gpu_warp_id() == 0) p[t] = gpu_warp_reduce_sum(p[t]);", 1, 0, NULL},
+    // Predicated
+    {"if (t >= n) return; SYNC; p[t]++;", 1, 0, NULL},
+    {"if (t < n) { SYNC; p[t]++; } p[t + 1] = 2;", 1, 0, NULL},
+    {"assert(p[t]); SYNC; p[t]++;", 1, 0, NULL},
+    {"int i = 0; while (p[i] != t) i++; if (i == 3) return; SYNC; p[t]++;", 1, 0, NULL},
+    {"if (gpu_atomic_add(p, 1) == 3) return; SYNC; p[t]++;", 1, 0, NULL},
+    {"if (gpu_warp_id() == 3) return; p[t] = gpu_warp_reduce_sum(t); SYNC; p[t]++;", 1, 0, NULL},
+    {"if (t >= n) { printf(\"%d\", t); return; } if (n / 2 > 4) SYNC; p[t]++; SYNC; p[t]++;", 2, 0, NULL},
+    {"for (int i = 0; i < t; i++) SYNC;", 2, TALLY, NULL},
+    {"for (int i = 0; i < n; i++) { assert(p[t]++); SYNC; }", 4, VOTE, NULL},
+    {"if (t >= n) return; if (p[0]) SYNC; p[t + 1]++;", 3, TALLY + MAILBOXES, NULL},
+    // With a dispatch loop
+    {"for (int i = 0; i < n; i++) {\n if ((i + t) % 3 == 0) continue;\n SYNC; p[t]++; }", 2, TALLY,
+     "slow: k.c:2: dispatch-loop form, since threads may part here before a barrier\n"},
+    {"for (int i = 0; i < n; i++)\n\n if (i == t % n)\n p[t] = gpu_any(p[t]);", 0, 0,
+     "slow: k.c:3: dispatch-loop form, since lanes may part here before a warp call\n"},
+    {"int f(int);\n p[t] = f(n); } int f(int n) { return n ? f(n - 1) ^ f(n / 2) * 3 : 1;", 0, 0,
+     "slow: k.c:2: a real call, through a dispatch loop\n"},
 };
 
-/// Only the dispatch-loop form has shared memory here: the count of the threads that have ended.
-START_TEST(only_kernels_whose_threads_can_miss_a_barrier_pay_for_it) {
+START_TEST(a_kernel_pays_only_for_the_ways_in_which_its_threads_can_part) {
     struct text source = {0};
     text_printf(&source, "GPU_KERNEL void k(int *p, int n) { int t = gpu_thread_idx(GPU_X); %s }", barriers[_i].body);
-    ck_assert_uint_eq(build(source.data).kernel.shared_size, barriers[_i].has_dispatch_loop ? sizeof(uint32_t) : 0);
+    struct module module = build_with(source.data, "-DSYNC=gpu_sync_threads()");
+    ck_assert_uint_eq(count_in(&module, "OpControlBarrier %uint_2"), barriers[_i].barriers);
+    ck_assert_uint_eq(module.kernel.shared_size, barriers[_i].shared_size);
+    const char *listing = RUN(CGPU, "inspect", "k.spv").output;
+    assert_contains(listing, barriers[_i].note ? barriers[_i].note : "kernel k(");
+    if (!barriers[_i].note) assert_lacks(listing, "slow");
+}
+
+START_TEST(a_recursion_saves_only_what_changes_and_in_one_place) {
+    struct module module = build("static int walk(const int *tree, int size, int node) { return node >= size ? 0 : "
+                                 "(walk(tree, size, 2 * node) * 3 ^ walk(tree, size, 2 * node + 1)) * 5 + tree[node]; }"
+                                 "GPU_KERNEL void k(int *p, int n) { *p = walk(p, n, p[1]); }");
+    // The return address, the node and the first result; and nothing else is in private memory.
+    ck_assert_uint_eq(module.kernel.private_size, sizeof(int[3]));
+    ck_assert_uint_eq(count_in(&module, "OpAccessChain %_ptr_Function_uint"), 2 * 3);
+}
+
+START_TEST(lanes_form_groups_unless_they_go_through_a_dispatch_loop) {
+    const char *source = "static int f(int n) { return n ? f(n - 1) ^ f(n / 2) * 3 : 1; }"
+                         "GPU_KERNEL void k(uint64_t *p) { *p = gpu_active_lanes_with(KEY); }";
+    struct module plain = build_with(source, "-DKEY=*p"), recursive = build_with(source, "-DKEY=f(*p)");
+    assert_contains(plain.assembly, "OpGroupNonUniformBallot");
+    ck_assert_uint_eq(plain.kernel.features, GPU_FEATURE_WARP_OPERATIONS);
+    assert_lacks(recursive.assembly, "OpGroupNonUniform");
+}
+
+START_TEST(a_loop_with_a_rare_call_stays_a_loop) {
+    struct module module = build("__attribute__((noinline)) static int rare(int *p, int x) { return p[x]++; }"
+                                 "GPU_KERNEL void k(int *p, int n) { int sum = rare(p, n);"
+                                 "for (int i = 0; i < n; i++) sum += p[i] < 0 ? rare(p, i) : 1; *p = sum; }");
+    ck_assert_uint_eq(count_in(&module, "OpLoopMerge"), 2);
 }
 
 static const struct {
@@ -144,6 +189,10 @@ static const struct {
     {"p[t] = 1; SYNC; cells[t] = 2; SYNC; q[t] = p[n] + cells[n];", 1, 1},
     {"cells[t] = t; SYNC; p[t] = cells[n];", 0, 1},
     {"int sum = 0; for (; n--; in += t) { cells[t] = *in; SYNC; sum += cells[n]; SYNC; } p[t] = sum;", 0, 2},
+    {"int sum = 0; do { cells[t] = q[n]; SYNC; sum += cells[n]; SYNC; } while (--n); p[t] = sum;", 1, 2},
+    {"cells[t] = p[t]; SYNC; for (; n; n /= 2) { cells[t] += cells[n]; SYNC; } p[t] = cells[0];", 1, 1},
+    {"p[t] = 1; SYNC; do { cells[t] += q[n]; SYNC; } while (--n);", 1, 1},
+    {"cells[t] = p[t]; SYNC; assert(cells[n]);", 0, 1},
 };
 
 START_TEST(a_barrier_orders_global_memory_wherever_that_can_matter) {
@@ -296,7 +345,10 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_tree_of_calls_does_not_explode, 0, COUNT_OF(levels));
     tcase_add_test(tests, a_long_chain_of_exits_is_not_nested_deeply);
     tcase_add_loop_test(tests, a_kernel_needs_only_what_it_uses, 0, COUNT_OF(needs) * COUNT_OF(levels));
-    tcase_add_loop_test(tests, only_kernels_whose_threads_can_miss_a_barrier_pay_for_it, 0, COUNT_OF(barriers));
+    tcase_add_loop_test(tests, a_kernel_pays_only_for_the_ways_in_which_its_threads_can_part, 0, COUNT_OF(barriers));
+    tcase_add_test(tests, a_recursion_saves_only_what_changes_and_in_one_place);
+    tcase_add_test(tests, lanes_form_groups_unless_they_go_through_a_dispatch_loop);
+    tcase_add_test(tests, a_loop_with_a_rare_call_stays_a_loop);
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
     tcase_add_test(tests, arithmetic_is_exact_unless_the_options_say_otherwise);
     tcase_add_test(tests, products_fuse_only_if_the_options_allow);

@@ -25,6 +25,8 @@ GPU_MUST_CHECK gpu_status compile_for(const gpu_device_properties *device, char 
 /// Names come from a file, and must not drive the terminal.
 void print_name(const char *name);
 void print_kernel(const struct manifest_kernel *kernel);
+/// Prints the kernels of cgpu-cc's module, each with its notes.
+GPU_MUST_CHECK gpu_status print_spirv_kernels(gpu_image code, const struct manifest *manifest);
 /// Prints the kernels of another compiler's module.
 GPU_MUST_CHECK gpu_status print_foreign_spirv(gpu_image code);
 /// Prints each kernel of the bundle's SPIR-V image as GLSL.

@@ -54,7 +54,10 @@ static gpu_status print_image(gpu_image bundle, gpu_image image) {
     printf("%s ", gpu_backend_name(manifest.backend));
     print_name(manifest.architecture);
     printf(": format %u, %zu bytes%s\n", manifest.version, image.size, manifest.checked ? ", checked" : "");
-    for (size_t i = 0; i < manifest.kernel_count; i++) print_kernel(&manifest.kernels[i]);
+    if (manifest.backend == GPU_BACKEND_VULKAN)
+        status = print_spirv_kernels(code, &manifest);
+    else
+        for (size_t i = 0; i < manifest.kernel_count; i++) print_kernel(&manifest.kernels[i]);
     for (size_t i = 0; i < manifest.global_count; i++) {
         if (strcmp(manifest.globals[i].name, WIRE_LINK_SYMBOL) == 0) continue;
         fputs("  global ", stdout);
@@ -62,7 +65,7 @@ static gpu_status print_image(gpu_image bundle, gpu_image image) {
         printf(": %" PRIu64 " bytes\n", manifest.globals[i].size);
     }
     manifest_free(&manifest);
-    return GPU_SUCCESS;
+    return status;
 }
 
 static gpu_status print_bundle(gpu_image bundle) {

@@ -1,5 +1,6 @@
-// What `cgpu inspect` learns of a SPIR-V image from SPIRV-Cross.
+// What `cgpu inspect` learns of a SPIR-V image from its code, and from SPIRV-Cross.
 #include "common/image.h"
+#include "common/spirv_interface.h"
 #include "host/vulkan/modules/cross.h"
 #include "host/vulkan/modules/reflect.h"
 #include "host/vulkan/pipelines/extract.h"
@@ -16,6 +17,31 @@ static void print_layout(const struct foreign_layout *layout) {
     fputs("      cannot be launched: ", stdout);
     print_name(layout->refusal);
     putchar('\n');
+}
+
+static void print_notes(const struct spirv *module, const char *kernel) {
+    size_t prefix = strlen(SPIRV_NOTE_PREFIX), name = strlen(kernel);
+    FOR_EACH_INSTRUCTION(instruction, module) {
+        if (spirv_opcode(instruction) == OP_FUNCTION) return;
+        const char *note = spirv_opcode(instruction) == OP_STRING ? spirv_string(instruction, 2) : "";
+        if (strncmp(note, SPIRV_NOTE_PREFIX, prefix) != 0 || strncmp(note + prefix, kernel, name) != 0 ||
+            note[prefix + name] != ' ')
+            continue;
+        fputs("      slow:", stdout);
+        print_name(note + prefix + name);
+        putchar('\n');
+    }
+}
+
+gpu_status print_spirv_kernels(gpu_image code, const struct manifest *manifest) {
+    struct spirv module = {0};
+    if (manifest->kernel_count) TRY(spirv_read(code, &module));
+    for (size_t i = 0; i < manifest->kernel_count; i++) {
+        print_kernel(&manifest->kernels[i]);
+        print_notes(&module, manifest->kernels[i].name);
+    }
+    free(module.words);
+    return GPU_SUCCESS;
 }
 
 gpu_status print_foreign_spirv(gpu_image code) {

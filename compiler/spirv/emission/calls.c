@@ -75,7 +75,9 @@ static uint32_t emit_builtin(struct emitter *emitter, LLVMValueRef call, enum bu
     case BUILTIN_SHARED_BARRIER: return emit_barrier(emitter, SpvScopeWorkgroup, true, builtin == BUILTIN_BARRIER);
     case BUILTIN_WARP_BARRIER: return emit_warp_barrier(emitter);
     case BUILTIN_BLOCK_FENCE: return emit_barrier(emitter, SpvScopeWorkgroup, false, true);
+    case BUILTIN_ACTIVE_BALLOT:
     case BUILTIN_BALLOT: return ballot(emitter, call);
+    case BUILTIN_ACTIVE_SHUFFLE:
     case BUILTIN_SHUFFLE:
         return pass_arguments(emitter, call, SpvOpGroupNonUniformShuffle, WORDS(warp_scope(emitter, OPTION_SHUFFLE)));
     case BUILTIN_SIN: return call_glsl(emitter, call, GLSLstd450Sin);

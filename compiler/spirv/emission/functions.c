@@ -69,6 +69,7 @@ void emit_kernel(struct writer *writer, const struct unit *unit) {
     declare_memories(&emitter);
     emit_body(&emitter);
     add_entry_point(&emitter);
+    for (size_t i = 0; i < unit->notes.count; i++) put_note(writer, kernel->name, unit->notes.items[i]);
     writer->options[OPTION_FLOAT64] |= unit->has_doubles;
     kernel->features = emitter.features | (unit->has_doubles ? GPU_FEATURE_FLOAT64 : 0);
     kernel->shared_size = emitter.shared_size;

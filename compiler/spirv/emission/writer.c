@@ -80,6 +80,10 @@ static void put_preamble(const struct writer *writer, struct section *module) {
     PUT(module, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelVulkan);
 }
 
+void put_note(struct writer *writer, const char *kernel, const char *text) {
+    put_with_string(&writer->notes, SpvOpString, writer->bound++, format_text(SPIRV_NOTE_PREFIX "%s %s", kernel, text));
+}
+
 /// The strings' ids are the last function's, which does no harm, since a loader drops them all.
 static void put_data(struct writer *writer, struct section *module, const struct text *data) {
     static const char digits[] = "0123456789abcdef";
@@ -155,6 +159,7 @@ void finish_module(struct writer *writer, const struct text *data, struct text *
     move_section(&module, &writer->entry_points);
     move_section(&module, &writer->modes);
     put_data(writer, &module, data);
+    move_section(&module, &writer->notes);
     move_section(&module, &writer->names);
     put_types(writer, &common);
     put_inputs(&module, &common);

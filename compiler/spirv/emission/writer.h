@@ -71,7 +71,7 @@ struct signature_type {
 struct writer {
     uint32_t bound;
     bool options[OPTION_COUNT];
-    struct section entry_points, modes, names, decorations, declarations, functions;
+    struct section entry_points, modes, notes, names, decorations, declarations, functions;
     uint32_t routines[SPIRV_ROUTINE_COUNT]; ///< Zero until it is written.
     struct signature_type signatures[SPIRV_ROUTINE_COUNT + SPIRV_ACCESSOR_COUNT];
     size_t signature_count;
@@ -80,5 +80,6 @@ struct writer {
 /// The id of a routine's type, which is common, since SPIR-V allows no two alike.
 uint32_t signature_id(struct writer *writer, struct signature_type signature);
 void name_id(struct writer *writer, uint32_t id, const char *name);
+void put_note(struct writer *writer, const char *kernel, const char *text);
 /// Appends the whole module to `code`.
 void finish_module(struct writer *writer, const struct text *data, struct text *code);

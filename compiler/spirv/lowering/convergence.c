@@ -1,6 +1,7 @@
 // Barrier convergence. Vulkan wants a whole block at each barrier, and gives a warp call only the lanes that happen to
-// be there. Where threads may diverge before one, as in `if (i >= n) return; gpu_sync_threads();`, each such call
-// becomes a suspend point of a dispatch loop that has two more loops around it:
+// be there. Where threads part only to leave, as in `if (i >= n) return; gpu_sync_threads();`, predication.c sees to
+// that. Where they may reach a call by different ways, each such call becomes a suspend point of a dispatch loop that
+// has two more loops around it:
 //
 //     do {
 //         for (;;) {
@@ -10,9 +11,9 @@
 //         }
 //         the one barrier
 //     } while (some thread has not ended);
+#include "compiler/spirv/lowering/convergence.h"
+
 #include "compiler/ir/dispatch_loop.h"
-#include "compiler/ir/divergence.h"
-#include "compiler/spirv/lowering/stages.h"
 
 static bool is_barrier(LLVMValueRef instruction) { return builtin_of(instruction) == BUILTIN_BARRIER; }
 
@@ -23,54 +24,30 @@ static enum uniformity own_uniformity(LLVMValueRef instruction) {
     return builtin_of(instruction) == NO_BUILTIN ? UNIFORM_IN_BLOCK : builtin_uniformity(builtin_of(instruction));
 }
 
-static const struct divergence_rules rules = {is_barrier, is_warp_call, own_uniformity};
+const struct divergence_rules spirv_divergence_rules = {is_barrier, is_warp_call, own_uniformity};
 
-// One word of shared memory counts the threads that have ended. The last of them adds a mark, which alternates from
-// round to round: a slow thread may see the word as it will be in the next round, and must not leave early.
-enum { COUNT_MASK = UINT16_MAX, FIRST_MARK = 1 << 16, BOTH_MARKS = 3 << 16 };
-
-static LLVMValueRef add_to_tally(LLVMValueRef tally, LLVMValueRef value) {
-    return LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAdd, tally, value, LLVMAtomicOrderingMonotonic, false);
-}
-
-static void count_as_ended(LLVMValueRef tally, LLVMValueRef mark) {
-    LLVMValueRef which = ir_i32(SPIRV_CONSTANT_THREADS),
-                 threads = build_builtin(BUILTIN_CONSTANT, word_type(), &which, 1);
-    LLVMValueRef ended = build_with(LLVMAdd, build_with(LLVMAnd, add_to_tally(tally, ir_i32(1)), COUNT_MASK), 1);
-    add_to_tally(tally, build_select(build_compare(LLVMIntEQ, ended, threads), read_variable(mark), ir_i32(0)));
-}
-
-static void wait_for_block(LLVMBasicBlockRef header, LLVMValueRef tally, LLVMValueRef mark) {
+static void wait_for_block(LLVMBasicBlockRef header, const struct tally *tally) {
     build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
-    LLVMValueRef seen = LLVMBuildLoad2(builder(), word_type(), tally, ""), own = read_variable(mark);
-    LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
-    write_variable(mark, build_with(LLVMXor, own, BOTH_MARKS));
     LLVMBasicBlockRef last = new_block();
-    LLVMBuildCondBr(builder(), build_compare_with(LLVMIntEQ, build(LLVMAnd, seen, own), 0), header, last);
+    LLVMBuildCondBr(builder(), have_all_ended(tally, pass_check(tally)), last, header);
     insert_at_end(last);
     LLVMBuildRetVoid(builder());
 }
 
 /// Starts at the insertion point that open_dispatch_loop leaves. Returns the block of the one barrier.
 static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct dispatch_loop *loop) {
-    LLVMValueRef tally = LLVMConstIntToPtr(ir_i32(unit->shared_size / WORD_BYTES), ir_pointer_type(SPACE_SHARED));
-    unit->shared_size += WORD_BYTES;
-    LLVMValueRef mark = add_variable(unit->function, word_type());
-    write_variable(mark, ir_i32(FIRST_MARK));
-    LLVMSetOrdering(LLVMBuildStore(builder(), ir_i32(0), tally), LLVMAtomicOrderingMonotonic);
-    build_builtin(BUILTIN_BARRIER, ir_void_type(), NULL, 0);
-
+    struct tally tally = start_tally(unit);
     LLVMBasicBlockRef header = add_outer_header(loop), latch = new_block();
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
         if (!LLVMIsAReturnInst(instruction)) continue;
         insert_before(instruction);
-        count_as_ended(tally, mark);
+        count_as_ended(&tally);
         clear_slots(loop, 0, loop->slot_count);
         go_to_state(loop, add_state(loop, latch), latch);
         LLVMInstructionEraseFromParent(instruction);
     }
     insert_at_end(latch);
-    wait_for_block(header, tally, mark);
+    wait_for_block(header, &tally);
     return latch;
 }
 
@@ -138,24 +115,59 @@ static void build_dispatch_loop_form(struct unit *unit, const struct value_set *
     simplify_loops(unit);
 }
 
-void converge_barriers(struct unit *unit) {
+static void use_dispatch_loop(struct unit *unit, bool parts_warps) {
     struct value_set calls = {0}, in_warps = {0};
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
         if (is_barrier(instruction)) value_set_add(&calls, instruction);
         if (is_warp_call(instruction)) value_set_add(&in_warps, instruction);
     }
+    // Warps go round the inner loops each at its own pace, so barriers cannot stay in there. Neither can warp calls, if
+    // lanes go round the dispatch loop itself.
     size_t barrier_count = calls.count;
-    struct divergence divergence =
-        calls.count || in_warps.count ? find_divergence(unit->function, &rules) : (struct divergence){0};
-    if (divergence.at_barriers || divergence.at_warp_calls) {
-        // Warps go round the inner loops each at its own pace, so barriers cannot stay in there. Neither can warp
-        // calls, if lanes go round the dispatch loop itself.
-        if (!divergence.at_warp_calls) add_yields(unit->function, &calls);
-        bool converges_warps = in_warps.count && (divergence.at_warp_calls || calls.count > barrier_count);
-        for (size_t i = 0; converges_warps && i < in_warps.count; i++) value_set_add(&calls, in_warps.items[i]);
-        add_yields(unit->function, &calls);
-        build_dispatch_loop_form(unit, &calls, converges_warps);
-    }
+    if (!parts_warps) add_yields(unit->function, &calls);
+    bool converges_warps = in_warps.count && (parts_warps || calls.count > barrier_count);
+    for (size_t i = 0; converges_warps && i < in_warps.count; i++) value_set_add(&calls, in_warps.items[i]);
+    add_yields(unit->function, &calls);
+    build_dispatch_loop_form(unit, &calls, converges_warps);
     value_set_free(&calls);
     value_set_free(&in_warps);
+}
+
+static bool has_convergent_call(LLVMValueRef function) {
+    FOR_EACH_INSTRUCTION(instruction, function)
+        if (is_barrier(instruction) || is_warp_call(instruction)) return true;
+    return false;
+}
+
+/// Lanes that were together may take different trips through a dispatch loop, so there each is a group by itself.
+static void dissolve_groups(LLVMValueRef function) {
+    FOR_EACH_INSTRUCTION(call, function) {
+        if (!is_group_call(call)) continue;
+        insert_before(call);
+        LLVMValueRef result = LLVMGetOperand(call, 0);
+        if (builtin_of(call) == BUILTIN_ACTIVE_BALLOT) {
+            LLVMValueRef vote = build_resize(build_compare_with(LLVMIntNE, result, 0), 64);
+            result = build(LLVMShl, vote, build_resize(build_builtin(BUILTIN_LANE, word_type(), NULL, 0), 64));
+        }
+        ir_replace(call, result);
+    }
+}
+
+void converge_barriers(struct unit *unit) {
+    struct divergence divergence = {0};
+    if (has_convergent_call(unit->function)) {
+        flag_reports(unit->function);
+        divergence = find_divergence(unit->function, &spirv_divergence_rules);
+    }
+    LLVMValueRef obstacle = divergence.warp_branch;
+    if (!obstacle && divergence.at_barriers) obstacle = predicate_departures(unit);
+    if (obstacle) {
+        add_note(unit, obstacle,
+                 divergence.at_warp_calls ? "dispatch-loop form, since lanes may part here before a warp call"
+                                          : "dispatch-loop form, since threads may part here before a barrier");
+        use_dispatch_loop(unit, divergence.at_warp_calls);
+    }
+    if (obstacle || unit->has_dispatch_loop) dissolve_groups(unit->function);
+    FOR_EACH_INSTRUCTION(instruction, unit->function)
+        if (builtin_of(instruction) == BUILTIN_REPORT) LLVMInstructionEraseFromParent(instruction);
 }

@@ -6,25 +6,75 @@
 //                                        case AFTER_F: y = slot0 + slot2;
 //
 // The first slots pass the return address and the arguments, or the result. The rest hold the values of the functions
-// that are waiting, each above its callers'.
+// that are waiting, each above its callers'. A recursive call pushes the caller's on the stack.
 #include "compiler/ir/call_graph.h"
-#include "compiler/ir/dispatch_loop.h"
 #include "compiler/ir/words.h"
-#include "compiler/spirv/lowering/stages.h"
+#include "compiler/spirv/lowering/stack.h"
 
 #include <stdlib.h>
 
 enum { RETURN_ADDRESS_SLOT, FIRST_ARGUMENT_SLOT };
 
+#define KEPT_PREFIX BUILTIN_PREFIX "kept."
+
+/// What is known of one function.
+struct flattened {
+    struct suspend_points points;
+    LLVMValueRef entry_state; ///< NULL if it never returns, since a plain jump will then do.
+    LLVMValueRef *kept; ///< For each parameter that all levels of a recursion share, a function that stands for it.
+    LLVMValueRef *kept_variables;
+    struct saved_slots saved;
+    LLVMValueRef resume; ///< The switch that follows `saved.pop`.
+};
+
 struct flattening {
     struct call_graph graph;
     struct dispatch_loop loop;
+    struct stack stack;
+    LLVMValueRef entrance; ///< The jump into the loop.
     unsigned passing_slots;
     // For each function:
-    struct suspend_points *points;
+    struct flattened *functions;
     uint64_t *first_slots;
-    LLVMValueRef *entry_states; ///< Of its entry. NULL if it never returns, since a plain jump will then do.
 };
+
+static bool is_recursive_call(const struct flattening *flattening, size_t caller, LLVMValueRef call) {
+    const struct call_graph *graph = &flattening->graph;
+    return !is_yield(call) && graph->nodes[callee_index(graph, call)].cycle == graph->nodes[caller].cycle;
+}
+
+/// Whether the function recurses only by calling itself, and always passes this parameter on as it is.
+static bool is_passed_on(const struct flattening *flattening, size_t index, unsigned parameter) {
+    const struct call_node *node = &flattening->graph.nodes[index];
+    for (size_t i = 0; i < node->calls.count; i++) {
+        LLVMValueRef call = node->calls.items[i];
+        if (!is_recursive_call(flattening, index, call)) continue;
+        if (ir_callee(call) != node->function ||
+            LLVMGetOperand(call, parameter) != LLVMGetParam(node->function, parameter))
+            return false;
+    }
+    return node->is_recursive;
+}
+
+/// Such a parameter stays in a variable of its own. For now a pure call stands for it, so that it is not saved, and
+/// neither is what can be computed from it.
+static void keep_parameters(struct flattening *flattening, size_t index) {
+    static unsigned count;
+    LLVMValueRef function = flattening->graph.nodes[index].function;
+    struct flattened *flattened = &flattening->functions[index];
+    flattened->kept = new_values(LLVMCountParams(function));
+    flattened->kept_variables = new_values(LLVMCountParams(function));
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        if (!is_passed_on(flattening, index, i)) continue;
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        insert_after(parameter);
+        LLVMValueRef call = build_call(format_text(KEPT_PREFIX "%u", count++), LLVMTypeOf(parameter), NULL, 0);
+        LLVMReplaceAllUsesWith(parameter, call);
+        flattened->kept[i] = ir_callee(call);
+        ir_add_attribute(flattened->kept[i], LLVMAttributeFunctionIndex, "speculatable", 0);
+        flattened->kept_variables[i] = add_variable(flattening->stack.unit->function, LLVMTypeOf(parameter));
+    }
+}
 
 static unsigned pass(const struct dispatch_loop *loop, unsigned slot, LLVMValueRef value) {
     LLVMValueRef *words = words_of(value);
@@ -56,15 +106,30 @@ static void lower_return(const struct flattening *flattening, size_t index, LLVM
     LLVMInstructionEraseFromParent(instruction);
 }
 
-static void open_function(struct flattening *flattening, size_t index) {
-    LLVMValueRef function = flattening->graph.nodes[index].function, way_back = NULL;
-    insert_before(ir_first_instruction(function));
-    LLVMValueRef return_address = receive(&flattening->loop, RETURN_ADDRESS_SLOT, word_type());
+static void receive_parameters(const struct flattening *flattening, size_t index) {
+    LLVMValueRef function = flattening->graph.nodes[index].function;
+    const struct flattened *flattened = &flattening->functions[index];
     for (unsigned i = 0, slot = FIRST_ARGUMENT_SLOT; i < LLVMCountParams(function); i++) {
+        if (flattened->kept[i]) continue;
         LLVMValueRef parameter = LLVMGetParam(function, i);
         LLVMReplaceAllUsesWith(parameter, receive(&flattening->loop, slot, LLVMTypeOf(parameter)));
         slot += words_in(LLVMTypeOf(parameter));
     }
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        if (!flattened->kept[i]) continue;
+        FOR_EACH_USE(use, flattened->kept[i]) {
+            insert_before(LLVMGetUser(use));
+            ir_replace(LLVMGetUser(use), read_variable(flattened->kept_variables[i]));
+        }
+        LLVMDeleteFunction(flattened->kept[i]);
+    }
+}
+
+static void open_function(struct flattening *flattening, size_t index) {
+    LLVMValueRef function = flattening->graph.nodes[index].function, way_back = NULL;
+    insert_before(ir_first_instruction(function));
+    LLVMValueRef return_address = receive(&flattening->loop, RETURN_ADDRESS_SLOT, word_type());
+    receive_parameters(flattening, index);
     FOR_EACH_INSTRUCTION(instruction, function) {
         enum builtin builtin = builtin_of(instruction);
         if (builtin == BUILTIN_RETURN_TO) way_back = LLVMGetOperand(instruction, 0);
@@ -73,25 +138,70 @@ static void open_function(struct flattening *flattening, size_t index) {
         else if (LLVMIsAReturnInst(instruction))
             lower_return(flattening, index, instruction, way_back);
     }
-    if (way_back) flattening->entry_states[index] = add_state(&flattening->loop, LLVMGetEntryBasicBlock(function));
+    if (way_back)
+        flattening->functions[index].entry_state = add_state(&flattening->loop, LLVMGetEntryBasicBlock(function));
+}
+
+static void pass_arguments(const struct flattening *flattening, size_t caller, LLVMValueRef call) {
+    size_t callee = callee_index(&flattening->graph, call);
+    const LLVMValueRef *kept = flattening->functions[callee].kept_variables;
+    unsigned slot = FIRST_ARGUMENT_SLOT;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        if (!kept[i])
+            slot = pass(&flattening->loop, slot, LLVMGetOperand(call, i));
+        else if (caller != callee)
+            write_variable(kept[i], LLVMGetOperand(call, i));
+    }
+    clear_slots(&flattening->loop, slot, flattening->passing_slots);
+}
+
+/// Makes the blocks that push and pop each slot that one of the function's recursive calls uses.
+static void prepare_to_save(struct flattening *flattening, size_t index) {
+    struct flattened *flattened = &flattening->functions[index];
+    struct value_set slots = {0};
+    for (size_t i = 0; i < flattened->points.count; i++) {
+        const struct suspend_point *point = &flattened->points.items[i];
+        for (size_t j = 0; j < point->count && is_recursive_call(flattening, index, point->call); j++) {
+            const LLVMValueRef *first = flattening->loop.slots + flattening->first_slots[index] + point->values[j].slot;
+            for (unsigned k = 0; k < words_in(LLVMGetAllocatedType(point->values[j].variable)); k++)
+                value_set_add(&slots, first[k]);
+        }
+    }
+    flattened->saved = save_slots(&flattening->stack, &flattening->loop, &slots, flattening->entrance);
+    flattened->resume = LLVMBuildSwitch(builder(), read_variable(flattening->loop.state), flattened->saved.pop, 0);
+    value_set_free(&slots);
+}
+
+/// Returns the state to come back with, which leads to the block by way of the pop.
+static LLVMValueRef add_state_after_pop(struct flattening *flattening, size_t caller, LLVMBasicBlockRef block) {
+    const struct flattened *flattened = &flattening->functions[caller];
+    LLVMValueRef state = add_state(&flattening->loop, flattened->saved.pop);
+    if (LLVMGetSwitchDefaultDest(flattened->resume) == flattened->saved.pop)
+        LLVMSetSuccessor(flattened->resume, 0, block);
+    else
+        LLVMAddCase(flattened->resume, state, block);
+    return state;
 }
 
 static void lower_call(struct flattening *flattening, size_t caller, const struct suspend_point *point) {
     struct dispatch_loop *loop = &flattening->loop;
-    LLVMValueRef call = point->call;
-    size_t callee = callee_index(&flattening->graph, call);
-    if (point->count && flattening->graph.nodes[callee].cycle == flattening->graph.nodes[caller].cycle)
-        ir_fatal(call, "internal error: a value is live across a recursive call");
-    unsigned first = (unsigned)flattening->first_slots[caller], slot = FIRST_ARGUMENT_SLOT;
+    LLVMValueRef call = point->call,
+                 entry_state = flattening->functions[callee_index(&flattening->graph, call)].entry_state;
+    bool is_recursive = is_recursive_call(flattening, caller, call);
+    unsigned first = (unsigned)flattening->first_slots[caller];
     carry_in_variables(point, loop->slots + first, loop->slot_count - first);
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) slot = pass(loop, slot, LLVMGetOperand(call, i));
-    clear_slots(loop, slot, flattening->passing_slots);
+    pass_arguments(flattening, caller, call);
     split_block_before(call);
-    if (flattening->entry_states[callee]) {
-        pass(loop, RETURN_ADDRESS_SLOT, add_state(loop, LLVMGetInstructionParent(call)));
-        go_to_state(loop, flattening->entry_states[callee], loop->header);
-    } else {
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(call);
+    if (!entry_state) {
+        if (is_recursive) grow_stack(&flattening->stack);
         LLVMBuildBr(builder(), LLVMGetEntryBasicBlock(ir_callee(call)));
+    } else if (is_recursive) {
+        pass(loop, RETURN_ADDRESS_SLOT, add_state_after_pop(flattening, caller, after));
+        go_to_state(loop, entry_state, flattening->functions[caller].saved.push);
+    } else {
+        pass(loop, RETURN_ADDRESS_SLOT, add_state(loop, after));
+        go_to_state(loop, entry_state, loop->header);
     }
     insert_before(call);
     ir_replace(call, LLVMGetFirstUse(call) ? receive(loop, 0, LLVMTypeOf(call)) : NULL);
@@ -133,16 +243,21 @@ static void move_blocks(LLVMValueRef function, LLVMValueRef root) {
     LLVMDeleteFunction(function);
 }
 
+static bool is_convergent(LLVMValueRef instruction) {
+    return builtin_of(instruction) == BUILTIN_BARRIER || is_warp_call(instruction);
+}
+
 /// Returns how many slots the dispatch loop needs.
 static unsigned plan_slots(struct flattening *flattening) {
     const struct call_graph *graph = &flattening->graph;
     for (size_t i = 0; i < graph->functions.count; i++) {
         struct value_set calls = {0};
         for (size_t j = 0; j < graph->nodes[i].calls.count; j++) value_set_add(&calls, graph->nodes[i].calls.items[j]);
+        keep_parameters(flattening, i);
         add_yields(graph->nodes[i].function, &calls);
-        flattening->points[i] = plan_suspend_points(graph->nodes[i].function, &calls);
+        flattening->functions[i].points = plan_suspend_points(graph->nodes[i].function, &calls);
         value_set_free(&calls);
-        flattening->first_slots[i] = flattening->points[i].slot_count;
+        flattening->first_slots[i] = flattening->functions[i].points.slot_count;
         unsigned passing = passing_slots_of(graph->nodes[i].function);
         if (passing > flattening->passing_slots) flattening->passing_slots = passing;
     }
@@ -151,25 +266,46 @@ static unsigned plan_slots(struct flattening *flattening) {
     return flattening->passing_slots + waiting;
 }
 
+static void note_first_real_call(struct unit *unit, const struct call_node *root) {
+    for (size_t i = 0; i < root->calls.count; i++) {
+        LLVMValueRef callee = ir_callee(root->calls.items[i]);
+        FOR_EACH_INSTRUCTION(instruction, callee) {
+            if (!LLVMIsAReturnInst(instruction)) continue;
+            add_note(unit, root->calls.items[i], "a real call, through a dispatch loop");
+            return;
+        }
+    }
+}
+
 void flatten_calls(struct unit *unit) {
-    struct flattening flattening = {.graph = call_graph_of(unit->function)};
+    struct flattening flattening = {.graph = call_graph_of(unit->function), .stack.unit = unit};
     size_t count = flattening.graph.functions.count;
-    flattening.points = allocate(count, sizeof *flattening.points);
+    flattening.functions = allocate(count, sizeof *flattening.functions);
     flattening.first_slots = allocate(count, sizeof *flattening.first_slots);
-    flattening.entry_states = new_values(count);
+    note_first_real_call(unit, &flattening.graph.nodes[count - 1]);
+    for (size_t i = 0; i < count; i++)
+        separate_resumed_turns(flattening.graph.nodes[i].function, &flattening.graph.nodes[i].calls, is_convergent);
     merge_exits(unit->module, unit->function);
     // If no call returns, nothing comes back to the switch, and no loop is left.
     flattening.loop = open_dispatch_loop(unit->function, plan_slots(&flattening));
+    flattening.entrance = LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(builder()));
+    flattening.stack = open_stack(unit);
 
+    for (size_t i = 0; i < count; i++) lower_frame(&flattening.stack, flattening.graph.nodes[i].function);
     for (size_t i = 0; i + 1 < count; i++) open_function(&flattening, i);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < flattening.points[i].count; j++)
-            lower_suspend_point(&flattening, i, &flattening.points[i].items[j]);
-        suspend_points_free(&flattening.points[i]);
+        struct suspend_points *points = &flattening.functions[i].points;
+        if (flattening.graph.nodes[i].is_recursive) prepare_to_save(&flattening, i);
+        for (size_t j = 0; j < points->count; j++) lower_suspend_point(&flattening, i, &points->items[j]);
+        suspend_points_free(points);
     }
+    unit->has_dispatch_loop = flattening.loop.state_count > 1;
+    close_dispatch_loop(&flattening.loop);
     for (size_t i = 0; i + 1 < count; i++) move_blocks(flattening.graph.nodes[i].function, unit->function);
     run_gpu_passes(unit->module, "lower-switch,unreachableblockelim,mem2reg");
+    // The stack is checked after a push.
+    add_private_bytes(unit, flattening.stack.largest_save);
     free(flattening.first_slots);
-    free(flattening.points);
+    free(flattening.functions);
     call_graph_free(&flattening.graph);
 }

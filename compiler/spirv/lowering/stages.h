@@ -20,14 +20,25 @@ struct unit {
     struct manifest_kernel *kernel; ///< NULL for a routine.
     uint32_t kernel_index;
     uint32_t shared_size, private_size;
-    bool has_stack;   ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
-    bool has_doubles; ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
+    uint32_t stack_start, stack_alignment;
+    bool has_stack; ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
+    bool has_dispatch_loop;
+    bool has_doubles;     ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
+    struct strings notes; ///< What makes it slow, for `cgpu inspect`.
 };
+
+/// Refuses a kernel that would have too many.
+void add_private_bytes(struct unit *unit, uint64_t bytes);
+/// Adds "FILE:LINE: text" to the unit's notes.
+void add_note(struct unit *unit, LLVMValueRef instruction, const char *text);
 
 // Once for the image
 
 /// Vulkan's atomics reach no further than the device.
 void refuse_system_scope(LLVMModuleRef module);
+
+/// Starts the function that reports a failure with BUILTIN_REPORT, which stays until converge_barriers.
+void mark_failure_report(LLVMModuleRef module);
 
 /// Moves the support functions out of the module, and tells LLVM what the builtins do.
 void prepare_for_optimizer(LLVMModuleRef module);
@@ -69,8 +80,8 @@ void share_variables(struct unit *unit);
 /// Leaves no switch, and only loops that have one entry. It runs again after each stage that may add either.
 void simplify_loops(struct unit *unit);
 
-/// Leaves no alloca and no `byval`. No value is live across a recursive call, and each function that returns does so
-/// through BUILTIN_RETURN_TO.
+/// Leaves no alloca and no `byval`. Each recursive function starts with BUILTIN_TAKE_FRAME, and each function that
+/// returns does so through BUILTIN_RETURN_TO.
 void lay_out_frames(struct unit *unit);
 
 /// Turns memcpy, memmove and memset into loads and stores.
@@ -101,8 +112,9 @@ void flatten_calls(struct unit *unit);
 /// Leaves no struct, array or integer of over 64 bits, and vectors only where they are loaded and stored.
 void split_values(struct unit *unit);
 
-/// Where threads may come to a barrier or a warp call at different times, or never, gives the kernel the dispatch-loop
-/// form, in which all make one call.
+/// Leaves only barriers that a whole block reaches, and warp calls at which the live lanes meet. If threads may leave
+/// before a barrier, the kernel gets the predicated form; if they may arrive at different times, the dispatch-loop
+/// form.
 void converge_barriers(struct unit *unit);
 
 /// Turns the barriers that need not order global memory into BUILTIN_SHARED_BARRIER.

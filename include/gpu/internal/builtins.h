@@ -30,6 +30,8 @@ void __cgpu_shuffle(void *value, size_t size, int pattern, uint32_t distance, co
         __cgpu_moved;                                                                       \
     })
 
+void __cgpu_group_shuffle(uint64_t group, void *value, size_t size, uint32_t lane);
+
 enum { __CGPU_SUM, __CGPU_MIN, __CGPU_MAX };
 int32_t __cgpu_warp_reduce_i32(int32_t value, int operation, const char *site);
 uint32_t __cgpu_warp_reduce_u32(uint32_t value, int operation, const char *site);
