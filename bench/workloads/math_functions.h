@@ -60,8 +60,8 @@ HELPER REAL both_of_modf(REAL x) {
 UNARY(sin, -100, 100);
 UNARY(cos, -100, 100);
 UNARY(tan, -1.5, 1.5);
-UNARY(sinpi, -100, 100);
-UNARY(cospi, -100, 100);
+UNARY(sinpi, -10, 11); // Over whole periods, the sums would be only rounding errors.
+UNARY(cospi, -10, 11);
 UNARY(asin, -0.99, 0.99);
 UNARY(acos, -0.99, 0.99);
 UNARY(atan, -5, 5);
