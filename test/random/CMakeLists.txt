@@ -16,13 +16,18 @@ if(CGPU_KERNEL_TARGETS)
 endif()
 list(JOIN backends "," targets)
 
+# Any further arguments are single seeds.
 function(add_random_sample generator first_seed count)
     set(name random-${generator})
     set(folder ${PROJECT_BINARY_DIR}/test/programs/${name})
-    add_custom_command(OUTPUT ${name}.stamp
-                       COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/build.py --jobs 1 --cc ${CGPU_GCC}
-                               --cgpu-cc $<TARGET_FILE:cgpu-cc> --targets ${targets} --cuda-arch sm_75,sm_90
-                               --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} ${generator} ${first_seed} ${count} ${folder}
+    set(build COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/build.py --jobs 1 --cc ${CGPU_GCC}
+              --cgpu-cc $<TARGET_FILE:cgpu-cc> --targets ${targets} --cuda-arch sm_75,sm_90
+              --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} ${generator})
+    set(commands ${build} ${first_seed} ${count} ${folder})
+    foreach(seed IN LISTS ARGN)
+        list(APPEND commands ${build} ${seed} 1 ${folder})
+    endforeach()
+    add_custom_command(OUTPUT ${name}.stamp ${commands}
                        COMMAND ${CMAKE_COMMAND} -E touch ${name}.stamp
                        DEPENDS cgpu-cc ${device_files} ${generator_files}
                        COMMENT "Building ${name}" VERBATIM)
@@ -38,7 +43,8 @@ function(add_random_sample generator first_seed count)
     endif()
 endfunction()
 
-add_random_sample(language 0 10)
+# The single seeds show faults of NVIDIA's compilers that no small case does. The workarounds name them.
+add_random_sample(language 0 10 956 1735 1903)
 add_random_sample(cooperative 0 10)
 add_random_sample(idioms 0 2)
 if(CGPU_CSMITH AND CGPU_CSMITH_HEADERS)

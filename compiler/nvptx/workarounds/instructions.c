@@ -54,7 +54,8 @@ static void read_parameter_plainly(LLVMValueRef load) {
         if (LLVMGetParam(function, i) == base && ir_byval_type(function, i)) LLVMSetVolatile(load, false);
 }
 
-/// bool_to_real: where the real's bits are then widened, NVIDIA's assembler drops the conversion of a 0 or 1.
+/// bool_to_real and `language` 956: where the real's bits are then widened, NVIDIA's assembler drops the conversion of
+/// a 0 or 1.
 static void choose_instead_of_converting(LLVMValueRef conversion) {
     LLVMValueRef condition = LLVMGetOperand(conversion, 0);
     if (LLVMIsAZExtInst(condition) || LLVMIsASExtInst(condition)) condition = LLVMGetOperand(condition, 0);

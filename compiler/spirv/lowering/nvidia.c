@@ -1,5 +1,5 @@
 // NVIDIA's driver simplifies a few integer idioms wrongly. It cannot recognize one whose constant depends on a push
-// constant. Each fault has the program in test/programs/cases that its comment names.
+// constant. Each fault has the programs that its comment names, in test/programs/cases or by their seeds.
 #include "compiler/spirv/lowering/stages.h"
 
 static LLVMValueRef hide(LLVMValueRef constant) {
@@ -44,7 +44,7 @@ static void hide_shift(LLVMValueRef shift) {
     // that count by unrolling a loop.
     bool may_reach_sign =
         LLVMIsAConstant(count) ? count == constant_like(count, WORD_BITS - 1) : LLVMIsASExtInst(value) != NULL;
-    // signed_bit_field: `x << 61 > 0` becomes `(x & 7) > 0`.
+    // signed_bit_field and `language` 1735: `x << 61 > 0` becomes `(x & 7) > 0`.
     bool is_field = LLVMIsAConstant(count) && is_compared_signed(shift);
     // six_swapped_bytes: the driver crashes on a byte swap whose top two bytes are known to be zero.
     bool ends_swap = count == constant_like(count, 40) && has_user(shift, LLVMOr);
@@ -79,7 +79,8 @@ void hide_from_nvidia(struct unit *unit) {
         if (opcode == LLVMShl) hide_shift(instruction);
         // low_half_of_real: the low half of a conversion to a long becomes a conversion to a word, which saturates.
         if (opcode == LLVMFPToUI) hide_result(instruction);
-        // odd_or_even_element: a product with `x & 1` becomes a choice by a test whose high half is rubbish.
+        // odd_or_even_element and `language` 1903: a product with `x & 1` becomes a choice by a test whose high half is
+        // rubbish.
         if (opcode == LLVMAnd && LLVMGetOperand(instruction, 1) == constant_like(instruction, 1))
             hide_operand(instruction, 1);
     }
