@@ -16,6 +16,9 @@ void nvptx_lower_kernel_index(struct job *job);
 /// After the optimizer. Has arithmetic read from constant memory the doubles that do not fit in an instruction.
 void nvptx_pool_doubles(LLVMModuleRef module);
 
+/// Leaves no minimum or maximum of bytes or shorts.
+void nvptx_widen_extremes(LLVMModuleRef module);
+
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
 /// Leaves no loop that has a way out, and also a way round which passes none.
