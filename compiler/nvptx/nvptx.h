@@ -19,6 +19,8 @@ void nvptx_pool_doubles(LLVMModuleRef module);
 /// Leaves no minimum or maximum of bytes or shorts.
 void nvptx_widen_extremes(LLVMModuleRef module);
 
+/// Leaves none of the idioms that NVIDIA's assembler simplifies wrongly.
+void nvptx_respell_idioms(LLVMModuleRef module);
 /// Leaves none of the shapes that the back end gets wrong.
 void nvptx_avoid_faults(LLVMModuleRef module);
 /// Leaves no loop that has a way out, and also a way round which passes none.

@@ -77,6 +77,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_lower_kernel_index),
     STAGE(nvptx_lower_atomics),
     STAGE(nvptx_widen_extremes),
+    STAGE(nvptx_respell_idioms),
     STAGE(nvptx_avoid_faults),
     STAGE(nvptx_add_loop_exits),
     STAGE(measure_memory),

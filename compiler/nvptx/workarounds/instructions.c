@@ -1,5 +1,6 @@
 // Faults of LLVM 22's NVPTX back end that are avoided in the IR. The numbers are llvm-project's pull requests, and each
-// fault has the program in test/programs/cases that its comment names. ptxas.c has the faults of NVIDIA's assembler.
+// fault has the program in test/programs/cases that its comment names. idioms.c, loops.c and ptxas.c have the faults of
+// NVIDIA's assembler.
 #include "compiler/ir/builder.h"
 #include "compiler/nvptx/nvptx.h"
 
@@ -54,31 +55,12 @@ static void read_parameter_plainly(LLVMValueRef load) {
         if (LLVMGetParam(function, i) == base && ir_byval_type(function, i)) LLVMSetVolatile(load, false);
 }
 
-/// bool_to_real and `language` 956: where the real's bits are then widened, NVIDIA's assembler drops the conversion of
-/// a 0 or 1.
-static void choose_instead_of_converting(LLVMValueRef conversion) {
-    LLVMValueRef condition = LLVMGetOperand(conversion, 0);
-    if (LLVMIsAZExtInst(condition) || LLVMIsASExtInst(condition)) condition = LLVMGetOperand(condition, 0);
-    if (scalar_bits(condition) != 1) return;
-    LLVMValueRef operand = LLVMGetOperand(conversion, 0), choices[2];
-    insert_before(conversion);
-    for (int i = 0; i < 2; i++)
-        choices[i] =
-            LLVMBuildCast(builder(), LLVMGetInstructionOpcode(conversion),
-                          constant_like(operand, LLVMIsASExtInst(operand) ? -i : i), LLVMTypeOf(conversion), "");
-    ir_replace(conversion, build_select(condition, choices[1], choices[0]));
-}
-
-/// least_magnitude: NVIDIA's assembler takes a magnitude for positive, though the least integer's is not.
-static void negate_by_sign(LLVMValueRef call) {
+/// leading_zeros_or_32: `x ? clz(x) : 32` loses its test, since the count of a long's zeros is made in a word.
+static void count_zeros_in_assembly(LLVMValueRef call) {
     LLVMValueRef value = LLVMGetOperand(call, 0);
-    uint64_t bits = scalar_bits(value);
-    bool may_be_least = LLVMIsNull(LLVMGetOperand(call, 1));
-    if (!may_be_least || kind_of(value) != LLVMIntegerTypeKind || (bits != WORD_BITS && bits != 64)) return;
+    if (LLVMTypeOf(value) != ir_integer_type(64)) return;
     insert_before(call);
-    LLVMValueRef sign = bits == 64 ? build_assembly(LLVMTypeOf(value), "shr.s64 $0, $1, 63;", "=l,l", &value, 1)
-                                   : build_assembly(LLVMTypeOf(value), "shr.s32 $0, $1, 31;", "=r,r", &value, 1);
-    ir_replace(call, build(LLVMSub, build(LLVMXor, value, sign), sign));
+    ir_replace(call, build_resize(build_assembly(word_type(), "clz.b64 $0, $1;", "=r,l", &value, 1), 64));
 }
 
 void nvptx_avoid_faults(LLVMModuleRef module) {
@@ -88,16 +70,16 @@ void nvptx_avoid_faults(LLVMModuleRef module) {
         FOR_EACH_INSTRUCTION(instruction, function) {
             LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
             if (opcode == LLVMPHI || opcode == LLVMSelect) disguise_merged_nulls(instruction, &disguised_null);
+            if (is_intrinsic(instruction, "ctlz")) {
+                count_zeros_in_assembly(instruction);
+                continue;
+            }
             if (opcode == LLVMShl) forget_signed_range(instruction);
             if (opcode == LLVMShl || opcode == LLVMLShr) mask_guarded_count(instruction);
             if (opcode == LLVMLoad && LLVMGetVolatile(instruction)) read_parameter_plainly(instruction);
             if (opcode == LLVMStore) part_load_from_store(instruction);
             // nan_sign_bits (219089)
-            if (changes_sign_only(instruction) && exposes_bits(instruction))
-                change_sign_by_bits(instruction);
-            else if (is_intrinsic(instruction, "abs"))
-                negate_by_sign(instruction);
-            if (opcode == LLVMUIToFP || opcode == LLVMSIToFP) choose_instead_of_converting(instruction);
+            if (changes_sign_only(instruction) && exposes_bits(instruction)) change_sign_by_bits(instruction);
         }
     }
 }

@@ -65,7 +65,8 @@ static void hide_choice(LLVMValueRef select) {
         if (is_negation(arm, other)) hide_operand(arm, 0);
         if (scalar_bits(select) <= WORD_BITS) continue;
         // saturated_difference: `a > b ? a - b : 0` is wrong for longs, and so is `a - min(a, b)`.
-        if (LLVMIsNull(arm) && (has_opcode(other, LLVMSub) || has_opcode(other, LLVMAdd))) hide_operand(select, i);
+        bool is_limit = LLVMIsNull(arm) || arm == constant_like(arm, -1);
+        if (is_limit && (has_opcode(other, LLVMSub) || has_opcode(other, LLVMAdd))) hide_operand(select, i);
         if (i == 1 && has_user(select, LLVMSub)) hide_result(select);
     }
 }
@@ -77,11 +78,15 @@ void hide_from_nvidia(struct unit *unit) {
         if (opcode == LLVMSelect) hide_choice(instruction);
         if (scalar_bits(instruction) <= WORD_BITS) continue;
         if (opcode == LLVMShl) hide_shift(instruction);
-        // low_half_of_real: the low half of a conversion to a long becomes a conversion to a word, which saturates.
-        if (opcode == LLVMFPToUI) hide_result(instruction);
+        // low_half_of_real: the low half of a float's conversion to a long becomes a conversion to a word, which
+        // saturates.
+        if (opcode == LLVMFPToUI && kind_of(LLVMGetOperand(instruction, 0)) == LLVMFloatTypeKind)
+            hide_result(instruction);
+        if (opcode != LLVMAnd && opcode != LLVMMul) continue;
+        LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(instruction, 1));
         // odd_or_even_element and `language` 1903: a product with `x & 1` becomes a choice by a test whose high half is
-        // rubbish.
-        if (opcode == LLVMAnd && LLVMGetOperand(instruction, 1) == constant_like(instruction, 1))
+        // rubbish. lowest_bit: a product with -2^32 is taken for one with 2^32 that the kernel also makes.
+        if (constant && (uint32_t)LLVMConstIntGetZExtValue(constant) == (opcode == LLVMAnd))
             hide_operand(instruction, 1);
     }
 }

@@ -1,0 +1,11 @@
+// The negation of the least integer wraps, also where it is then shifted and added.
+#include <stdint.h>
+#include <stdio.h>
+
+uint32_t inputs[] = {0x80000000, 0};
+volatile int32_t sum;
+
+int main(void) {
+    sum = ((int32_t)-(inputs[0] | inputs[1]) >> 24) + (int32_t)inputs[1];
+    printf("%d\n", sum);
+}
