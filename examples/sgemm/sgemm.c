@@ -86,6 +86,11 @@ HELPER gpu_float4 load_some(const float *from, int32_t count) {
                         count > 3 ? from[3] : 0};
 }
 
+/// Elsewhere such a copy would wait for its load at once, so the values wait in registers instead.
+HELPER bool copies_async(bool aligned) {
+    return aligned && gpu_target_backend() == GPU_BACKEND_CUDA && gpu_target_architecture() >= 80;
+}
+
 /// Starts the next slices on their way to `stage`. `depth` is how much of K is left.
 HELPER void begin_fetch(struct fetcher *fetcher, struct slices *stage, uint32_t n, uint32_t depth, bool aligned) {
     struct place in_a = fetched_place(SGEMM_TILE_K), in_b = fetched_place(SGEMM_TILE_N);
@@ -96,13 +101,15 @@ HELPER void begin_fetch(struct fetcher *fetcher, struct slices *stage, uint32_t 
     }
     for (uint32_t i = 0; i < B_FETCHES; i++) {
         uint32_t row = in_b.row + i * B_STEP;
-        if (aligned)
+        if (copies_async(aligned))
             gpu_copy_async(&stage->b[row][in_b.column], fetcher->b[i]);
+        else if (aligned)
+            fetcher->b_values[i] = gpu_load_float4(fetcher->b[i]);
         else
             fetcher->b_values[i] = load_some(fetcher->b[i], row < depth ? (int32_t)fetcher->b_columns : 0);
         fetcher->b[i] += (size_t)SGEMM_TILE_K * n;
     }
-    if (aligned) gpu_copy_commit();
+    if (copies_async(aligned)) gpu_copy_commit();
 }
 
 HELPER void end_fetch(const struct fetcher *fetcher, struct slices *stage, bool aligned) {
@@ -110,9 +117,9 @@ HELPER void end_fetch(const struct fetcher *fetcher, struct slices *stage, bool 
     for (uint32_t i = 0; i < A_FETCHES * VECTOR; i++)
         stage->a[in_a.column + i % VECTOR][swizzle(in_a.row, in_a.column) + i / VECTOR * A_STEP] =
             fetcher->a_values[i / VECTOR][i % VECTOR];
-    for (uint32_t i = 0; i < B_FETCHES && !aligned; i++)
+    for (uint32_t i = 0; i < B_FETCHES && !copies_async(aligned); i++)
         gpu_store_float4(&stage->b[in_b.row + i * B_STEP][in_b.column], fetcher->b_values[i]);
-    if (aligned) gpu_copy_wait(0);
+    if (copies_async(aligned)) gpu_copy_wait(0);
     gpu_sync_threads();
 }
 
