@@ -2,10 +2,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-uint32_t inputs[] = {0x80000000, 0};
-volatile int32_t sum;
+uint64_t inputs[] = {0x80000000, 0};
+volatile int64_t sum;
 
 int main(void) {
-    sum = ((int32_t)-(inputs[0] | inputs[1]) >> 24) + (int32_t)inputs[1];
-    printf("%d\n", sum);
+    sum = ((int32_t)-(uint32_t)(inputs[0] | inputs[1]) >> 24) + (int32_t)inputs[1];
+    printf("%ld\n", sum);
 }
