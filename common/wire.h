@@ -25,6 +25,29 @@ struct wire_failure {
     char message[WIRE_MESSAGE_SIZE];
 };
 
+/// A range of memory that kernels may use.
+struct wire_object {
+    uint64_t start, size;
+};
+
+/// A checked image may have a global of this name: an array of the variables that a pointer can lead to.
+#define WIRE_VARIABLES_SYMBOL "__cgpu_variables"
+enum { WIRE_NAME_SIZE = 48 };
+struct wire_variable {
+    struct wire_object object;
+    char name[WIRE_NAME_SIZE]; ///< Empty for a literal.
+};
+
+/// The rest of a failure of the kind GPU_FAILURE_INVALID_ACCESS, whose `index` is the address.
+struct wire_access {
+    uint64_t size;
+    uint64_t origin; ///< A pointer to the object that the access strayed from, or 0 if that is unknown.
+    /// The object that the failure's message names. If that is empty, the host finds one among its own.
+    struct wire_object object;
+    uint32_t writes;
+    uint32_t is_out_of_scope; ///< The object is a local variable, whose block has ended.
+};
+
 /// One for each context, in device memory. The host reads and resets it only while no kernel runs.
 struct wire_control {
     // Set by the host.
@@ -34,7 +57,10 @@ struct wire_control {
     uint32_t stack_size;     ///< GPU_LIMIT_STACK_SIZE.
     uint64_t heap;           ///< The address of the heap, as common/heap.h lays it out.
     uint64_t heap_size;
-    uint64_t unused[11]; ///< Keeps what kernels only read out of the cache line that they update.
+    /// For checked images: the address of the buffers' and variables' wire_objects, sorted and disjoint. While it is 0,
+    /// they take any address for one of those, and leave `access` alone.
+    uint64_t objects, object_count;
+    uint64_t unused[9]; ///< Keeps what kernels only read out of the cache line that they update.
 
     // Updated by kernels, and zeroed by the host at each drain.
     uint32_t print_cursor; ///< Words reserved. It passes the capacity when the buffer overflows.
@@ -42,6 +68,7 @@ struct wire_control {
     uint32_t prints_dropped[2]; ///< The low and the high half of a count.
     struct wire_failure failure;
     struct wire_failure exit; ///< The first call of exit, with the status, sign-extended, in `index`.
+    struct wire_access access;
 };
 
 // The print buffer is a run of records, each a whole number of 8-byte words. It ends at the cursor or the capacity,

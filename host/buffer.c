@@ -2,6 +2,7 @@
 #include "host/buffer.h"
 
 #include "common/element_types.h"
+#include "host/objects.h"
 
 #include <gpu/interop.h>
 #include <inttypes.h>
@@ -11,6 +12,7 @@ struct storage {
     struct tree_node node; ///< For pinned memory, keyed by its address.
     struct allocation allocation;
     size_t buffer_count;
+    struct wire_object extent;    ///< Of its first buffer.
     void (*deleter)(void *owner); ///< Set instead of `allocation`, for borrowed memory.
     void *owner;
 };
@@ -19,10 +21,16 @@ gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer) {
     gpu_buffer *added = malloc(sizeof *added);
     if (!added) return fail_out_of_host_memory();
     *added = pattern;
-    if (added->storage) added->storage->buffer_count++;
+    if (added->storage && added->storage->buffer_count++ == 0)
+        added->storage->extent = (struct wire_object){added->address, buffer_size(added)};
+    objects_note_buffer(added->context);
     owned_add(&added->context->state->buffers, &added->owned);
     *buffer = added;
     return GPU_SUCCESS;
+}
+
+struct wire_object buffer_extent(const gpu_buffer *buffer) {
+    return buffer->storage ? buffer->storage->extent : (struct wire_object){buffer->address, buffer_size(buffer)};
 }
 
 static gpu_status lock_and_add(gpu_buffer pattern, gpu_buffer **buffer) {
@@ -81,7 +89,7 @@ gpu_status gpu_buffer_alloc(gpu_context *context, gpu_element element, size_t le
         return fail(GPU_ERROR_OUT_OF_MEMORY, "cannot allocate %zu bytes: the max_buffer_size of %s is %" PRIu64,
                     buffer_size(&pattern), device->name, device->max_buffer_size);
     if (length > 0) {
-        TRY(allocate(context, MEMORY_DEVICE, buffer_size(&pattern), &pattern.storage));
+        TRY(allocate(context, MEMORY_DEVICE, objects_padded_size(context, buffer_size(&pattern)), &pattern.storage));
         pattern.address = pattern.storage->allocation.address;
     }
     gpu_status status = lock_and_add(pattern, buffer);
@@ -123,6 +131,7 @@ gpu_status buffer_borrow(gpu_buffer pattern, void (*deleter)(void *owner), void 
 /// Releases the storage if this was its last buffer.
 static struct storage *free_handle(gpu_buffer *buffer) {
     struct storage *storage = buffer->storage;
+    if (!storage || storage->buffer_count == 1) objects_note_free(buffer->context, buffer_extent(buffer));
     free(buffer);
     return storage && --storage->buffer_count == 0 ? storage : NULL;
 }

@@ -14,6 +14,9 @@ struct gpu_buffer {
 
 static inline size_t buffer_size(const gpu_buffer *buffer) { return buffer->length * buffer->element.size; }
 
+/// All the memory that the buffer keeps alive, which for a view is more than it shows.
+struct wire_object buffer_extent(const gpu_buffer *buffer);
+
 /// Makes a buffer like `pattern`, owned by its context, whose lock the caller holds.
 GPU_MUST_CHECK gpu_status buffer_add(gpu_buffer pattern, gpu_buffer **buffer);
 

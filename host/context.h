@@ -1,11 +1,26 @@
 // The front end's state for a context, and the rules for calling its backend.
 #pragma once
 
+#include "common/wire.h"
 #include "host/driver.h"
 #include "host/os.h"
 #include "host/tree.h"
 
 #include <stdatomic.h>
+
+enum { REMEMBERED_FREES = 256 };
+
+/// What host/objects.c knows of the memory that checked kernels may use.
+struct objects {
+    bool is_current;    ///< The device's table has every buffer and variable, and no others.
+    bool has_variables; ///< `variables` has those of every module.
+    atomic_bool wants_red_zones;
+    struct allocation table;
+    struct wire_object *live; ///< A copy of the table.
+    struct wire_variable *variables;
+    size_t live_count, variable_count, free_count;
+    struct wire_object freed[REMEMBERED_FREES]; ///< A ring.
+};
 
 struct context_state {
     /// Guards everything below but the atomics and `pinned`, and every slot of a backend that is not thread-safe.
@@ -20,6 +35,7 @@ struct context_state {
     struct tree pinned;   ///< From a host address to its allocation.
     const void *_Atomic callback_thread; ///< Identifies the thread that is inside the print callback, if any.
     struct services *services;
+    struct objects objects;
 };
 
 /// Fails where the context must not be touched at all: after a fork, at exit, and within its own print callback.

@@ -1,6 +1,7 @@
 #include "host/drain.h"
 
 #include "host/failure.h"
+#include "host/objects.h"
 #include "host/services.h"
 
 #include <inttypes.h>
@@ -89,15 +90,18 @@ static void count_dropped(gpu_context *context, uint64_t dropped) {
 }
 
 /// The first failure stays until it is reported, though a failed check displaces an exit.
-static void keep_failures(struct services *services, const struct wire_control *control) {
+static void keep_failures(gpu_context *context, const struct wire_control *control) {
+    struct services *services = context->state->services;
     gpu_failure *pending = &services->pending;
     const struct wire_failure *failure = &control->failure, *exited = &control->exit;
-    if (failure->thread_count && (pending->kind == GPU_FAILURE_NONE || pending->kind == GPU_FAILURE_EXIT))
+    if (failure->thread_count && (pending->kind == GPU_FAILURE_NONE || pending->kind == GPU_FAILURE_EXIT)) {
         *pending = failure_read(failure, kernel_name(services, failure->kernel), false);
-    else if (failure->thread_count)
+        if (pending->kind == GPU_FAILURE_INVALID_ACCESS) objects_explain(context, &control->access, pending);
+    } else if (failure->thread_count) {
         pending->thread_count += failure->thread_count;
-    else if (exited->thread_count && (int)exited->index != 0 && pending->kind == GPU_FAILURE_NONE)
+    } else if (exited->thread_count && (int)exited->index != 0 && pending->kind == GPU_FAILURE_NONE) {
         *pending = failure_read(exited, kernel_name(services, exited->kernel), true);
+    }
 }
 
 gpu_status drain(gpu_context *context) {
@@ -115,7 +119,7 @@ gpu_status drain(gpu_context *context) {
     atomic_store_explicit(doorbell, 0, memory_order_relaxed);
     services->printed_words = 0;
     count_dropped(context, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
-    keep_failures(services, &control);
+    keep_failures(context, &control);
     return context_wait_stream(context, NULL);
 }
 

@@ -20,6 +20,7 @@ static const char *const kind_names[] = {
     [GPU_FAILURE_DIVERGENCE] = "divergence",
     [GPU_FAILURE_RACE] = "shared memory race",
     [GPU_FAILURE_MISALIGNED] = "misaligned pointer",
+    [GPU_FAILURE_INVALID_ACCESS] = "invalid access",
 };
 
 static void split_site(gpu_failure *failure) {

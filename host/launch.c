@@ -1,6 +1,7 @@
-// Checks a launch against the kernel's signature and the device's limits. Nothing here allocates.
+// Checks a launch against the kernel's signature and the device's limits. Only a checked kernel's may allocate.
 #include "common/element_types.h"
 #include "host/buffer.h"
+#include "host/objects.h"
 #include "host/services.h"
 
 #include <inttypes.h>
@@ -206,7 +207,9 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
     // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.
     if (function->kernel->services & SERVICES_IN_CONTROL || manifest_is_foreign(&function->module->manifest)) {
         TRY(context_lock(context));
-        return context_unlock(context, BACKEND_CALL(context->backend, launch, function, &checked));
+        gpu_status status = function->module->manifest.checked ? objects_publish(context) : GPU_SUCCESS;
+        if (status == GPU_SUCCESS) status = BACKEND_CALL(context->backend, launch, function, &checked);
+        return context_unlock(context, status);
     }
     TRY(context_begin(context));
     return context_end(context, BACKEND_CALL(context->backend, launch, function, &checked));

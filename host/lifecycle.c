@@ -3,6 +3,7 @@
 #include "host/context_limits.h"
 #include "host/drain.h"
 #include "host/module.h"
+#include "host/objects.h"
 #include "host/select.h"
 #include "host/services.h"
 #include "host/stream.h"
@@ -76,6 +77,7 @@ void gpu_context_close(gpu_context *context) {
     streams_free_all(context);
     buffers_free_all(context);
     modules_free_all(context);
+    objects_stop(context);
     services_stop(context);
     context_release(context);
 }

@@ -2,6 +2,7 @@
 
 #include "host/buffer.h"
 #include "host/drain.h"
+#include "host/objects.h"
 #include "host/select.h"
 #include "host/services.h"
 
@@ -51,6 +52,7 @@ static void free_handle(gpu_module *module) {
 static void unload(gpu_module *module) {
     for (size_t i = 0; module->state && i <= module->state->slot_mask; i++) free(module->state->slots[i].function);
     if (module->state) services_unregister(module->context, module->state->registration);
+    objects_note_module(module);
     BACKEND_CALL(module->context->backend, unload_module, module);
 }
 
@@ -58,6 +60,7 @@ static gpu_status register_module(gpu_module *module) {
     TRY(index_kernels(module));
     TRY(services_register(module, &module->state->registration));
     owned_add(&module->context->state->modules, &module->owned);
+    objects_note_module(module);
     return GPU_SUCCESS;
 }
 

@@ -41,7 +41,7 @@ gpu_status services_zero(gpu_context *context, uint64_t address, size_t size) {
     return context_wait_stream(context, NULL);
 }
 
-static gpu_status write_device(gpu_context *context, uint64_t to, const void *from, size_t size) {
+gpu_status services_write(gpu_context *context, uint64_t to, const void *from, size_t size) {
     TRY(BACKEND_CALL(context->backend, copy_from_host, context, to, from, size, NULL));
     return context_wait_stream(context, NULL);
 }
@@ -94,8 +94,10 @@ gpu_status services_publish(gpu_context *context) {
         .stack_size = (uint32_t)context->stack_size,
         .heap = services->heap.address,
         .heap_size = services->heap.size,
+        .objects = context->state->objects.table.address,
+        .object_count = context->state->objects.live_count,
     };
-    return write_device(context, services->control.address, &control, offsetof(struct wire_control, unused));
+    return services_write(context, services->control.address, &control, offsetof(struct wire_control, unused));
 }
 
 static gpu_status provide(gpu_context *context, uint32_t needed) {
@@ -161,7 +163,7 @@ gpu_status services_register(gpu_module *module, struct registration **registrat
     TRY(add_registration(services, manifest, registration));
     uint32_t first = (uint32_t)(*registration)->node.key;
     struct wire_link link = {services->control.address, first, first};
-    return write_device(context, address, &link, sizeof link);
+    return services_write(context, address, &link, sizeof link);
 }
 
 void services_unregister(gpu_context *context, struct registration *registration) {

@@ -48,4 +48,5 @@ GPU_MUST_CHECK gpu_status services_read_heap(gpu_context *context, gpu_context_u
 
 /// Copies on the default stream, and waits for it.
 GPU_MUST_CHECK gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t size);
+GPU_MUST_CHECK gpu_status services_write(gpu_context *context, uint64_t to, const void *from, size_t size);
 GPU_MUST_CHECK gpu_status services_zero(gpu_context *context, uint64_t address, size_t size);

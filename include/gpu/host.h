@@ -187,7 +187,7 @@ typedef struct gpu_failure {
     char kernel[256], file[256], message[512];
     uint32_t line;
     gpu_dim3 block, thread;
-    uint64_t index, length; ///< For GPU_FAILURE_BOUNDS.
+    uint64_t index, length; ///< For GPU_FAILURE_BOUNDS; the address and the size for GPU_FAILURE_INVALID_ACCESS.
     int exit_status;        ///< For GPU_FAILURE_EXIT.
 } gpu_failure;
 

@@ -54,4 +54,6 @@ typedef enum gpu_failure_kind {
     GPU_FAILURE_DIVERGENCE, ///< A barrier or warp call that only some of the live threads reached.
     GPU_FAILURE_RACE,       ///< Two threads used the same shared memory with no barrier between, and one wrote.
     GPU_FAILURE_MISALIGNED, ///< An access at an address that is no multiple of its type's alignment.
+    /// An access outside every live object. The report holds the address, and the size of the nearest object.
+    GPU_FAILURE_INVALID_ACCESS,
 } gpu_failure_kind;
