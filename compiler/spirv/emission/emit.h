@@ -22,7 +22,6 @@ struct emitted_value {
     uint32_t id;
     int scope_end;     ///< The last position where `id` can be used.
     uint32_t variable; ///< Holds the value for uses after that.
-    uint32_t incoming; ///< For a phi, the variable that the edges to it set.
 };
 
 struct emitter {

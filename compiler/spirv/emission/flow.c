@@ -2,6 +2,7 @@
 // variables, which every driver turns back into registers.
 #include "compiler/spirv/emission/emit.h"
 #include "compiler/spirv/emission/structure.h"
+#include "compiler/spirv/emission/webs.h"
 #include "compiler/spirv/lowering/memory.h"
 
 #include <stdlib.h>
@@ -16,7 +17,9 @@ struct construct {
 struct walk {
     struct emitter *emitter;
     struct structure structure;
-    uint32_t next; ///< The variable that holds a label.
+    struct webs webs;
+    uint32_t *web_variables; ///< For each web's root, once it is declared.
+    uint32_t next;           ///< The variable that holds a label.
     /// For each loop, pairs of a variable and its type: those that hold nothing of use as a turn starts.
     struct list *dead_at_start;
     uint32_t undefined[ID_WORDS4 + 1];
@@ -31,6 +34,8 @@ static uint32_t undefined(struct walk *walk, uint32_t type) {
 
 /// A driver cannot tell that a tested path always sets what it reads, and would keep the last turn's value for it.
 static void forget_at_start(struct walk *walk, int loop, uint32_t variable, uint32_t type) {
+    for (size_t i = 0; i < walk->dead_at_start[loop].count; i += 2)
+        if (walk->dead_at_start[loop].items[i] == (int)variable) return;
     list_add(&walk->dead_at_start[loop], (int)variable);
     list_add(&walk->dead_at_start[loop], (int)type);
 }
@@ -51,21 +56,28 @@ static int last_use_of(const struct structure *structure, LLVMValueRef value) {
     return last;
 }
 
-static void add_variables(struct walk *walk, LLVMValueRef value, int node) {
+static uint32_t variable_of_web(struct walk *walk, int web, uint32_t type) {
+    if (!walk->web_variables[web]) walk->web_variables[web] = local_variable(walk->emitter, type);
+    return walk->web_variables[web];
+}
+
+static void add_variable_for(struct walk *walk, LLVMValueRef value, int node) {
     const struct structure *structure = &walk->structure;
     const struct flow_node *nodes = structure->flow.nodes;
     struct emitted_value entry = {.scope_end = structure->placements[node].scope_end};
     uint32_t type = type_id(walk->emitter, value);
-    if (LLVMIsAPHINode(value)) {
-        entry.incoming = local_variable(walk->emitter, type);
+    int web = web_of(&walk->webs, value), last_use = last_use_of(structure, value);
+    if (web != NONE) {
+        entry.variable = variable_of_web(walk, web, type);
         int loop = nodes[node].loop == node ? nodes[node].outer_loop : nodes[node].loop;
-        if (loop != NONE && structure->placements[node].is_tested) forget_at_start(walk, loop, entry.incoming, type);
-    }
-    int last_use = last_use_of(structure, value);
-    if (last_use > entry.scope_end) {
-        entry.variable = local_variable(walk->emitter, type);
-        for (int loop = nodes[node].loop; loop != NONE; loop = nodes[loop].outer_loop) {
+        if (loop != NONE && structure->placements[node].is_tested && !is_web_live_at(&walk->webs, web, loop))
             forget_at_start(walk, loop, entry.variable, type);
+    }
+    if (last_use > entry.scope_end) {
+        if (web == NONE) entry.variable = local_variable(walk->emitter, type);
+        for (int loop = nodes[node].loop; loop != NONE; loop = nodes[loop].outer_loop) {
+            if (web == NONE || !is_web_live_at(&walk->webs, web, loop))
+                forget_at_start(walk, loop, entry.variable, type);
             if (last_use < structure->placements[loop].scope_end) break;
         }
     }
@@ -74,7 +86,7 @@ static void add_variables(struct walk *walk, LLVMValueRef value, int node) {
 
 static uint32_t emit_instruction(struct emitter *emitter, LLVMValueRef instruction) {
     if (LLVMIsAPHINode(instruction))
-        return COMPUTE(emitter, SpvOpLoad, type_id(emitter, instruction), entry_for(emitter, instruction)->incoming);
+        return COMPUTE(emitter, SpvOpLoad, type_id(emitter, instruction), entry_for(emitter, instruction)->variable);
     if (pointer_of_access(instruction) || LLVMIsAFenceInst(instruction)) return emit_access(emitter, instruction);
     if (LLVMIsACallInst(instruction)) return emit_call(emitter, instruction);
     if (!LLVMIsATerminatorInst(instruction)) return emit_arithmetic(emitter, instruction);
@@ -90,20 +102,31 @@ static void run_block(struct emitter *emitter, LLVMBasicBlockRef block) {
         uint32_t id = emit_instruction(emitter, instruction);
         struct emitted_value *entry = entry_for(emitter, instruction);
         entry->id = id;
-        if (entry->variable) EMIT(emitter, SpvOpStore, entry->variable, id);
+        if (entry->variable && !LLVMIsAPHINode(instruction)) EMIT(emitter, SpvOpStore, entry->variable, id);
     }
+}
+
+/// Reads all the values before it sets a phi, whose variable may hold one of them.
+static void set_phis(struct walk *walk, LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
+    struct emitter *emitter = walk->emitter;
+    struct list copies = {0};
+    FOR_EACH_PHI(phi, to) {
+        unsigned index = 0;
+        while (LLVMGetIncomingBlock(phi, index) != from) index++;
+        LLVMValueRef value = LLVMGetIncomingValue(phi, index);
+        if (web_of(&walk->webs, value) == web_of(&walk->webs, phi)) continue;
+        list_add(&copies, (int)entry_for(emitter, phi)->variable);
+        list_add(&copies,
+                 (int)(LLVMIsUndef(value) ? undefined(walk, type_id(emitter, phi)) : value_id(emitter, value)));
+    }
+    for (size_t i = 0; i < copies.count; i += 2)
+        EMIT(emitter, SpvOpStore, (uint32_t)copies.items[i], (uint32_t)copies.items[i + 1]);
+    free(copies.items);
 }
 
 static void take_edge(struct walk *walk, int from, int to) {
     struct emitter *emitter = walk->emitter;
-    FOR_EACH_PHI(phi, walk->structure.flow.nodes[to].block) {
-        unsigned index = 0;
-        while (LLVMGetIncomingBlock(phi, index) != walk->structure.flow.nodes[from].block) index++;
-        LLVMValueRef value = LLVMGetIncomingValue(phi, index);
-        if (value == phi) continue;
-        uint32_t id = LLVMIsUndef(value) ? undefined(walk, type_id(emitter, phi)) : value_id(emitter, value);
-        EMIT(emitter, SpvOpStore, entry_for(emitter, phi)->incoming, id);
-    }
+    set_phis(walk, walk->structure.flow.nodes[from].block, walk->structure.flow.nodes[to].block);
     const struct placement *target = &walk->structure.placements[to];
     if (target->is_tested) EMIT(emitter, SpvOpStore, walk->next, number(emitter, ID_WORD, (uint64_t)target->label));
 }
@@ -189,13 +212,17 @@ void emit_body(struct emitter *emitter) {
                         .next = local_variable(emitter, ID_WORD)};
     const struct flow *flow = &walk.structure.flow;
     walk.dead_at_start = allocate(flow->count, sizeof *walk.dead_at_start);
+    walk.webs = find_webs(flow);
+    walk.web_variables = allocate(walk.webs.phis.count, sizeof *walk.web_variables);
     walk.open = allocate(walk.structure.count, sizeof *walk.open);
     for (int node = 0; node < (int)flow->count; node++)
-        FOR_EACH_IN_BLOCK(instruction, flow->nodes[node].block) add_variables(&walk, instruction, node);
+        FOR_EACH_IN_BLOCK(instruction, flow->nodes[node].block) add_variable_for(&walk, instruction, node);
     for (emitter->position = 0; emitter->position < (int)walk.structure.count; emitter->position++)
         emit_statement(&walk, walk.structure.statements[emitter->position]);
     if (emitter->is_open) emit_words(emitter, SpvOpUnreachable, NULL, 0);
     lists_free(walk.dead_at_start, flow->count);
     free(walk.open);
+    free(walk.web_variables);
+    webs_free(&walk.webs);
     structure_free(&walk.structure);
 }
