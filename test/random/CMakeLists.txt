@@ -43,9 +43,9 @@ function(add_random_sample generator first_seed count)
     endif()
 endfunction()
 
-# The single seeds show faults of NVIDIA's compilers that no small case does. The workarounds name them.
+# The single seeds show faults that no small case does. The workarounds for NVIDIA's compilers name theirs.
 add_random_sample(language 0 10 956 1735 1903)
-add_random_sample(cooperative 0 10)
+add_random_sample(cooperative 0 10 437)
 add_random_sample(idioms 0 2)
 if(CGPU_CSMITH AND CGPU_CSMITH_HEADERS)
     add_random_sample(csmith 1 3)

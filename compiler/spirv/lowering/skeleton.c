@@ -239,19 +239,21 @@ static struct flow segments_of(const struct skeleton *skeleton) {
     return flow;
 }
 
-/// Marks the nodes between a branch and its postdominator.
+/// Marks the nodes between a branch and its postdominator. An inner branch may have marked some of them already.
 static void mark_conditional(const struct flow *flow, int node, int postdominator, bool *is_conditional) {
+    bool *is_seen = allocate(flow->count, sizeof *is_seen);
     struct list pending = {0};
     list_add(&pending, node);
     while (pending.count) {
         const struct list *successors = &flow->nodes[pending.items[--pending.count]].successors;
         for (size_t i = 0; i < successors->count; i++) {
-            if (successors->items[i] == postdominator || is_conditional[successors->items[i]]) continue;
-            is_conditional[successors->items[i]] = true;
+            if (successors->items[i] == postdominator || is_seen[successors->items[i]]) continue;
+            is_seen[successors->items[i]] = is_conditional[successors->items[i]] = true;
             list_add(&pending, successors->items[i]);
         }
     }
     free(pending.items);
+    free(is_seen);
 }
 
 /// Returns an anchor's branch that is not uniform, if there is one. A branch to a tail that the whole block takes
