@@ -1,4 +1,4 @@
-// NVIDIA's driver simplifies a few integer idioms wrongly. It cannot recognize one whose constant depends on a push
+// NVIDIA's driver simplifies a few idioms wrongly. It cannot recognize one whose constant depends on a push
 // constant. Each fault has the programs that its comment names, in test/programs/cases or by their seeds.
 #include "compiler/spirv/lowering/stages.h"
 
@@ -76,6 +76,8 @@ void hide_from_nvidia(struct unit *unit) {
         if (kind_of(instruction) != LLVMIntegerTypeKind) continue;
         LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
         if (opcode == LLVMSelect) hide_choice(instruction);
+        // through_half: a float that is narrowed to a half and widened again is left as it was.
+        if (routine_of(instruction) == SPIRV_NARROW16) hide_result(instruction);
         if (scalar_bits(instruction) <= WORD_BITS) continue;
         if (opcode == LLVMShl) hide_shift(instruction);
         // low_half_of_real: the low half of a float's conversion to a long becomes a conversion to a word, which

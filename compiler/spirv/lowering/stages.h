@@ -120,5 +120,5 @@ void converge_barriers(struct unit *unit);
 /// Turns the barriers that need not order global memory into BUILTIN_SHARED_BARRIER.
 void narrow_barriers(struct unit *unit);
 
-/// Leaves none of the integer idioms that NVIDIA's driver simplifies wrongly.
+/// Leaves none of the idioms that NVIDIA's driver simplifies wrongly.
 void hide_from_nvidia(struct unit *unit);
