@@ -119,6 +119,7 @@
 // The spirv layer. Its builtins are a table of compiler/spirv/builtins.h, and its routines of spirv_interface.h
 
 #define SPIRV_BAD_CALL "__cgpu_support_bad_call"
+#define SPIRV_INVERT_ROOT "__cgpu_support_invert_root"
 #define SPIRV_RECIPROCAL "__cgpu_support_reciprocal"
 #define SPIRV_QUOTIENT "__cgpu_support_quotient"
 #define SPIRV_REMAINDER "__cgpu_support_remainder"

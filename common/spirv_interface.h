@@ -98,16 +98,18 @@ struct spirv_data_run {
 
 /// X(constant, name), each with what its native form needs.
 #define SPIRV_ROUTINES(X)                                                                                  \
-    X(SPIRV_FMA32, "fma32")               /* GLSL.std.450 Fma is fused for float */                        \
-    X(SPIRV_FMA64, "fma64")               /* and for double */                                             \
-    X(SPIRV_DIVIDE32, "divide32")         /* OpFDiv is correctly rounded for float */                      \
-    X(SPIRV_DIVIDE64, "divide64")         /* and for double */                                             \
-    X(SPIRV_SQRT32, "sqrt32")             /* Sqrt is correctly rounded for float */                        \
-    X(SPIRV_SQRT64, "sqrt64")             /* and for double */                                             \
-    X(SPIRV_STORE8, "store8")             /* storageBuffer8BitAccess */                                    \
-    X(SPIRV_STORE16, "store16")           /* storageBuffer16BitAccess */                                   \
-    X(SPIRV_LOAD8, "load8")               /* storageBuffer8BitAccess */                                    \
-    X(SPIRV_LOAD16, "load16")             /* storageBuffer16BitAccess */                                   \
+    X(SPIRV_FMA32, "fma32")           /* GLSL.std.450 Fma is fused for float */                            \
+    X(SPIRV_FMA64, "fma64")           /* and for double */                                                 \
+    X(SPIRV_DIVIDE32, "divide32")     /* OpFDiv is correctly rounded for float */                          \
+    X(SPIRV_DIVIDE64, "divide64")     /* and for double */                                                 \
+    X(SPIRV_SQRT32, "sqrt32")         /* Sqrt is correctly rounded for float */                            \
+    X(SPIRV_SQRT64, "sqrt64")         /* and for double */                                                 \
+    X(SPIRV_STORE8, "store8")         /* storageBuffer8BitAccess */                                        \
+    X(SPIRV_STORE16, "store16")       /* storageBuffer16BitAccess */                                       \
+    X(SPIRV_LOAD8, "load8")           /* storageBuffer8BitAccess */                                        \
+    X(SPIRV_LOAD16, "load16")         /* storageBuffer16BitAccess */                                       \
+    X(SPIRV_READ_ONLY8, "read_only8") /* As the loads, where nothing writes. */                            \
+    X(SPIRV_READ_ONLY16, "read_only16")                                                                    \
     X(SPIRV_ATOMIC_ADD32, "atomic_add32") /* shaderBufferFloat32AtomicAdd */                               \
     /* The loader writes the rest. */                                                                      \
     X(SPIRV_ATOMIC_ADD64, "atomic_add64") /* shaderBufferFloat64AtomicAdd */                               \
@@ -169,8 +171,8 @@ static inline uint32_t spirv_accessor_bytes(enum spirv_accessor accessor) {
 //      WorkgroupMemoryExplicitLayoutKHR              GPU_FEATURE_SHARED_INT64_ATOMICS, so a device has that feature
 //        SPV_KHR_workgroup_memory_explicit_layout      only with workgroupMemoryExplicitLayout
 //      GroupNonUniformBallot, GroupNonUniformShuffle GPU_FEATURE_WARP_OPERATIONS
-//      StorageBuffer8BitAccess, SPIRV_ID_INT8        the native SPIRV_STORE8 or SPIRV_LOAD8 is kept
-//      StorageBuffer16BitAccess, SPIRV_ID_INT16      the native SPIRV_STORE16 or SPIRV_LOAD16 is kept
+//      StorageBuffer8BitAccess, SPIRV_ID_INT8        a native routine that needs it is kept
+//      StorageBuffer16BitAccess, SPIRV_ID_INT16      the same
 //      AtomicFloat32AddEXT                           the native SPIRV_ATOMIC_ADD32 is kept
 //        SPV_EXT_shader_atomic_float_add
 //

@@ -34,6 +34,9 @@ void share_pure_math(LLVMModuleRef module);
 /// Before the optimizer, from -O2. Unrolls the short loops that keep a small local array out of registers.
 void unroll_over_local_arrays(struct job *job);
 
+/// Before the optimizer. Keeps rolled the loops that recurse, so that lanes in different turns share one call.
+void keep_recursive_loops(LLVMModuleRef module);
+
 /// Runs the standard pipeline for the job's level, which at -O0 optimizes the library alone, and then removes empty
 /// assembly and conversions to __bf16. Needs the job's machine.
 void optimize(struct job *job);

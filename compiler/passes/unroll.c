@@ -4,6 +4,7 @@
 //     float a[3];
 //     for (i = 0; i < 3; i++) a[i] = f(i);      ->      a0 = f(0), a1 = f(1), a2 = f(2);
 //     for (i = 2; i >= 0; i--) g(a[i]);                 g(a2), g(a1), g(a0);
+#include "compiler/ir/call_graph.h"
 #include "compiler/ir/flow.h"
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/passes.h"
@@ -168,12 +169,13 @@ static LLVMMetadataRef make_property(const char *name) {
 }
 
 /// The source's own wish comes first.
-static bool mark_loop(LLVMValueRef latch) {
+static bool mark_loop(LLVMValueRef latch, bool unrolls) {
     if (has_property(latch, "llvm.loop.unroll.")) return false;
     LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);
-    LLVMMetadataRef parts[] = {self, make_property("llvm.loop.unroll.full"), make_property(MARK)};
+    LLVMMetadataRef parts[] = {self, make_property(unrolls ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable"),
+                               make_property(MARK)};
     LLVMValueRef properties =
-        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, COUNT_OF(parts)));
+        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, COUNT_OF(parts) - !unrolls));
     LLVMSetMetadata(latch, ir_metadata_kind("llvm.loop"), properties);
     LLVMMetadataReplaceAllUsesWith(self, LLVMValueAsMetadata(properties));
     return true;
@@ -186,7 +188,7 @@ static void unroll_in(LLVMValueRef function) {
         if (flow.is_reducible && is_small_array(instruction)) plan_array(&flow, instruction, turns);
     bool is_marked = false;
     for (int header = 0; header < (int)flow.count; header++)
-        if (turns[header]) is_marked |= mark_loop(latch_of(&flow, header));
+        if (turns[header]) is_marked |= mark_loop(latch_of(&flow, header), true);
     free(turns);
     flow_free(&flow);
     if (!is_marked) return;
@@ -221,4 +223,27 @@ void unroll_over_local_arrays(struct job *job) {
     FOR_EACH_FUNCTION(function, job->module)
         if (!LLVMIsDeclaration(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
             unroll_in(function);
+}
+
+static void keep_loops_around(const struct flow *flow, LLVMValueRef call) {
+    int node = flow_node_of(flow, call);
+    for (int loop = node == NONE ? NONE : flow->nodes[node].loop; loop != NONE; loop = flow->nodes[loop].outer_loop) {
+        const struct list *sources = &flow->nodes[loop].predecessors;
+        for (size_t i = 0; i < sources->count; i++)
+            if (sources->items[i] >= loop)
+                mark_loop(LLVMGetBasicBlockTerminator(flow->nodes[sources->items[i]].block), false);
+    }
+}
+
+void keep_recursive_loops(LLVMModuleRef module) {
+    struct call_graph graph = call_graph_of_module(module);
+    for (const struct call_node *node = graph.nodes; node < graph.nodes + graph.functions.count; node++) {
+        if (!node->is_recursive) continue;
+        struct flow flow = flow_of(node->function);
+        for (size_t i = 0; i < node->calls.count; i++)
+            if (flow.is_reducible && graph.nodes[callee_index(&graph, node->calls.items[i])].cycle == node->cycle)
+                keep_loops_around(&flow, node->calls.items[i]);
+        flow_free(&flow);
+    }
+    call_graph_free(&graph);
 }

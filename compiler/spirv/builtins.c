@@ -96,7 +96,9 @@ enum spirv_routine routine_for(LLVMValueRef instruction) {
     bool loads_global = LLVMIsALoadInst(instruction) &&
                         LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(instruction, 0))) == SPACE_GLOBAL;
     uint64_t bits = loads_global ? bits_in(LLVMTypeOf(instruction)) : 0;
-    return bits == 8 ? SPIRV_LOAD8 : bits == 16 ? SPIRV_LOAD16 : routine_of(instruction);
+    if (bits != 8 && bits != 16) return routine_of(instruction);
+    if (is_invariant(instruction)) return bits == 8 ? SPIRV_READ_ONLY8 : SPIRV_READ_ONLY16;
+    return bits == 8 ? SPIRV_LOAD8 : SPIRV_LOAD16;
 }
 
 bool routine_writes_memory(enum spirv_routine routine) {

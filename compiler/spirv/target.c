@@ -11,14 +11,10 @@ static uint32_t check_architecture(const char *architecture) {
     return 12;
 }
 
-static const struct stage stages[] = {STAGE(refuse_system_scope),
-                                      STAGE(mark_failure_report),
-                                      STAGE(prepare_for_optimizer),
-                                      STAGE(share_pure_math),
-                                      STAGE(unroll_over_local_arrays),
-                                      STAGE(optimize_module),
-                                      STAGE(place_data),
-                                      {0}};
+static const struct stage stages[] = {
+    STAGE(refuse_system_scope), STAGE(mark_failure_report),  STAGE(prepare_for_optimizer),
+    STAGE(share_pure_math),     STAGE(keep_recursive_loops), STAGE(unroll_over_local_arrays),
+    STAGE(optimize_module),     STAGE(place_data),           {0}};
 
 static const struct stage kernel_stages[] = {
     STAGE(add_entry),

@@ -79,6 +79,8 @@ static uint32_t load_part(uint64_t address) {
 
 uint32_t __cgpu_support_load8(uint64_t address) { return load_part(address) & UINT8_MAX; }
 uint32_t __cgpu_support_load16(uint64_t address) { return load_part(address) & UINT16_MAX; }
+uint32_t __cgpu_support_read_only8(uint64_t address) { return __cgpu_support_load8(address); }
+uint32_t __cgpu_support_read_only16(uint64_t address) { return __cgpu_support_load16(address); }
 
 /// Starts from a guess, since a load would need what SPIRV_CONSTANT_LAVAPIPE does.
 #define ATOMIC_ADD(name, real, bits)                                                                           \

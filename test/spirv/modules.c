@@ -109,7 +109,7 @@ START_TEST(a_kernel_needs_only_what_it_uses) {
 }
 
 // The kernels below have no shared memory of their own.
-enum { TALLY = 4, VOTE = 4, MAILBOXES = 16 };
+enum { TALLY = 4, MAILBOXES = 16 };
 
 static const struct {
     const char *body;
@@ -130,7 +130,9 @@ static const struct {
     {"if (gpu_warp_id() == 3) return; p[t] = gpu_warp_reduce_sum(t); SYNC; p[t]++;", 1, 0, NULL},
     {"if (t >= n) { printf(\"%d\", t); return; } if (n / 2 > 4) SYNC; p[t]++; SYNC; p[t]++;", 2, 0, NULL},
     {"for (int i = 0; i < t; i++) SYNC;", 2, TALLY, NULL},
-    {"for (int i = 0; i < n; i++) { assert(p[t]++); SYNC; }", 4, VOTE, NULL},
+    {"for (int i = 0; i < n; i++) { assert(p[t]++); SYNC; }", 2, TALLY, NULL},
+    {"if (t >= n) return; do { p[t]++; SYNC; } while (--n);", 3, TALLY, NULL},
+    {"if (t >= n) return; SYNC; do { p[t]++; SYNC; } while (--n);", 3, TALLY, NULL},
     {"if (t >= n) return; if (p[0]) SYNC; p[t + 1]++;", 3, TALLY + MAILBOXES, NULL},
     // With a dispatch loop
     {"for (int i = 0; i < n; i++) {\n if ((i + t) % 3 == 0) continue;\n SYNC; p[t]++; }", 2, TALLY,
@@ -159,6 +161,14 @@ START_TEST(a_recursion_saves_only_what_changes_and_in_one_place) {
     // The return address, the node and the first result; and nothing else is in private memory.
     ck_assert_uint_eq(module.kernel.private_size, sizeof(int[3]));
     ck_assert_uint_eq(count_in(&module, "OpAccessChain %_ptr_Function_uint"), 2 * 3);
+}
+
+START_TEST(a_loop_that_recurses_stays_rolled) {
+    const char *source = "static int f(int n) { int sum = 5; for (int i = 0; i < 3; i++) if (n >> i & 1)"
+                         "sum += __builtin_popcount(INNER); return sum; } GPU_KERNEL void k(int *p) { *p = f(*p); }";
+    struct module plain = build_with(source, "-DINNER=n+i"), recursive = build_with(source, "-DINNER=f(n/2-i)");
+    ck_assert_uint_eq(count_in(&plain, "OpBitCount"), 3);
+    ck_assert_uint_eq(count_in(&recursive, "OpBitCount"), 1);
 }
 
 START_TEST(lanes_form_groups_unless_they_go_through_a_dispatch_loop) {
@@ -237,6 +247,11 @@ static const struct {
      "OpFunctionCall %uint %multiply16x2", 2},
     {"uint32_t n = p[0]; p[1] /= n; p[2] %= n; p[3] /= n;", "OpConvertFToU", 1},
     {"p[1] /= gpu_warp_size(); p[2] %= gpu_warp_size();", "OpConvertFToU", 0},
+    {"*f = 1 / sqrtf(f[1]);", "%divide32", 0},
+    {"static const char table[] = \"abcdefghijk\"; *p = table[*p];", "OpFunctionCall %uint %read_only8", 1},
+    {"static const int table[] = {5, 3, 8, 1}; *p = table[*p];", "NonWritable", 1},
+    {"*p = p[*p];", "NonWritable", 0},
+    {"*f = -f[1] * f[2] + f[3];", "OpFNegate", 0},
     // A NaN's payload is put back only where it can be seen.
     {"*f = gpu_half_to_float(*(gpu_half *)p);", "OpIsNan", 2},
     {"*(gpu_half *)p = gpu_half_from_float(*f * gpu_half_to_float(*(gpu_half *)p));", "OpIsNan", 0},
@@ -347,6 +362,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_kernel_needs_only_what_it_uses, 0, COUNT_OF(needs) * COUNT_OF(levels));
     tcase_add_loop_test(tests, a_kernel_pays_only_for_the_ways_in_which_its_threads_can_part, 0, COUNT_OF(barriers));
     tcase_add_test(tests, a_recursion_saves_only_what_changes_and_in_one_place);
+    tcase_add_test(tests, a_loop_that_recurses_stays_rolled);
     tcase_add_test(tests, lanes_form_groups_unless_they_go_through_a_dispatch_loop);
     tcase_add_test(tests, a_loop_with_a_rare_call_stays_a_loop);
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));

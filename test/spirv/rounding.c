@@ -142,6 +142,17 @@ START_TEST(close_roots_step_to_the_right_one) {
     }
 }
 
+/// Vulkan allows a reciprocal root 2 units.
+START_TEST(roots_invert_rightly) {
+    for (int i = 0; i < TRIALS; i++) {
+        binary32 root = {.value = sqrtf((binary32){(uint32_t)random_real(8, 23)}.value)};
+        if (i < 4096) root.raw = (binary32){.value = 2}.raw - (uint32_t)i;
+        for (error = -2; error <= 2; error++)
+            compare32((binary32){__cgpu_support_invert_root(root.raw)}, (binary32){.value = 1 / root.value}, 1,
+                      root.value);
+    }
+}
+
 static void check_words(uint32_t x, uint32_t y) {
     uint32_t reciprocal = __cgpu_support_reciprocal(y);
     if (__cgpu_support_quotient(x, y, reciprocal) != x / y || __cgpu_support_remainder(x, y, reciprocal) != x % y)
@@ -167,6 +178,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, quotients_next_to_ties_round_rightly, 0, 2);
     tcase_add_loop_test(tests, roots_next_to_ties_round_rightly, 0, 2);
     tcase_add_test(tests, close_roots_step_to_the_right_one);
+    tcase_add_test(tests, roots_invert_rightly);
     tcase_add_test(tests, words_divide_exactly);
     tcase_add_loop_test(tests, every_significand_has_the_right_root, 0, 2);
 }

@@ -77,10 +77,15 @@ GPU_KERNEL void reverse_and_count(struct units *all) {
     reverse(all, gpu_dynamic_shared());
 }
 
-GPU_KERNEL void sum_parts(int32_t *sums, const int8_t *bytes, const int16_t *halves) {
-    uint32_t i = gpu_flat_thread_idx();
-    sums[i] = bytes[i] + 3 * (uint8_t)bytes[i + 1] + 5 * halves[i] + 7 * (uint16_t)halves[i + 1];
-}
+#define SUM_PARTS(name, qualifier)                                                                        \
+    GPU_KERNEL void name(int32_t *sums, const int8_t *qualifier bytes, const int16_t *qualifier halves) { \
+        uint32_t i = gpu_flat_thread_idx();                                                               \
+        sums[i] = bytes[i] + 3 * (uint8_t)bytes[i + 1] + 5 * halves[i] + 7 * (uint16_t)halves[i + 1];     \
+    }
+SUM_PARTS(sum_parts, )
+SUM_PARTS(sum_read_only_parts, restrict)
+
+GPU_KERNEL void invert_roots(float *all) { all[gpu_global_id(GPU_X)] = 1 / sqrtf(all[gpu_global_id(GPU_X)]); }
 
 GPU_KERNEL void take_tickets(double *counter, double *tickets) {
     tickets[gpu_global_id(GPU_X)] = gpu_atomic_add(counter, 0.5);

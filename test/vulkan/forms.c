@@ -9,6 +9,7 @@
 #include "test/support/random.h"
 #include "test/vulkan/forms.h"
 
+#include <float.h>
 #include <gpu/half.h>
 #include <math.h>
 
@@ -153,12 +154,13 @@ START_TEST(parts_of_global_words_load) {
     int8_t bytes[THREADS + 1];
     int16_t halves[THREADS + 1];
     int32_t sums[THREADS];
-    start(_i);
+    start(_i / 2);
     fill(bytes, sizeof bytes);
     fill(halves, sizeof halves);
     gpu_buffer *results = upload(memset(sums, 0, sizeof sums), sizeof sums);
-    REQUIRE_OK(sum_parts_launch(module, gpu_launch_linear(THREADS, THREADS), results, upload(bytes, sizeof bytes),
-                                upload(halves, sizeof halves)));
+    REQUIRE_OK(gpu_module_launch(module, _i % 2 ? "sum_read_only_parts" : "sum_parts",
+                                 gpu_launch_linear(THREADS, THREADS),
+                                 GPU_ARGS(results, upload(bytes, sizeof bytes), upload(halves, sizeof halves))));
     download(results, sums);
     for (size_t i = 0; i < THREADS; i++)
         ck_assert_int_eq(sums[i], bytes[i] + 3 * (uint8_t)bytes[i + 1] + 5 * halves[i] + 7 * (uint16_t)halves[i + 1]);
@@ -226,6 +228,21 @@ START_TEST(close_roots_are_stepped) {
     stop();
 }
 
+START_TEST(roots_invert_exactly) {
+    float given[16 * THREADS] = {0, -0.0F, INFINITY, -INFINITY, NAN, -1, FLT_MIN, FLT_MAX, 0x1.fffffep1F},
+                     got[COUNT_OF(given)];
+    start(AS_IT_IS);
+    for (size_t i = THREADS; i < COUNT_OF(given); i++)
+        given[i] = ldexpf((float)random_between(&seed, 1, 2), (int)random_below(&seed, 250) - 125);
+    transform("invert_roots", given, got, sizeof given, COUNT_OF(given));
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        float wanted = 1 / sqrtf(given[i]);
+        ck_assert_msg(isnan(wanted) ? isnan(got[i]) : bits_of(got[i]) == bits_of(wanted), "%a gives %a", given[i],
+                      got[i]);
+    }
+    stop();
+}
+
 START_TEST(words_divide_by_a_shared_reciprocal) {
     static struct divisions all[64 * THREADS];
     start(AS_IT_IS);
@@ -258,9 +275,10 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, halves_round_as_the_hosts_do, 0, DEVICE_KINDS);
     tcase_add_loop_test(tests, bytes_multiply_in_fours, 0, DEVICE_KINDS);
     tcase_add_loop_test(tests, shared_memory_moves_in_every_unit, 0, DEVICE_KINDS);
-    tcase_add_loop_test(tests, parts_of_global_words_load, 0, DEVICE_KINDS);
+    tcase_add_loop_test(tests, parts_of_global_words_load, 0, 2 * DEVICE_KINDS);
     tcase_add_loop_test(tests, quotients_and_roots_round_correctly, 0, DEVICE_KINDS);
     tcase_add_test(tests, close_roots_are_stepped);
+    tcase_add_test(tests, roots_invert_exactly);
     tcase_add_test(tests, words_divide_by_a_shared_reciprocal);
     tcase_add_test(tests, copies_arrive_by_the_wait);
     tcase_add_test(tests, doubles_add_atomically);

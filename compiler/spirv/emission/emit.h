@@ -39,6 +39,7 @@ struct emitter {
         uint32_t pointee, id;
     } *pointer_types;
     size_t pointer_type_count;
+    uint32_t read_only_blocks[ID_WORDS4 + 1]; ///< By the type of their one member, or zeros.
 
     bool inputs[INPUT_COUNT];
     uint64_t features;
@@ -84,6 +85,8 @@ uint32_t emit_barrier(struct emitter *emitter, SpvScope scope, bool waits, bool 
 /// memory.c: loads, stores, atomics and fences.
 uint32_t emit_access(struct emitter *emitter, LLVMValueRef instruction);
 void declare_memories(struct emitter *emitter);
+/// What is read-only, a driver may load early or through a cache that no write updates.
+uint32_t global_pointer(struct emitter *emitter, uint32_t type, uint32_t address, bool is_read_only);
 /// A pointer to a word of shared memory.
 uint32_t shared_word(struct emitter *emitter, uint32_t index);
 /// The semantics of an acquire and release of shared memory, and perhaps of global memory.

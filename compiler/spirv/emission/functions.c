@@ -97,12 +97,12 @@ static struct signature_type start_routine(struct emitter *emitter, uint32_t *pa
 }
 
 static void access_natively(struct emitter *emitter, enum spirv_routine routine, const uint32_t *parameters) {
-    bool is_byte = routine == SPIRV_STORE8 || routine == SPIRV_LOAD8;
+    bool is_byte = routine == SPIRV_STORE8 || routine == SPIRV_LOAD8 || routine == SPIRV_READ_ONLY8;
+    bool is_read_only = routine == SPIRV_READ_ONLY8 || routine == SPIRV_READ_ONLY16;
     uint32_t type = is_byte ? SPIRV_ID_INT8 : SPIRV_ID_INT16, alignment = is_byte ? 1 : 2;
-    uint32_t mask = SpvMemoryAccessAlignedMask | SpvMemoryAccessNonPrivatePointerMask;
+    uint32_t mask = SpvMemoryAccessAlignedMask | (is_read_only ? 0 : SpvMemoryAccessNonPrivatePointerMask);
     emitter->writer->options[is_byte ? OPTION_STORE8 : OPTION_STORE16] = true;
-    uint32_t pointer = COMPUTE(emitter, SpvOpConvertUToPtr,
-                               pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, type), parameters[0]);
+    uint32_t pointer = global_pointer(emitter, type, parameters[0], is_read_only);
     if (routine_writes_memory(routine)) {
         EMIT(emitter, SpvOpStore, pointer, COMPUTE(emitter, SpvOpUConvert, type, parameters[1]), mask, alignment);
         emit_words(emitter, SpvOpReturn, NULL, 0);
@@ -114,8 +114,7 @@ static void access_natively(struct emitter *emitter, enum spirv_routine routine,
 
 static uint32_t add_natively(struct emitter *emitter, const uint32_t *parameters) {
     emitter->writer->options[OPTION_FLOAT_ATOMICS] = true;
-    uint32_t pointer = COMPUTE(emitter, SpvOpConvertUToPtr,
-                               pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, ID_FLOAT), parameters[0]);
+    uint32_t pointer = global_pointer(emitter, ID_FLOAT, parameters[0], false);
     uint32_t addend = COMPUTE(emitter, SpvOpBitcast, ID_FLOAT, parameters[1]),
              scope = number(emitter, ID_WORD, SpvScopeQueueFamily);
     return COMPUTE(emitter, SpvOpAtomicFAddEXT, ID_FLOAT, pointer, scope,
@@ -139,7 +138,7 @@ static void emit_native_form(struct writer *writer, const struct unit *unit, enu
     struct emitter emitter = start_function(writer, unit, name);
     uint32_t parameters[MAX_ROUTINE_PARAMETERS] = {0}, result = start_routine(&emitter, parameters).result;
     writer->options[OPTION_FLOAT64] |= result == ID_LONG;
-    if (routine >= SPIRV_STORE8 && routine <= SPIRV_LOAD16) {
+    if (routine >= SPIRV_STORE8 && routine <= SPIRV_READ_ONLY16) {
         access_natively(&emitter, routine, parameters);
     } else {
         uint32_t real =

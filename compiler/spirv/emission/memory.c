@@ -121,11 +121,26 @@ static uint32_t shared_element(struct emitter *emitter, uint32_t type, uint32_t 
 
 uint32_t shared_word(struct emitter *emitter, uint32_t index) { return shared_element(emitter, ID_WORD, index); }
 
+uint32_t global_pointer(struct emitter *emitter, uint32_t type, uint32_t address, bool is_read_only) {
+    const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
+    uint32_t pointer = pointer_type(emitter, storage, type);
+    if (!is_read_only) return COMPUTE(emitter, SpvOpConvertUToPtr, pointer, address);
+    // Only a block's member can carry the promise.
+    uint32_t *block = &emitter->read_only_blocks[type];
+    if (!*block) {
+        struct section *decorations = &emitter->writer->decorations;
+        *block = DECLARE(emitter, SpvOpTypeStruct, 0, type);
+        PUT(decorations, SpvOpDecorate, *block, SpvDecorationBlock);
+        PUT(decorations, SpvOpMemberDecorate, *block, 0, SpvDecorationOffset, 0);
+        PUT(decorations, SpvOpMemberDecorate, *block, 0, SpvDecorationNonWritable);
+    }
+    uint32_t whole = COMPUTE(emitter, SpvOpConvertUToPtr, pointer_type(emitter, storage, *block), address);
+    return COMPUTE(emitter, SpvOpAccessChain, pointer, whole, number(emitter, ID_WORD, 0));
+}
+
 static uint32_t pointer_id(struct emitter *emitter, LLVMValueRef access) {
     uint32_t type = accessed_type(emitter, access), index = address_id(emitter, access);
-    if (space_of(access) == SPACE_GLOBAL)
-        return COMPUTE(emitter, SpvOpConvertUToPtr, pointer_type(emitter, SpvStorageClassPhysicalStorageBuffer, type),
-                       index);
+    if (space_of(access) == SPACE_GLOBAL) return global_pointer(emitter, type, index, is_invariant(access));
     if (space_of(access) == SPACE_PRIVATE)
         return COMPUTE(emitter, SpvOpAccessChain, pointer_type(emitter, SpvStorageClassFunction, type),
                        emitter->private_, index);

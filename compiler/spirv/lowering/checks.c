@@ -1,19 +1,15 @@
-// In the predicated form a block could go round a loop for ever, once its last thread had left. So each loop checks for
-// that, in one of two ways:
+// In the predicated form a block could go round a loop for ever, once its last thread had left. So it checks the tally
+// in each turn of a loop that threads leave from, and once before any other loop:
 //
-//     where threads return from within it        where they can only have left before it, or fail
+//     barrier();
+//     if (all have left) goto finish;
 //
-//     barrier();                                 if (++turns % 64 == 0 && !vote(is_there)) break;
-//     if (tally says all have left) break;
-//
-// The first ends the loop at once, and the second costs less. Every thread takes part in both, since NVIDIA's driver
-// makes a barrier several times slower in a loop whose exit seems to depend on the thread.
+// Every thread makes the test, since NVIDIA's driver makes a barrier several times slower in a loop whose exit seems
+// to depend on the thread.
 #include "compiler/spirv/lowering/convergence.h"
 #include "compiler/spirv/lowering/skeleton.h"
 
 #include <stdlib.h>
-
-enum { TURNS_BETWEEN_VOTES = 64 };
 
 void add_check(struct unit *unit, struct checks *checks, LLVMValueRef barrier) {
     if (!checks->barriers.count) {
@@ -37,7 +33,7 @@ static bool *find_ways_to_barriers(const struct skeleton *skeleton, int header) 
 }
 
 /// The first barrier of each turn is a check. A turn that has none gets one, at the start of a node that `is_check`.
-static void choose_barriers(const struct skeleton *skeleton, int header, bool *is_check) {
+static void check_each_turn(const struct skeleton *skeleton, int header, bool *is_check) {
     bool *leads_to_barrier = find_ways_to_barriers(skeleton, header);
     bool *is_reached = allocate(skeleton->flow.count, sizeof *is_reached);
     is_reached[header] = true;
@@ -59,30 +55,63 @@ static void choose_barriers(const struct skeleton *skeleton, int header, bool *i
     free(leads_to_barrier);
 }
 
-static bool has_return(const struct skeleton *skeleton, int header) {
-    for (int node = header; node < (int)skeleton->flow.count; node++) {
-        int tail = flow_in_loop(&skeleton->flow, node, header) ? departure_at(skeleton, node) : NONE;
-        if (tail != NONE && !(skeleton->nodes[tail].is_quiet && skeleton->nodes[tail].reports)) return true;
-    }
+static bool has_departure(const struct skeleton *skeleton, int header) {
+    for (int node = header; node < (int)skeleton->flow.count; node++)
+        if (flow_in_loop(&skeleton->flow, node, header) && departure_at(skeleton, node) != NONE) return true;
     return false;
 }
 
-static LLVMValueRef latch_of(const struct flow *flow, int header) {
-    const struct list *sources = &flow->nodes[header].predecessors;
-    return LLVMGetBasicBlockTerminator(flow->nodes[sources->items[sources->count - 1]].block);
+/// Whether a thread can leave on the way to a node, since the last check. With `barriers`, any barrier will do for a
+/// check, and those that are the last are listed there.
+static bool may_have_left(const struct skeleton *skeleton, int node, const bool *is_check, struct list *barriers) {
+    bool *is_seen = allocate(skeleton->flow.count, sizeof *is_seen), found = false;
+    struct list pending = {0};
+    list_add(&pending, node);
+    while (pending.count && !found) {
+        node = pending.items[--pending.count];
+        if (is_seen[node]) continue;
+        is_seen[node] = true;
+        found = departure_at(skeleton, node) != NONE;
+        if (is_check[node] || !skeleton->nodes[node].follows_departure) continue;
+        const struct list *sources = &skeleton->flow.nodes[node].predecessors;
+        if (barriers && skeleton->nodes[node].has_barrier)
+            list_add(barriers, node);
+        else
+            for (size_t i = 0; i < sources->count; i++) list_add(&pending, sources->items[i]);
+    }
+    free(pending.items);
+    free(is_seen);
+    return found;
+}
+
+/// Takes the barriers before the loop if they will do, and are in no other loop. Otherwise its preheader gets one.
+static void check_before(const struct skeleton *skeleton, int header, bool *is_check) {
+    int preheader = skeleton->flow.nodes[header].predecessors.items[0];
+    if (!may_have_left(skeleton, preheader, is_check, NULL)) return;
+    struct list barriers = {0};
+    bool needs_one = may_have_left(skeleton, preheader, is_check, &barriers);
+    for (size_t i = 0; i < barriers.count; i++)
+        needs_one |= !flow_in_loop(&skeleton->flow, preheader, skeleton->flow.nodes[barriers.items[i]].loop);
+    for (size_t i = 0; i < barriers.count && !needs_one; i++) is_check[barriers.items[i]] = true;
+    is_check[preheader] = needs_one;
+    free(barriers.items);
+}
+
+static bool *choose_checks(const struct skeleton *skeleton, const struct checks *checks) {
+    bool *is_check = allocate(skeleton->flow.count, sizeof *is_check);
+    for (size_t i = 0; i < checks->barriers.count; i++)
+        is_check[flow_node_of(&skeleton->flow, checks->barriers.items[i])] = true;
+    for (int node = (int)skeleton->flow.count; node--;)
+        if (skeleton->flow.nodes[node].loop == node && is_anchor(skeleton, node) && has_departure(skeleton, node))
+            check_each_turn(skeleton, node, is_check);
+    for (int node = 0; node < (int)skeleton->flow.count; node++)
+        if (skeleton->flow.nodes[node].loop == node && is_anchor(skeleton, node) && !has_departure(skeleton, node))
+            check_before(skeleton, node, is_check);
+    return is_check;
 }
 
 void add_loop_checks(struct unit *unit, struct skeleton *skeleton, struct checks *checks) {
-    bool *is_check = allocate(skeleton->flow.count, sizeof *is_check);
-    for (int node = (int)skeleton->flow.count; node--;) {
-        if (skeleton->flow.nodes[node].loop != node || !is_anchor(skeleton, node) ||
-            !skeleton->nodes[node].follows_departure)
-            continue;
-        if (has_return(skeleton, node))
-            choose_barriers(skeleton, node, is_check);
-        else
-            value_set_add(&checks->latches, latch_of(&skeleton->flow, node));
-    }
+    bool *is_check = choose_checks(skeleton, checks);
     for (int node = 0; node < (int)skeleton->flow.count; node++) {
         if (!is_check[node]) continue;
         LLVMValueRef barrier = first_after_phis(skeleton->flow.nodes[node].block);
@@ -97,44 +126,11 @@ void add_loop_checks(struct unit *unit, struct skeleton *skeleton, struct checks
     update_skeleton(skeleton);
 }
 
-static void store_and_wait(LLVMValueRef word, uint32_t value, LLVMValueRef condition) {
-    LLVMBasicBlockRef after = condition ? start_if(condition) : NULL;
-    LLVMSetOrdering(LLVMBuildStore(builder(), ir_i32(value), word), LLVMAtomicOrderingMonotonic);
-    if (after) end_if(after);
-    build_builtin(BUILTIN_SHARED_BARRIER, ir_void_type(), NULL, 0);
-}
-
-/// Whether no thread of the block votes true.
-static LLVMValueRef build_vote(LLVMValueRef word, LLVMValueRef vote) {
-    store_and_wait(word, false, NULL);
-    store_and_wait(word, true, vote);
-    LLVMValueRef seen = LLVMBuildLoad2(builder(), word_type(), word, "");
-    build_builtin(BUILTIN_SHARED_BARRIER, ir_void_type(), NULL, 0);
-    return build_compare_with(LLVMIntEQ, seen, 0);
-}
-
-void build_checks(struct unit *unit, const struct checks *checks, LLVMValueRef is_there, LLVMBasicBlockRef finish) {
+void build_checks(const struct checks *checks, LLVMBasicBlockRef finish) {
     for (size_t i = 0; i < checks->barriers.count; i++) {
         LLVMValueRef next = LLVMGetNextInstruction(checks->barriers.items[i]);
         split_block_before(next);
         LLVMValueRef is_empty = have_all_ended(&checks->tally, pass_check(&checks->tally));
         LLVMBuildCondBr(builder(), is_empty, finish, LLVMGetInstructionParent(next));
-    }
-    if (!checks->latches.count) return;
-    LLVMValueRef word = add_shared_word(unit), turns = add_variable(unit->function, word_type());
-    insert_at_entry(unit->function);
-    write_variable(turns, ir_i32(0));
-    for (size_t i = 0; i < checks->latches.count; i++) {
-        LLVMBasicBlockRef latch = LLVMGetInstructionParent(checks->latches.items[i]);
-        split_block_before(checks->latches.items[i]);
-        LLVMValueRef count = build_with(LLVMAdd, read_variable(turns), 1);
-        write_variable(turns, count);
-        LLVMBasicBlockRef vote = new_block();
-        LLVMBuildCondBr(builder(),
-                        build_compare_with(LLVMIntEQ, build_with(LLVMAnd, count, TURNS_BETWEEN_VOTES - 1), 0), vote,
-                        latch);
-        insert_at_end(vote);
-        LLVMValueRef is_empty = build_vote(word, read_variable(is_there));
-        LLVMBuildCondBr(builder(), is_empty, finish, latch);
     }
 }

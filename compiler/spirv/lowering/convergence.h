@@ -19,9 +19,6 @@ static inline bool is_group_call(LLVMValueRef instruction) {
 void flag_reports(LLVMValueRef function);
 bool is_in_report(LLVMValueRef instruction);
 
-/// Returns a pointer to it.
-LLVMValueRef add_shared_word(struct unit *unit);
-
 // The tally tells the threads that have ended when all have. Its calls build at the insertion point.
 
 struct tally {
@@ -45,13 +42,12 @@ LLVMValueRef parity_of_check(const struct tally *tally, bool is_next);
 struct checks {
     struct value_set barriers; ///< After each, they look at the tally, which is started along with the first.
     struct tally tally;
-    struct value_set latches; ///< Before each of these branches, they vote now and then.
 };
 void add_check(struct unit *unit, struct checks *checks, LLVMValueRef barrier);
-/// Gives a check to each turn of each loop with a barrier that a thread which has left can reach.
+/// Adds the checks that keep an empty block out of every loop.
 void add_loop_checks(struct unit *unit, struct skeleton *skeleton, struct checks *checks);
 /// Sends an empty block to `finish`. The function must have no phis.
-void build_checks(struct unit *unit, const struct checks *checks, LLVMValueRef is_there, LLVMBasicBlockRef finish);
+void build_checks(const struct checks *checks, LLVMBasicBlockRef finish);
 
 /// Moves into anchors all that the anchors' branches depend on, so that threads which have left can compute it.
 void slice_skeleton(struct unit *unit, struct skeleton *skeleton, struct checks *checks);

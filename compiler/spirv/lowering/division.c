@@ -3,6 +3,7 @@
 //
 //     a / n, b % n      ->      r = reciprocal(n), quotient(a, n, r), remainder(b, n, r)
 #include "common/device_symbols.h"
+#include "compiler/ir/flow.h"
 #include "compiler/spirv/lowering/stages.h"
 
 enum { MAX_DEPTH = 4 };
@@ -26,10 +27,11 @@ static bool is_specialized(LLVMValueRef value, int depth) {
     return true;
 }
 
-/// A divisor from another block is likely to be from outside a loop.
-static bool is_shared(LLVMValueRef divisor, LLVMValueRef division) {
-    if (!LLVMIsAInstruction(divisor) || LLVMGetInstructionParent(divisor) != LLVMGetInstructionParent(division))
-        return true;
+/// Whether the divisor serves in each turn of a loop, or in another division.
+static bool is_shared(const struct flow *flow, LLVMValueRef divisor, LLVMValueRef division) {
+    int node = flow_node_of(flow, division), source = LLVMIsAInstruction(divisor) ? flow_node_of(flow, divisor) : 0;
+    if (node == NONE) return false;
+    if (!flow_in_loop(flow, source, flow->nodes[node].loop)) return true;
     FOR_EACH_USE(use, divisor) {
         LLVMValueRef user = LLVMGetUser(use);
         if (user != division && is_word_division(user) && LLVMGetOperand(user, 1) == divisor) return true;
@@ -42,34 +44,43 @@ static LLVMValueRef with_sign(LLVMValueRef value, LLVMValueRef sign) {
     return build(LLVMSub, build(LLVMXor, value, sign), sign);
 }
 
-static LLVMValueRef by_reciprocal(LLVMValueRef division) {
+static LLVMValueRef magnitude_of(LLVMValueRef value, bool is_signed) {
+    return is_signed ? build_intrinsic("llvm.abs", (LLVMValueRef[]){value, LLVMConstNull(ir_integer_type(1))}, 2)
+                     : value;
+}
+
+static void use_reciprocal(LLVMValueRef division) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem, is_quotient = opcode == LLVMUDiv || opcode == LLVMSDiv;
-    LLVMValueRef operands[2], signs[2];
-    for (unsigned i = 0; i < 2; i++) {
-        operands[i] = LLVMGetOperand(division, i);
-        signs[i] = is_signed ? build_with(LLVMAShr, operands[i], WORD_BITS - 1) : ir_i32(0);
-        if (is_signed)
-            operands[i] =
-                build_intrinsic("llvm.abs", (LLVMValueRef[]){operands[i], LLVMConstNull(ir_integer_type(1))}, 2);
+    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+    // Drivers do not hoist it. The copies for one divisor are merged later.
+    insert_after(divisor);
+    LLVMValueRef size = magnitude_of(divisor, is_signed), reciprocal = BUILD_CALL(SPIRV_RECIPROCAL, word_type(), size);
+    insert_before(division);
+    LLVMValueRef result = BUILD_CALL(is_quotient ? SPIRV_QUOTIENT : SPIRV_REMAINDER, word_type(),
+                                     magnitude_of(dividend, is_signed), size, reciprocal);
+    if (is_signed)
+        result = with_sign(
+            result, build_with(LLVMAShr, is_quotient ? build(LLVMXor, dividend, divisor) : dividend, WORD_BITS - 1));
+    ir_replace(division, result);
+}
+
+static void find_divisions(LLVMValueRef function, struct value_set *divisions) {
+    struct flow flow = flow_of(function);
+    FOR_EACH_INSTRUCTION(instruction, function) {
+        if (!is_word_division(instruction)) continue;
+        LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
+        if (!is_specialized(divisor, 0) && is_shared(&flow, divisor, instruction))
+            value_set_add(divisions, instruction);
     }
-    LLVMValueRef reciprocal = BUILD_CALL(SPIRV_RECIPROCAL, word_type(), operands[1]);
-    LLVMValueRef result =
-        BUILD_CALL(is_quotient ? SPIRV_QUOTIENT : SPIRV_REMAINDER, word_type(), operands[0], operands[1], reciprocal);
-    return is_signed ? with_sign(result, is_quotient ? build(LLVMXor, signs[0], signs[1]) : signs[0]) : result;
+    flow_free(&flow);
 }
 
 void share_reciprocals(struct unit *unit) {
     struct value_set divisions = {0};
-    FOR_EACH_IN_MODULE(instruction, unit->module) {
-        if (!is_word_division(instruction)) continue;
-        LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
-        if (!is_specialized(divisor, 0) && is_shared(divisor, instruction)) value_set_add(&divisions, instruction);
-    }
-    for (size_t i = 0; i < divisions.count; i++) {
-        insert_before(divisions.items[i]);
-        ir_replace(divisions.items[i], by_reciprocal(divisions.items[i]));
-    }
+    FOR_EACH_FUNCTION(function, unit->module)
+        if (!LLVMIsDeclaration(function)) find_divisions(function, &divisions);
+    for (size_t i = 0; i < divisions.count; i++) use_reciprocal(divisions.items[i]);
     if (divisions.count) inline_support_functions(unit->module);
     value_set_free(&divisions);
 }

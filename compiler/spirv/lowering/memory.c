@@ -69,14 +69,27 @@ static bool steps_by_words(LLVMValueRef pointer) {
     return steps;
 }
 
+/// Splits an index into a variable, which it leaves, and a constant. Only the low 32 bits of their sum are right.
+static int64_t take_constant(LLVMValueRef *index) {
+    LLVMValueRef sum = LLVMIsAZExtInst(*index) || LLVMIsASExtInst(*index) ? LLVMGetOperand(*index, 0) : *index;
+    if (!LLVMIsABinaryOperator(sum) || scalar_bits(sum) < WORD_BITS || scalar_bits(sum) > 64) return 0;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
+    bool adds = opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(sum));
+    if (!adds || !LLVMIsAConstantInt(LLVMGetOperand(sum, 1))) return 0;
+    *index = LLVMGetOperand(sum, 0);
+    return (int32_t)LLVMConstIntGetSExtValue(LLVMGetOperand(sum, 1));
+}
+
 /// Counts in words what the source counted in words, so that the driver sees the index that a shader would have.
 static void add_word_steps(struct location *location, LLVMValueRef pointer) {
     if (!steps_by_words(pointer)) return;
     add_word_steps(location, LLVMGetOperand(pointer, 0));
     struct offsets offsets = offsets_of(pointer);
-    for (size_t i = 0; i < offsets.count; i++)
-        location->words =
-            add_scaled(location->words, offsets.terms[i].index, offsets.terms[i].scale / WORD_BYTES, WORD_BITS);
+    for (size_t i = 0; i < offsets.count; i++) {
+        struct term term = offsets.terms[i];
+        location->constant += term.scale * take_constant(&term.index);
+        location->words = add_scaled(location->words, term.index, term.scale / WORD_BYTES, WORD_BITS);
+    }
     location->constant += offsets.constant;
 }
 
@@ -85,9 +98,10 @@ static struct location place_in(enum space space, LLVMValueRef access, struct lo
     LLVMValueRef pointer = pointer_of_access(access), root = pointer;
     struct location location = {
         .space = space, .alignment = LLVMGetAlignment(access), .is_volatile = LLVMGetVolatile(access)};
-    // Only whole words, since the rest of a word may well change.
-    location.is_invariant =
-        is_invariant(access) && location.alignment >= WORD_BYTES && bits_in(LLVMTypeOf(access)) % WORD_BITS == 0;
+    // Not the word around a part, since the rest of it may well change.
+    uint64_t bits = is_invariant(access) ? bits_in(LLVMTypeOf(access)) : 0;
+    bool is_lone_part = location.alignment < WORD_BYTES && bits == 8 * location.alignment;
+    location.is_invariant = bits && (is_lone_part || (location.alignment >= WORD_BYTES && bits % WORD_BITS == 0));
     while (steps_by_words(root)) root = LLVMGetOperand(root, 0);
     if (space != SPACE_GLOBAL) location.base = low_half(known, root);
     insert_before(access);

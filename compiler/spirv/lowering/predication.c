@@ -168,7 +168,7 @@ static void rewire(struct predication *predication) {
         guard_edges(predication, node);
         connect_departures(predication, node);
     }
-    build_checks(predication->unit, &predication->checks, predication->is_there, predication->finish);
+    build_checks(&predication->checks, predication->finish);
     for (size_t i = 0; i < skeleton->flow.count; i++) value_set_free(&predication->written[i]);
     free(predication->written);
 }
@@ -193,7 +193,6 @@ LLVMValueRef predicate_departures(struct unit *unit) {
     }
     skeleton_free(&predication.skeleton);
     value_set_free(&predication.checks.barriers);
-    value_set_free(&predication.checks.latches);
     value_set_free(&predication.reports);
     return obstacle;
 }

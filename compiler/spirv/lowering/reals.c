@@ -2,7 +2,7 @@
 #include "compiler/passes/lowering.h"
 #include "compiler/spirv/lowering/stages.h"
 
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 3, QUICK_DIVISION = LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal };
 
 /// Whether the instruction does arithmetic on, or gives, a type that `matches`.
 static bool computes_with(LLVMValueRef instruction, bool (*matches)(LLVMTypeRef)) {
@@ -99,6 +99,21 @@ static void call_routine(LLVMValueRef instruction, enum spirv_routine single, un
         build_from_bits(build_routine(single + is_double(type), LLVMTypeOf(operands[0]), operands, count), type));
 }
 
+/// Whether this is the exact `1 / sqrtf(x)`.
+static bool inverts_root(LLVMValueRef instruction) {
+    if (LLVMGetInstructionOpcode(instruction) != LLVMFDiv || LLVMGetFastMathFlags(instruction) & QUICK_DIVISION)
+        return false;
+    LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
+    return LLVMGetOperand(instruction, 0) == LLVMConstReal(float_type(), 1) && LLVMIsAInstruction(divisor) &&
+           is_intrinsic(divisor, "sqrt");
+}
+
+static void invert_root(LLVMValueRef division) {
+    insert_before(division);
+    LLVMValueRef bits = BUILD_CALL(SPIRV_INVERT_ROOT, word_type(), build_bits(LLVMGetOperand(division, 1)));
+    ir_replace(division, build_from_bits(bits, float_type()));
+}
+
 void find_doubles(struct unit *unit) {
     FOR_EACH_IN_MODULE(instruction, unit->module)
         unit->has_doubles |= computes_with(instruction, is_double) || routine_of(instruction) == SPIRV_ATOMIC_ADD64;
@@ -106,16 +121,22 @@ void find_doubles(struct unit *unit) {
 
 void lower_reals(struct unit *unit) {
     find_doubles(unit);
-    FOR_EACH_IN_MODULE(instruction, unit->module)
-        if (computes_with(instruction, is_short_real)) lower_short(unit, instruction);
+    FOR_EACH_IN_MODULE(instruction, unit->module) {
+        if (computes_with(instruction, is_short_real))
+            lower_short(unit, instruction);
+        else if (inverts_root(instruction))
+            invert_root(instruction);
+    }
     inline_support_functions(unit->module);
     FOR_EACH_IN_MODULE(instruction, unit->module) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
+        // NVIDIA's driver gives OpFNegate an instruction of its own, but folds a flip of the sign bit into its user.
         if (changes_sign_only(instruction) &&
-            (is_short_real(type) || (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
+            (LLVMGetInstructionOpcode(instruction) == LLVMFNeg || is_short_real(type) ||
+             (is_double(type) && !unit->has_doubles) || exposes_bits(instruction)))
             change_sign_by_bits(instruction);
         else if (LLVMGetInstructionOpcode(instruction) == LLVMFDiv)
-            call_routine(instruction, SPIRV_DIVIDE32, 2, LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal);
+            call_routine(instruction, SPIRV_DIVIDE32, 2, QUICK_DIVISION);
         else if (is_intrinsic(instruction, "sqrt"))
             call_routine(instruction, SPIRV_SQRT32, 1, LLVMFastMathApproxFunc);
         else if (is_intrinsic(instruction, "fma"))

@@ -4,7 +4,7 @@
 
 enum { COUNT_MASK = UINT16_MAX, MARK_SHIFT = 16, FIRST_MARK = 1 << MARK_SHIFT, BOTH_MARKS = 3 << MARK_SHIFT };
 
-LLVMValueRef add_shared_word(struct unit *unit) {
+static LLVMValueRef add_shared_word(struct unit *unit) {
     unit->shared_size += WORD_BYTES;
     return LLVMConstIntToPtr(ir_i32(unit->shared_size / WORD_BYTES - 1), ir_pointer_type(SPACE_SHARED));
 }

@@ -9,13 +9,14 @@ struct extractor {
     const struct extraction *extraction;
     uint32_t kernel;
     uint32_t called_routines, kept_natives, kept_refined;
+    bool divides; ///< Whether the kernel itself has a division, which need not be exact.
     struct natives natives;
     struct views views;
     struct text kept_ids; ///< An array of the first ids of the parts to keep, with repeats.
 };
 
-#define BYTE_ROUTINES (ROUTINE_BIT(SPIRV_STORE8) | ROUTINE_BIT(SPIRV_LOAD8))
-#define SHORT_ROUTINES (ROUTINE_BIT(SPIRV_STORE16) | ROUTINE_BIT(SPIRV_LOAD16))
+#define BYTE_ROUTINES (ROUTINE_BIT(SPIRV_STORE8) | ROUTINE_BIT(SPIRV_LOAD8) | ROUTINE_BIT(SPIRV_READ_ONLY8))
+#define SHORT_ROUTINES (ROUTINE_BIT(SPIRV_STORE16) | ROUTINE_BIT(SPIRV_LOAD16) | ROUTINE_BIT(SPIRV_READ_ONLY16))
 #define ATOMIC_EXTENSION "SPV_EXT_shader_atomic_float_add"
 #define LAYOUT_EXTENSION "SPV_KHR_workgroup_memory_explicit_layout"
 
@@ -35,6 +36,7 @@ struct extraction extraction_for(const struct adapter *adapter, const char *kern
         .kernel = kernel, .features = features, .float16 = adapter->float16, .float32 = adapter->float32};
     // No GPU has that instruction, and the sequence in NVIDIA's driver is the slower one.
     extraction.refines_double_roots = adapter->kind != GPU_DEVICE_SOFTWARE;
+    extraction.rounds_by_default = adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     extraction.native_accessors = native_accessors(&offered->explicit_layout);
     if (features & GPU_FEATURE_FLOAT64) extraction.float64 = adapter->float64;
     extraction.reconverges =
@@ -99,6 +101,7 @@ static gpu_status start_extractor(struct extractor *extractor) {
         return fail(GPU_ERROR_INVALID_IMAGE, "the SPIR-V module has no entry point for kernel '%s'",
                     extractor->extraction->kernel);
     FOR_EACH_IN_RUNS(instruction, &own->runs) {
+        extractor->divides |= spirv_opcode(instruction) == OP_F_DIV;
         if (spirv_opcode(instruction) != OP_FUNCTION_CALL) continue;
         const struct part *callee = index_owner(extractor->index, choose_callee(extractor, spirv_word(instruction, 3)));
         text_append(&extractor->kept_ids, &(uint32_t){(uint32_t)callee->node.key}, sizeof(uint32_t));
@@ -243,11 +246,23 @@ static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t 
     if (modes.keep_subnormals) SPIRV_EMIT(out, OP_EXECUTION_MODE, kernel, MODE_DENORM_PRESERVE, width);
 }
 
+/// A probe has no routines, and stands for the kernels that call them.
+static bool needs_exact_division(const struct extractor *extractor) {
+    return extractor->extraction->is_probe || extractor->called_routines & ROUTINE_BIT(SPIRV_DIVIDE32);
+}
+
+/// Asked to round to even, NVIDIA's driver makes every division of floats exact, at three times the cost, and gives the
+/// negation of a double an instruction of its own.
 static void add_modes(const struct extractor *extractor, struct text *out) {
+    struct float_modes narrow = extractor->extraction->float32, wide = extractor->extraction->float64;
+    if (extractor->extraction->rounds_by_default) {
+        narrow.round_to_even &= !extractor->divides || needs_exact_division(extractor);
+        wide.round_to_even = false;
+    }
     if (extractor->kept_natives & HALF_ROUTINES)
         add_float_modes(extractor->kernel, extractor->extraction->float16, 16, out);
-    add_float_modes(extractor->kernel, extractor->extraction->float32, 32, out);
-    add_float_modes(extractor->kernel, extractor->extraction->float64, 64, out);
+    add_float_modes(extractor->kernel, narrow, 32, out);
+    add_float_modes(extractor->kernel, wide, 64, out);
     if (extractor->extraction->reconverges)
         SPIRV_EMIT(out, OP_EXECUTION_MODE, extractor->kernel, MODE_MAXIMALLY_RECONVERGES);
 }

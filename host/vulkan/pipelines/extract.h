@@ -18,9 +18,10 @@ struct extraction {
     uint32_t promised_fmas;    ///< Of those, the ones to write with OpFmaKHR, which is always fused.
     bool steps_roots;          ///< Whether the stepped form is right.
     bool refines_double_roots; ///< Even if the native form is right.
+    bool rounds_by_default;    ///< Whether the driver rounds to even without being asked, and is faster so.
     uint32_t native_accessors; ///< A bit for each spirv_accessor.
     struct float_modes float16, float32, float64;
-    bool reconverges;
+    bool reconverges, is_probe;
 };
 
 /// With the native forms that need no probe.

@@ -25,6 +25,7 @@ struct probe {
 static gpu_status prepare(const struct adapter *adapter, struct text *written, uint64_t features, struct probe *probe) {
     struct spirv module = spirv_of(written);
     struct extraction extraction = extraction_for(adapter, PROBE_KERNEL, features);
+    extraction.is_probe = true;
     struct module_index index = {0};
     gpu_status status = written->failed ? fail_out_of_host_memory() : index_read(&module, &index);
     if (status == GPU_SUCCESS) status = extract_kernel(&index, &extraction, &probe->code);
