@@ -107,7 +107,10 @@ class Idiom:
             (1, lambda: f"({wide}){value} * {self.operand()} >> {kind.width}"),
             (1, lambda: f"{value} < 0 ? -{wrapping} : {wrapping}"),
             (1, lambda: f"{dice.pick('lesser', 'greater')}_{kind}({value}, {self.operand()})"),
-            (1, lambda: f"__builtin_{dice.pick('add', 'sub', 'mul')}_overflow({value}, {self.operand()}, &({kind}){{0}})"),
+            (
+                1,
+                lambda: f"__builtin_{dice.pick('add', 'sub', 'mul')}_overflow({value}, {self.operand()}, &({kind}){{0}})",
+            ),
             (2, lambda: self.comparison(value)),
             (3, lambda: self.choice(value)),
             (1, lambda: self.saturation(value)),
