@@ -1,6 +1,7 @@
 #include "host/cpu/pool.h"
 
 #ifdef TWIN_TRIPLE
+#include "host/cpu/watch.h"
 #include "host/os.h"
 
 #include <dlfcn.h>
@@ -80,7 +81,7 @@ static void help(void *data) {
         pool->vacancies--;
         pool->busy_count++;
         pthread_mutex_unlock(&pool->lock);
-        if (worker_prepare(helper->worker, job) == GPU_SUCCESS) run_blocks(helper->worker);
+        if (worker_prepare(helper->worker, job) == GPU_SUCCESS) watch_run(helper->worker, run_blocks);
         pthread_mutex_lock(&pool->lock);
         pool->vacancies = 0; // No block is left, or no memory to run one with.
         if (--pool->busy_count == 0) pthread_cond_signal(&pool->helpers_done);
@@ -134,10 +135,11 @@ static void wait_for_helpers(struct pool *pool) {
 gpu_status pool_run(struct pool *pool, struct job *job) {
     uint32_t vacancies = job->block_count <= pool->helper_limit ? (uint32_t)job->block_count - 1 : pool->helper_limit;
     job->worker_count = vacancies + 1;
+    watch_adjust_job(job);
     TRY(worker_prepare(pool->own_worker, job));
     start_helpers(pool, vacancies);
     if (vacancies > 0) offer(pool, job, vacancies);
-    run_blocks(pool->own_worker);
+    watch_run(pool->own_worker, run_blocks);
     if (vacancies > 0) wait_for_helpers(pool);
     return GPU_SUCCESS;
 }

@@ -16,7 +16,7 @@
 #define RUN_HELP                                                                                             \
     "usage: cgpu run [OPTION]... FILE...\n"                                                                  \
     "Runs C files, a bundle or a bare image. With no --kernel, runs main on one thread and exits with its\n" \
-    "status. A failed check, build or load exits with 1.\n"                                                  \
+    "status. A failed check, build or load exits with 1, as does a kernel that crashes the cpu backend.\n"   \
     "  --backend NAME            cuda, hip, vulkan or cpu; by default the best that is present\n"            \
     "  --kernel NAME             a kernel with no parameters; several run in order, on one module\n"         \
     "  --grid X[,Y[,Z]]          blocks in the grid; by default 1\n"                                         \

@@ -1,5 +1,6 @@
 #include "common/image.h"
 #include "tools/cgpu/cgpu.h"
+#include "tools/cgpu/crash.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -137,19 +138,40 @@ static gpu_status launch(gpu_module *module, const char *name, gpu_launch_config
     return gpu_function_launch(function, config, NULL, 0);
 }
 
-static gpu_status run_kernels(const struct request *request, gpu_context *context, struct text *image) {
-    if (!request->image_path)
-        TRY(compile_for(gpu_device_get_properties(gpu_context_device(context)), request->compiler_arguments, image));
+static gpu_status run_kernels(const struct request *request, gpu_context *context) {
     gpu_module *module;
     gpu_function *function;
-    TRY(gpu_module_load(context, (gpu_image){image->data, image->length}, NULL, &module));
+    TRY(gpu_module_load(context, request->desc.image, NULL, &module));
     // A misspelt name should not wait for the kernels before it.
     for (char **name = request->kernels; *name; name++) TRY(gpu_module_function(module, *name, &function));
     for (char **name = request->kernels; *name; name++) {
+        note_launch((size_t)(name - request->kernels));
         TRY(launch(module, *name, request->config));
         TRY(gpu_context_synchronize(context));
     }
     return GPU_SUCCESS;
+}
+
+static void discard_output(void *user_data, gpu_output output, const char *text, size_t length) {
+    (void)user_data, (void)output, (void)text, (void)length;
+}
+
+static void run_again(void *data) {
+    struct request *request = data;
+    request->desc.backend = GPU_BACKEND_CPU;
+    request->desc.print = discard_output;
+    gpu_context *context;
+    if (gpu_context_open(&request->desc, &context) == GPU_SUCCESS) (void)run_kernels(request, context);
+}
+
+static gpu_status build_and_run(struct request *request, gpu_context *context, struct text *image) {
+    const gpu_device_properties *device = gpu_device_get_properties(gpu_context_device(context));
+    if (!request->image_path) TRY(compile_for(device, request->compiler_arguments, image));
+    request->desc.image = (gpu_image){image->data, image->length};
+    if (device->backend == GPU_BACKEND_CPU) catch_crashes(request->kernels, run_again, request);
+    gpu_status status = run_kernels(request, context);
+    stop_catching_crashes();
+    return status;
 }
 
 static int run(struct request *request, struct text *image) {
@@ -161,7 +183,7 @@ static int run(struct request *request, struct text *image) {
     gpu_context *context;
     if (gpu_context_open(&request->desc, &context) != GPU_SUCCESS) return report_error();
     int exit_status;
-    switch (run_kernels(request, context, image)) {
+    switch (build_and_run(request, context, image)) {
     case GPU_SUCCESS: exit_status = EXIT_SUCCESS; break;
     case GPU_ERROR_EXIT: exit_status = gpu_context_failure(context).exit_status; break;
     case GPU_ERROR_ASSERT: exit_status = EXIT_FAILURE; break; // The report has been printed.
