@@ -24,6 +24,20 @@ target_include_directories(cgpu-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cgpu-bench PRIVATE _GNU_SOURCE)
 target_link_libraries(cgpu-bench PRIVATE cgpu::algorithms sgemm-launch m ${CMAKE_DL_LIBS})
 
+# What check-cost.sh needs. It is built only on request.
+add_executable(cgpu-time-workloads EXCLUDE_FROM_ALL time_workloads.c)
+target_include_directories(cgpu-time-workloads PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cgpu-time-workloads PRIVATE cgpu-host-internal)
+add_custom_target(check-cost DEPENDS cgpu-time-workloads)
+list(TRANSFORM everyday_files REPLACE .+ workloads/\\0.c OUTPUT_VARIABLE sources)
+set(checked_options --checked)
+foreach(build plain checked)
+    cgpu_add_bundle(everyday-${build} OUTPUT ${PROJECT_BINARY_DIR}/lib/check-cost/${build}.gpu TARGETS cuda vulkan cpu
+                    SOURCES ${sources} kernels/inputs.c OPTIONS -O3 -ffp-contract=fast ${${build}_options})
+    set_target_properties(everyday-${build} PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_dependencies(check-cost everyday-${build})
+endforeach()
+
 add_subdirectory(peers)
 
 add_test(NAME bench-smoke COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/smoke.sh $<TARGET_FILE:cgpu-bench>)

@@ -1,6 +1,6 @@
 // The rows of untuned kernels. Each kernel of a bundle is one part, and its results must agree with the peer's.
 #include "../bench.h"
-#include "../workloads/description.h"
+#include "../buffers.h"
 #include "atomic_double.gpu.h"
 #include "bench_kernels.gpu.h"
 #include "common/backends.h"
@@ -14,22 +14,8 @@
 
 enum { SMALL_THREADS = 2 * THREADS, SMALL_SIDE = 2 * TILE };
 
-static size_t size_of(enum contents contents) {
-    switch (contents) {
-    case BYTES:
-    case TEXT: return 1;
-    case SHORTS:
-    case HALVES:
-    case BFLOATS: return 2;
-    case LONGS:
-    case DOUBLES: return 8;
-    default: return 4;
-    }
-}
-
 static gpu_buffer *make_buffer(struct job *job, struct buffer_shape shape, size_t threads) {
-    size_t bytes = (threads / shape.threads * shape.count + shape.extra) * size_of(shape.contents);
-    return job_buffer(job, GPU_BYTES, (bytes + sizeof(uint32_t) - 1) / sizeof(uint32_t) * sizeof(uint32_t));
+    return job_buffer(job, GPU_BYTES, words_in_buffer(shape, threads) * sizeof(uint32_t));
 }
 
 static gpu_buffer *make_input(struct job *job, struct buffer_shape shape, size_t threads, uint32_t seed) {
