@@ -7,6 +7,10 @@ cmake_dependent_option(CGPU_BUILD_COMPILER "Build cgpu-cc and the device library
 option(CGPU_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CGPU_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CGPU_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(CGPU_TEST_CHECKED "Build this project's own kernels with --checked, to look for false reports" OFF)
+if(CGPU_TEST_CHECKED)
+    set(_cgpu_own_kernel_options --checked)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -7,6 +7,8 @@
 #define BUILTIN_PREFIX RESERVED_PREFIX "builtin_"
 /// A layer's functions with this prefix are support functions, for its target to call.
 #define SUPPORT_PREFIX RESERVED_PREFIX "support_"
+/// The functions of device/checked with this prefix are kept until the compiler has added its calls of them.
+#define CHECKED_PREFIX RESERVED_PREFIX "checked_"
 
 // What the macros of gpu.h leave on declarations
 
@@ -70,6 +72,12 @@
 #define SYMBOL_FENCE_BLOCK "gpu_fence_block"
 #define SYMBOL_FENCE_DEVICE "gpu_fence_device"
 #define SYMBOL_STOP_WITH "__cgpu_stop_with"
+#define SYMBOL_STOP_AT_ACCESS "__cgpu_stop_at_access"
+#define SYMBOL_COPY_ASYNC "gpu_copy_async"
+#define SYMBOL_LOAD_UINT4 "gpu_load_uint4"
+#define SYMBOL_LOAD_FLOAT4 "gpu_load_float4"
+#define SYMBOL_STORE_UINT4 "gpu_store_uint4"
+#define SYMBOL_STORE_FLOAT4 "gpu_store_float4"
 #define SYMBOL_TARGET_BARRIER "__cgpu_target_barrier"
 #define SYMBOL_TARGET_WARP_BARRIER "__cgpu_target_warp_barrier"
 #define SYMBOL_TARGET_BALLOT "__cgpu_target_ballot"
@@ -88,6 +96,7 @@
     X("__cgpu_heap_allocate_run", SERVICE_HEAP)   \
     X("__cgpu_heap_free_run", SERVICE_HEAP)       \
     X(SYMBOL_STOP_WITH, SERVICE_FAILURE)          \
+    X(SYMBOL_STOP_AT_ACCESS, SERVICE_FAILURE)     \
     X(SYMBOL_TARGET_BARRIER, SERVICE_BARRIER)     \
     X(SYMBOL_TARGET_BALLOT, SERVICE_WARP)         \
     X(SYMBOL_TARGET_SHUFFLE, SERVICE_WARP)        \
@@ -99,6 +108,25 @@
     "__cgpu_sync_warp", "__cgpu_ballot", "__cgpu_uniform", "__cgpu_shuffle", "__cgpu_read_lane",                \
         "__cgpu_warp_reduce_i32", "__cgpu_warp_reduce_u32", "__cgpu_warp_reduce_i64", "__cgpu_warp_reduce_u64", \
         "__cgpu_warp_reduce_f32", "__cgpu_warp_reduce_f64"
+
+// The run-time side of --checked
+
+#define SYMBOL_READ_STRING "__cgpu_read_string"
+#define CHECKED_PARAMETER "__cgpu_checked_parameter"
+#define CHECKED_WITHIN "__cgpu_checked_within"
+#define CHECKED_ANYWHERE "__cgpu_checked_anywhere"
+#define CHECKED_DECLARE "__cgpu_checked_declare"
+#define CHECKED_SET_LIVE "__cgpu_checked_set_live"
+#define CHECKED_DYNAMIC_SHARED_SIZE "__cgpu_checked_dynamic_shared_size"
+#define CHECKED_ENDLESS_LOOP "__cgpu_checked_endless_loop"
+#define CHECKED_SYMBOLS                                                                     \
+    CHECKED_PARAMETER, CHECKED_WITHIN, CHECKED_ANYWHERE, CHECKED_DECLARE, CHECKED_SET_LIVE, \
+        CHECKED_DYNAMIC_SHARED_SIZE, CHECKED_ENDLESS_LOOP
+#define GUARDED_MALLOC "__cgpu_guarded_malloc"
+#define GUARDED_ALIGNED_ALLOC "__cgpu_guarded_aligned_alloc"
+#define GUARDED_FREE "__cgpu_guarded_free"
+#define GUARDED_REALLOC "__cgpu_guarded_realloc"
+#define GUARDED_SYMBOLS GUARDED_MALLOC, GUARDED_ALIGNED_ALLOC, GUARDED_FREE, GUARDED_REALLOC
 
 // The nvptx layer
 

@@ -23,6 +23,9 @@ endfunction()
 add_bitcode_library(portable FOLDERS runtime collectives libc math math/fast memory text containers numbers
                     ../compiler-rt FLAGS ${portable_flags})
 
+# A file of its own, so that no change to it can rename a symbol in an unchecked image.
+add_bitcode_library(checked FOLDERS checked FLAGS ${portable_flags})
+
 foreach(layer nvptx amdgcn spirv cpu)
     add_bitcode_library(${layer} FOLDERS ${layer} FLAGS ${portable_flags})
 endforeach()

@@ -82,6 +82,7 @@ static struct wire_object *list_live_objects(const gpu_context *context, size_t 
     struct wire_object *live = calloc(most, sizeof *live);
     if (!live) return NULL;
     for (; listed < objects->variable_count; listed++) live[listed] = objects->variables[listed].object;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the same buffers have just been counted.
     FOR_EACH_OWNED(buffer, &context->state->buffers) live[listed++] = buffer_extent((gpu_buffer *)buffer);
     *count = make_disjoint(live, listed);
     return live;
@@ -131,7 +132,7 @@ void objects_stop(gpu_context *context) {
 
 // Explaining a failure
 
-enum { DESCRIPTION_SIZE = 160 };
+enum { DESCRIPTION_SIZE = 160, NEARBY = 4 << 10 };
 
 struct nearest {
     struct wire_object object;
@@ -156,6 +157,7 @@ static bool consider(struct nearest *nearest, struct wire_object object, uint64_
 static void consider_own(const struct objects *objects, uint64_t address, struct nearest *nearest) {
     for (size_t i = 0; i < objects->variable_count; i++) {
         const struct wire_variable *variable = &objects->variables[i];
+        if (!*variable->name && distance_to(variable->object, address) > NEARBY) continue; // It would tell nothing.
         if (consider(nearest, variable->object, address, "a literal") && *variable->name)
             snprintf(nearest->description, sizeof nearest->description, "the global '%.*s'", WIRE_NAME_SIZE,
                      variable->name);
@@ -169,9 +171,9 @@ static void consider_own(const struct objects *objects, uint64_t address, struct
 
 static struct nearest find_nearest_to(uint64_t address, const struct objects *objects, const struct wire_access *access,
                                       const char *name) {
-    enum { NEARBY = 4 << 10 }; // The heap may well lie where a freed buffer was.
     struct nearest nearest = {0};
     if (*name) consider(&nearest, access->object, address, name);
+    // The heap may well lie where a freed buffer was.
     if (!*name || nearest.distance > NEARBY) consider_own(objects, address, &nearest);
     return nearest;
 }

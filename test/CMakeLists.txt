@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 find_program(CGPU_PTXAS ptxas PATHS /usr/local/cuda/bin)
 set(CGPU_TEST_AMDGPU_ARCH gfx942,gfx1100 CACHE STRING "AMD architectures for the tests that are built for only a few")
-set(_cgpu_own_kernel_options --verify-each)
+list(APPEND _cgpu_own_kernel_options --verify-each)
 
 add_library(test-support STATIC support/main.c support/process.c ${PROJECT_SOURCE_DIR}/tools/cgpu/lavapipe.c)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

@@ -70,7 +70,9 @@ static LLVMModuleRef compile_source(struct program *program, const struct source
     if (options->checked)
         STRINGS_ADD(&command, "-Xclang",
                     "-fsanitize=array-bounds,signed-integer-overflow,integer-divide-by-zero,shift-base,"
-                    "shift-exponent,null,alignment,unreachable");
+                    "shift-exponent,alignment,unreachable");
+    // The optimizer would take a use of an unset variable, or an endless loop, for code that is never reached.
+    if (options->checked) STRINGS_ADD(&command, "-ftrivial-auto-var-init=zero", "-fno-finite-loops");
     if (options->depfile) {
         strings_add_all(&command, options->depfile_flags.items);
         STRINGS_ADD(&command, "-MF", depfile);

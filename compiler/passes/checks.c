@@ -1,5 +1,6 @@
 // A sanitizer handler takes a record about its site, then the values involved. The record is read here, at build time,
 // so that none of it goes into an image.
+#include "compiler/checked/checked.h"
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
@@ -110,7 +111,7 @@ static bool is_atomic_or_volatile(LLVMValueRef instruction) {
     return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) && LLVMGetVolatile(instruction);
 }
 
-/// clang checks the pointers of plain loads and stores only. A struct is copied by an intrinsic.
+/// clang checks the alignment of plain loads and stores only. A struct is copied by an intrinsic.
 static void check_other_accesses(LLVMValueRef instruction) {
     if (ir_is_indirect_call(instruction)) {
         check_pointer(instruction, LLVMGetCalledValue(instruction), ir_i64(1), 1);
@@ -134,6 +135,8 @@ void lower_checks(struct program *program) {
         check_calls(program->module, SYMBOL_ALLOCATOR_RESIZE, SYMBOL_CHECK_ALLOCATION, 3);
         FOR_EACH_FUNCTION(function, program->module)
             FOR_EACH_INSTRUCTION(instruction, function) check_other_accesses(instruction);
+        mark_formats(program->module);
+        define_unset_values(program->module);
     }
     FOR_EACH_FUNCTION(function, program->module) {
         for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)

@@ -1,4 +1,5 @@
 // Links a target's layer and the portable library into the user's code.
+#include "compiler/checked/checked.h"
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/passes.h"
 
@@ -65,6 +66,7 @@ static void link_file(struct job *job, const char *name, bool lazy) {
     LLVMModuleRef library = ir_read(installed_path(format_text("lib/cgpu/%s", name)), lazy);
     LLVMSetTarget(library, LLVMGetTarget(job->module));
     LLVMSetDataLayout(library, LLVMGetDataLayoutStr(job->module));
+    if (!lazy && job->manifest->checked) flag_host_calls(library);
     if (lazy) for_each_definition(job, library, make_optional);
     if (LLVMLinkModules2(job->module, library)) fatal("cannot link %s", name);
 }
@@ -77,7 +79,7 @@ static void ask_for(LLVMModuleRef module, const char *name) {
 static bool is_support_function(const struct job *job, const char *name) {
     for (const char *const *wanted = job->target->support_functions; wanted && *wanted; wanted++)
         if (strcmp(name, *wanted) == 0) return true;
-    return starts_with(name, SUPPORT_PREFIX);
+    return starts_with(name, SUPPORT_PREFIX) || starts_with(name, CHECKED_PREFIX);
 }
 
 static void settle_linkage(struct job *job, LLVMValueRef global) {
@@ -93,6 +95,13 @@ static void fold_calls(LLVMModuleRef module, const char *name, uint64_t value) {
     FOR_EACH_USE(use, function) ir_replace(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), value, false));
 }
 
+static void link_checks(struct job *job) {
+    static const char *const helpers[] = {CHECKED_SYMBOLS}, *const heap[] = {GUARDED_SYMBOLS};
+    for (size_t i = 0; i < COUNT_OF(helpers); i++) ask_for(job->module, helpers[i]);
+    for (size_t i = 0; i < COUNT_OF(heap) && !job->own_heap.count; i++) ask_for(job->module, heap[i]);
+    link_file(job, "checked.bc", true);
+}
+
 void link_library(struct job *job) {
     LLVMModuleRef module = job->module;
     job->own_heap = find_own_heap(job);
@@ -103,6 +112,7 @@ void link_library(struct job *job) {
     link_file(job, job->target->layer, false);
     for (const char *const *name = job->target->support_functions; name && *name; name++) ask_for(module, *name);
     ask_for(module, SYMBOL_CHECK_STACK);
+    if (job->manifest->checked) link_checks(job);
     link_file(job, "portable.bc", true);
 }
 

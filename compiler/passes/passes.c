@@ -1,5 +1,6 @@
 #include "compiler/passes/passes.h"
 
+#include "compiler/checked/checked.h"
 #include "compiler/frontend/frontend.h"
 
 const struct stage program_stages[] = {
@@ -13,17 +14,10 @@ const struct stage program_stages[] = {
 const struct stage target_stages[] = {STAGE(choose_target_paths), {0}};
 
 const struct stage link_stages[] = {
-    STAGE(find_local_arrays),
-    STAGE(link_library),
-    STAGE(guard_recursion),
-    STAGE(prune_library),
-    STAGE(refuse_unsupported),
-    STAGE(restore_user_names),
-    STAGE(keep_padding),
-    STAGE(lower_pointer_masks),
-    STAGE(expand_variadics),
-    STAGE(neutralize_attributes),
-    STAGE(settle_variables),
-    STAGE(describe_kernels),
-    {0},
+    STAGE(find_local_arrays),  STAGE(link_library),          STAGE(guard_heap),
+    STAGE(guard_recursion),    STAGE(prune_library),         STAGE(refuse_unsupported),
+    STAGE(restore_user_names), STAGE(keep_padding),          STAGE(lower_pointer_masks),
+    STAGE(expand_variadics),   STAGE(neutralize_attributes), STAGE(settle_variables),
+    STAGE(mark_accesses),      STAGE(simplify_marked_code),  STAGE(report_endless_loops),
+    STAGE(lower_marks),        STAGE(describe_kernels),      {0},
 };

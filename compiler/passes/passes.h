@@ -67,7 +67,7 @@ void keep_padding(LLVMModuleRef module);
 void lower_pointer_masks(LLVMModuleRef module);
 
 /// Leaves no variadic function: the caller packs those arguments into a buffer.
-void expand_variadics(LLVMModuleRef module);
+void expand_variadics(struct job *job);
 
 /// Leaves no attribute that names a processor or its modes.
 void neutralize_attributes(LLVMModuleRef module);

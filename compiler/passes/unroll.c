@@ -24,6 +24,7 @@ struct plan {
     const struct flow *flow;
     uint64_t *turns;       ///< For the header of each such loop, the most turns that it takes; else 0.
     struct value_set seen; ///< The values that have been traced.
+    bool is_checked;       ///< Then an address that becomes an integer is most likely for a check, which will fold.
 };
 
 static bool trace(struct plan *plan, LLVMValueRef value);
@@ -112,7 +113,7 @@ static bool trace_uses(struct plan *plan, LLVMValueRef pointer) {
         } else if (LLVMIsAStoreInst(user)) {
             if (LLVMGetOperand(user, 0) == pointer || LLVMGetVolatile(user)) return false;
         } else if (!is_plain_load(user) && !is_intrinsic(user, "lifetime.start") &&
-                   !is_intrinsic(user, "lifetime.end")) {
+                   !is_intrinsic(user, "lifetime.end") && !(plan->is_checked && LLVMIsAPtrToIntInst(user))) {
             return false;
         }
     }
@@ -141,8 +142,8 @@ static bool is_small_array(LLVMValueRef instruction) {
 }
 
 /// Adds an array's loops to `turns`, if that frees the array and the code stays small.
-static void plan_array(const struct flow *flow, LLVMValueRef array, uint64_t *turns) {
-    struct plan plan = {.flow = flow, .turns = allocate(flow->count, sizeof *turns)};
+static void plan_array(const struct flow *flow, LLVMValueRef array, bool is_checked, uint64_t *turns) {
+    struct plan plan = {.flow = flow, .turns = allocate(flow->count, sizeof *turns), .is_checked = is_checked};
     memcpy(plan.turns, turns, flow->count * sizeof *turns);
     if (trace_uses(&plan, array) && estimate_size(flow, plan.turns) <= MAX_INSTRUCTIONS)
         memcpy(turns, plan.turns, flow->count * sizeof *turns);
@@ -181,11 +182,11 @@ static bool mark_loop(LLVMValueRef latch, bool unrolls) {
     return true;
 }
 
-static void unroll_in(LLVMValueRef function) {
+static void unroll_in(LLVMValueRef function, bool is_checked) {
     struct flow flow = flow_of(function);
     uint64_t *turns = allocate(flow.count, sizeof *turns);
     FOR_EACH_INSTRUCTION(instruction, function)
-        if (flow.is_reducible && is_small_array(instruction)) plan_array(&flow, instruction, turns);
+        if (flow.is_reducible && is_small_array(instruction)) plan_array(&flow, instruction, is_checked, turns);
     bool is_marked = false;
     for (int header = 0; header < (int)flow.count; header++)
         if (turns[header]) is_marked |= mark_loop(latch_of(&flow, header), true);
@@ -222,7 +223,7 @@ void unroll_over_local_arrays(struct job *job) {
         run_gpu_passes(job->module, passes);
     FOR_EACH_FUNCTION(function, job->module)
         if (!LLVMIsDeclaration(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
-            unroll_in(function);
+            unroll_in(function, job->manifest->checked);
 }
 
 static void keep_loops_around(const struct flow *flow, LLVMValueRef call) {

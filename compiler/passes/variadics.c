@@ -137,7 +137,9 @@ void lower_variadics(struct program *program) {
     }
 }
 
-void expand_variadics(LLVMModuleRef module) {
+void expand_variadics(struct job *job) {
     ir_set_llvm_option("-expand-variadics-override=lowering");
-    ir_run_passes(module, "expand-variadics,function(sroa,simplifycfg),globaldce", NULL, false);
+    // Tidying would delete the invalid accesses that a checked build has yet to mark.
+    const char *tidying = job->manifest->checked ? "" : "function(sroa,simplifycfg),";
+    ir_run_passes(job->module, format_text("expand-variadics,%sglobaldce", tidying), NULL, false);
 }

@@ -1,24 +1,9 @@
 // A failure or an exit leaves a record and stops its thread. Nothing traps, since that would end the context.
-#include "device/runtime/doorbell.h"
+#include "device/runtime/failure.h"
 
 #include <stdlib.h>
 
 struct wire_link __cgpu_link;
-
-/// Copies as much as fits.
-static inline INLINE void copy_text(char *to, const char *from, uint32_t capacity) {
-    uint32_t length = 0;
-#pragma nounroll
-    for (; length < capacity - 1 && from[length]; length++) to[length] = from[length];
-    to[length] = '\0';
-}
-
-static inline INLINE const char *end_of(const char *site) {
-    size_t length = 0;
-#pragma nounroll
-    while (site[length]) length++;
-    return length < WIRE_SITE_SIZE ? site : site + length - (WIRE_SITE_SIZE - 1);
-}
 
 __attribute__((noreturn, cold)) NOINLINE void __cgpu_stop_with(gpu_failure_kind kind, uint32_t kernel, const char *site,
                                                                const char *message, uint64_t index, uint64_t length) {
@@ -26,20 +11,8 @@ __attribute__((noreturn, cold)) NOINLINE void __cgpu_stop_with(gpu_failure_kind 
     struct wire_failure *record = kind == GPU_FAILURE_EXIT ? &control->exit : &control->failure;
     // exit(0) must not take the record from another thread's status.
     bool succeeds = kind == GPU_FAILURE_EXIT && index == 0;
-    // The count stops halfway, so that it cannot wrap to zero however many threads fail.
-    if (!succeeds && gpu_atomic_load(&record->thread_count) < INT32_MAX &&
-        gpu_atomic_add(&record->thread_count, 1) == 0) {
-        record->kind = kind;
-        record->kernel = __cgpu_link.first_kernel + kernel;
-#pragma unroll
-        for (gpu_axis axis = GPU_X; axis <= GPU_Z; axis++) {
-            record->block[axis] = gpu_block_idx(axis);
-            record->thread[axis] = gpu_thread_idx(axis);
-        }
-        record->index = index;
-        record->length = length;
-        copy_text(record->site, end_of(site), WIRE_SITE_SIZE);
-        copy_text(record->message, message ? message : "", WIRE_MESSAGE_SIZE);
+    if (!succeeds && claim_record(record)) {
+        fill_record(record, kind, kernel, site, message, index, length);
         ring_doorbell(control);
     }
     __cgpu_target_stop();

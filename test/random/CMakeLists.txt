@@ -22,7 +22,7 @@ function(add_random_sample generator first_seed count)
     set(folder ${PROJECT_BINARY_DIR}/test/programs/${name})
     set(build COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/build.py --jobs 1 --cc ${CGPU_GCC}
               --cgpu-cc $<TARGET_FILE:cgpu-cc> --targets ${targets} --cuda-arch sm_75,sm_90
-              --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} ${generator})
+              --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} $<$<BOOL:${CGPU_TEST_CHECKED}>:--checked> ${generator})
     set(commands ${build} ${first_seed} ${count} ${folder})
     foreach(seed IN LISTS ARGN)
         list(APPEND commands ${build} ${seed} 1 ${folder})
@@ -30,7 +30,7 @@ function(add_random_sample generator first_seed count)
     add_custom_command(OUTPUT ${name}.stamp ${commands}
                        COMMAND ${CMAKE_COMMAND} -E touch ${name}.stamp
                        DEPENDS cgpu-cc ${device_files} ${generator_files}
-                       COMMENT "Building ${name}" VERBATIM)
+                       COMMENT "Building ${name}" COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name} ALL DEPENDS ${name}.stamp)
     add_dependencies(device-tests ${name})
     foreach(backend IN LISTS backends)

@@ -81,6 +81,8 @@ def compile_bundle(options: argparse.Namespace, source: Path, level: int) -> Non
         "cpu-arch": options.cpu_arch,
     }
     flags += [f"--{name}={value}" for name, value in chosen.items() if value]
+    if options.checked:
+        flags.append("--checked")
     run(options.cgpu_cc, *flags, source, "-o", source.with_suffix(f".O{level}.gpu"))
 
 
@@ -116,6 +118,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--cgpu-cc", default="cgpu-cc", metavar="PATH")
     for name in ("--targets", "--cuda-arch", "--amdgpu-arch", "--cpu-arch"):
         parser.add_argument(name, metavar="LIST", help="passed to cgpu-cc")
+    parser.add_argument("--checked", action="store_true", help="passed to cgpu-cc")
     parser.add_argument("--level", type=int, action="append", help="an optimization level; by default 0 and 2")
     parser.add_argument("--cc", default="gcc", help="the compiler of the reference, with any flags")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

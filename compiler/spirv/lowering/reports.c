@@ -5,10 +5,12 @@
 #define REPORT_FLAG "cgpu.report"
 
 void mark_failure_report(LLVMModuleRef module) {
-    LLVMValueRef function = LLVMGetNamedFunction(module, SYMBOL_STOP_WITH);
-    if (!function || LLVMIsDeclaration(function)) return;
-    insert_at_entry(function);
-    build_builtin(BUILTIN_REPORT, ir_void_type(), NULL, 0);
+    FOR_EACH_FUNCTION(function, module) {
+        if (LLVMIsDeclaration(function) || !is_any_of(ir_name(function), SYMBOL_STOP_WITH "," SYMBOL_STOP_AT_ACCESS))
+            continue;
+        insert_at_entry(function);
+        build_builtin(BUILTIN_REPORT, ir_void_type(), NULL, 0);
+    }
 }
 
 void flag_reports(LLVMValueRef function) {

@@ -1,0 +1,189 @@
+// Gives lookups the local and shared variables. No target has thread-local storage, so the list is a hidden parameter:
+//
+//     void g(int *p) { lookup(scope(), p); }    ->    void g(int *p, scope) { lookup(scope, p); }
+//     void f(void) { int a[4]; g(a); }          ->    void f(scope) { int a[4]; local = {scope, a, 16}; g(a, &local); }
+#include "compiler/checked/checked.h"
+
+#include "compiler/passes/lowering.h"
+
+enum { LOCAL_WORDS = 4, RED_ZONE = 16 };
+
+#define HOST_CALL_FLAG "cgpu.host"
+
+void flag_host_calls(LLVMModuleRef layer) {
+    FOR_EACH_IN_MODULE(instruction, layer)
+        if (ir_is_indirect_call(instruction)) ir_set_flag(instruction, HOST_CALL_FLAG);
+}
+
+static bool calls_user_pointer(LLVMValueRef instruction) {
+    return ir_is_indirect_call(instruction) && !LLVMGetMetadata(instruction, ir_metadata_kind(HOST_CALL_FLAG));
+}
+
+struct users {
+    struct value_set functions; ///< Those that can reach a lookup.
+    bool through_pointers;      ///< If so, all calls through pointers pass a scope, and all their targets take one.
+};
+
+static struct users find_users(LLVMModuleRef module, LLVMValueRef placeholder) {
+    struct users users = {0};
+    FOR_EACH_USE(use, placeholder) value_set_add(&users.functions, ir_function_of(LLVMGetUser(use)));
+    for (size_t i = 0; i < users.functions.count; i++) {
+        LLVMValueRef user = users.functions.items[i];
+        FOR_EACH_USE(use, user)
+            if (ir_callee(LLVMGetUser(use)) == user) value_set_add(&users.functions, ir_function_of(LLVMGetUser(use)));
+        if (users.through_pointers || !ir_is_address_taken(user)) continue;
+        users.through_pointers = true;
+        FOR_EACH_FUNCTION(function, module) {
+            if (!LLVMIsDeclaration(function) && ir_is_address_taken(function))
+                value_set_add(&users.functions, function);
+            FOR_EACH_INSTRUCTION(instruction, function)
+                if (calls_user_pointer(instruction)) value_set_add(&users.functions, function);
+        }
+    }
+    return users;
+}
+
+static LLVMValueRef call_helper(const char *name, LLVMValueRef *arguments) {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder())));
+    return build_call_of(LLVMGetNamedFunction(module, name), arguments);
+}
+
+/// Returns the longer scope.
+static LLVMValueRef declare(LLVMValueRef scope, LLVMValueRef start, LLVMValueRef size, LLVMValueRef name) {
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder()));
+    LLVMValueRef local = add_variable(function, LLVMArrayType2(ir_integer_type(64), LOCAL_WORDS));
+    call_helper(CHECKED_DECLARE, (LLVMValueRef[]){local, scope, build_bits(start), size, name});
+    return local;
+}
+
+static LLVMValueRef declare_variable(LLVMModuleRef module, LLVMValueRef scope, LLVMValueRef variable) {
+    return declare(scope, variable, ir_i64(variable_size(variable)), describe_variable(module, variable));
+}
+
+static LLVMValueRef declare_shared(LLVMValueRef kernel, const struct value_set *escaping) {
+    LLVMModuleRef module = LLVMGetGlobalParent(kernel);
+    LLVMValueRef scope = LLVMConstNull(ir_pointer_type(0));
+    struct value_set reached = ir_reachable(kernel);
+    for (size_t i = 0; i < reached.count; i++) {
+        LLVMValueRef value = reached.items[i];
+        if (ir_is_shared(value) && value_set_find(escaping, value) >= 0) {
+            scope = declare_variable(module, scope, value);
+        } else if (strcmp(ir_name(value), SYMBOL_DYNAMIC_SHARED) == 0) {
+            LLVMValueRef start = build_call_of(value, NULL), size = call_helper(CHECKED_DYNAMIC_SHARED_SIZE, NULL);
+            scope = declare(scope, start, size, ir_make_string(module, DYNAMIC_SHARED_DESCRIPTION));
+        }
+    }
+    value_set_free(&reached);
+    return scope;
+}
+
+/// Makes the entry follow the variable's lifetime, where that is marked.
+static void track_lifetime(LLVMValueRef variable, LLVMValueRef local, LLVMValueRef body) {
+    bool is_marked = false;
+    FOR_EACH_USE(use, variable) {
+        LLVMValueRef marker = LLVMGetUser(use);
+        if (!is_intrinsic(marker, "lifetime")) continue;
+        bool starts = is_intrinsic(marker, "lifetime.start");
+        is_marked |= starts;
+        insert_before(marker);
+        call_helper(CHECKED_SET_LIVE, (LLVMValueRef[]){local, ir_i32(starts)});
+    }
+    insert_before(body);
+    if (is_marked) call_helper(CHECKED_SET_LIVE, (LLVMValueRef[]){local, ir_i32(false)});
+}
+
+static void add_red_zone(LLVMValueRef function, LLVMValueRef variable) {
+    LLVMValueRef padded =
+        add_variable(function, LLVMArrayType2(ir_integer_type(8), variable_size(variable) + RED_ZONE));
+    LLVMSetAlignment(padded, LLVMGetAlignment(variable));
+    LLVMReplaceAllUsesWith(variable, padded); // It stays, unused: a new value at its address would seem to escape.
+}
+
+/// `placeholder` is a call of CURRENT_SCOPE at the function's start, which the declarations go before.
+static LLVMValueRef declare_locals(LLVMValueRef placeholder, LLVMValueRef scope, const struct value_set *escaping) {
+    LLVMValueRef function = ir_function_of(placeholder);
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (value_set_find(escaping, LLVMGetParam(function, i)) >= 0)
+            scope = declare_variable(module, scope, LLVMGetParam(function, i));
+    FOR_EACH_INSTRUCTION(variable, function) {
+        if (!LLVMIsAAllocaInst(variable) || value_set_find(escaping, variable) < 0) continue;
+        scope = declare_variable(module, scope, variable);
+        track_lifetime(variable, scope, placeholder);
+        add_red_zone(function, variable);
+    }
+    return scope;
+}
+
+static LLVMTypeRef with_scope(LLVMTypeRef type) {
+    unsigned count = LLVMCountParamTypes(type);
+    LLVMTypeRef *parameters = new_types(count + 1);
+    LLVMGetParamTypes(type, parameters);
+    parameters[count] = ir_pointer_type(0);
+    return LLVMFunctionType(LLVMGetReturnType(type), parameters, count + 1, false);
+}
+
+static void pass_scope(LLVMValueRef call, LLVMValueRef scope) {
+    unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments = new_values(count + 1);
+    for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
+    arguments[count] = scope;
+    LLVMValueRef copy = ir_copy_call(call, with_scope(LLVMGetCalledFunctionType(call)), arguments, count + 1, count);
+    LLVMSetTailCallKind(copy, LLVMTailCallKindNone);
+    ir_replace(call, copy);
+}
+
+/// Returns a call of CURRENT_SCOPE, which stands for the caller's scope unless the function is a kernel.
+static LLVMValueRef build_scope(const struct job *job, LLVMValueRef function, const struct users *users,
+                                const struct value_set *escaping) {
+    insert_at_entry(function);
+    LLVMValueRef outer = build_call(CURRENT_SCOPE, ir_pointer_type(0), NULL, 0);
+    LLVMValueRef inner = build_call(CURRENT_SCOPE, ir_pointer_type(0), NULL, 0);
+    insert_before(inner);
+    bool is_kernel = manifest_find_kernel(job->manifest, ir_name(function));
+    LLVMValueRef scope = declare_locals(inner, is_kernel ? declare_shared(function, escaping) : outer, escaping);
+    FOR_EACH_INSTRUCTION(instruction, function) {
+        LLVMValueRef callee = ir_callee(instruction);
+        if (instruction != outer && ir_calls(instruction, CURRENT_SCOPE))
+            ir_replace(instruction, scope);
+        else if (callee ? value_set_find(&users->functions, callee) >= 0
+                        : users->through_pointers && calls_user_pointer(instruction))
+            pass_scope(instruction, scope);
+    }
+    return outer;
+}
+
+/// SROA and the inliner may leave allocas anywhere in the first block.
+static void gather_allocas(LLVMValueRef function) {
+    LLVMValueRef first = ir_first_instruction(function);
+    while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
+    FOR_EACH_(instruction, first, LLVMGetNextInstruction) {
+        if (!LLVMIsAAllocaInst(instruction)) continue;
+        char *name = format_text("%s", ir_name(instruction));
+        LLVMInstructionRemoveFromParent(instruction);
+        insert_before(first);
+        LLVMInsertIntoBuilderWithName(builder(), instruction, name);
+    }
+}
+
+void add_scopes(struct job *job, const struct value_set *escaping) {
+    LLVMValueRef placeholder = LLVMGetNamedFunction(job->module, CURRENT_SCOPE);
+    if (!placeholder) return;
+    struct users users = find_users(job->module, placeholder);
+    LLVMValueRef *outers = new_values(users.functions.count);
+    for (size_t i = 0; i < users.functions.count; i++) {
+        gather_allocas(users.functions.items[i]);
+        outers[i] = build_scope(job, users.functions.items[i], &users, escaping);
+    }
+    for (size_t i = 0; i < users.functions.count; i++) {
+        LLVMValueRef function = users.functions.items[i];
+        if (manifest_find_kernel(job->manifest, ir_name(function))) {
+            LLVMInstructionEraseFromParent(outers[i]);
+            continue;
+        }
+        ir_remove_attribute(function, LLVMAttributeFunctionIndex, "memory");
+        ir_retype_function(function, with_scope(LLVMGlobalGetValueType(function)));
+        ir_replace(outers[i], LLVMGetLastParam(ir_function_of(outers[i])));
+    }
+    value_set_free(&users.functions);
+}
