@@ -18,6 +18,8 @@
 
 /// Once for the program. Leaves no local variable or result unset, and no real converted to a poisoned integer.
 void define_unset_values(LLVMModuleRef module);
+/// Whether this is a store that only keeps a variable from being unset.
+bool is_precaution(LLVMValueRef instruction);
 
 /// Once for the program, before printf is lowered. Adds the reads of each %s, and marks what sprintf will write.
 void mark_formats(LLVMModuleRef module);

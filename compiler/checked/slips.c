@@ -3,7 +3,7 @@
 #include "compiler/checked/checked.h"
 #include "compiler/ir/flow.h"
 
-#include <stdlib.h>
+#define PRECAUTION_FLAG "cgpu.precaution"
 
 /// clang leaves out a function's result, and a variable whose declaration a jump can pass. Neither has a marked
 /// lifetime.
@@ -15,15 +15,24 @@ static bool may_stay_unset(LLVMValueRef variable) {
     return LLVMIsAConstantInt(LLVMGetOperand(variable, 0));
 }
 
+bool is_precaution(LLVMValueRef instruction) {
+    // clang annotates its own.
+    return LLVMIsAStoreInst(instruction) && (LLVMGetMetadata(instruction, ir_metadata_kind("annotation")) ||
+                                             LLVMGetMetadata(instruction, ir_metadata_kind(PRECAUTION_FLAG)));
+}
+
 static void zero_variable(LLVMValueRef variable) {
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     unsigned alignment = LLVMGetAlignment(variable);
     insert_after(variable);
-    if (is_aggregate(type))
+    if (is_aggregate(type)) {
         LLVMBuildMemSet(builder(), variable, LLVMConstNull(ir_integer_type(8)), ir_i64(variable_size(variable)),
                         alignment);
-    else
-        LLVMSetAlignment(LLVMBuildStore(builder(), LLVMConstNull(type), variable), alignment);
+        return;
+    }
+    LLVMValueRef store = LLVMBuildStore(builder(), LLVMConstNull(type), variable);
+    LLVMSetAlignment(store, alignment);
+    ir_set_flag(store, PRECAUTION_FLAG);
 }
 
 void define_unset_values(LLVMModuleRef module) {

@@ -4,6 +4,7 @@
 //     if (gpu_target_backend() == GPU_BACKEND_CUDA) asm("..."); else portable();      ->      portable();
 //
 // An answer is followed through expressions, local variables that are set once, and the results of functions.
+#include "compiler/checked/checked.h"
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
@@ -13,6 +14,7 @@ static LLVMValueRef only_value_of(LLVMValueRef variable) {
     FOR_EACH_USE(use, variable) {
         LLVMValueRef user = LLVMGetUser(use);
         if (is_plain_load(user) || is_intrinsic(user, "lifetime.start") || is_intrinsic(user, "lifetime.end")) continue;
+        if (is_precaution(user)) continue;
         if (!LLVMIsAStoreInst(user) || !LLVMIsAConstantInt(LLVMGetOperand(user, 0))) return NULL;
         if (value && value != LLVMGetOperand(user, 0)) return NULL;
         value = LLVMGetOperand(user, 0);

@@ -271,6 +271,8 @@ APART int forget_result(int value) {
     if (value > 0) return value;
 }
 
+int defined_nowhere(void);
+
 GPU_KERNEL void use_unset(int *out, int value, float large) {
     int unset, cells[2];
     if (unset) out[0]++;
@@ -282,6 +284,8 @@ GPU_KERNEL void use_unset(int *out, int value, float large) {
     }
     if (forget_result(value)) out[0]++;
     if ((int)(large * 0 + 1e30f) == 1) out[1]++;
-    out[2] = VALUE;
+    // The zero that a variable starts with must not hide the one value that it is given.
+    bool is_known = gpu_target_backend() != GPU_BACKEND_ANY;
+    out[2] = is_known ? VALUE : defined_nowhere();
 }
 // NOLINTEND(clang-analyzer-*,bugprone-infinite-loop)
