@@ -4,4 +4,7 @@
 
 volatile uint64_t input = 0x1122334455667788;
 
-int main(void) { printf("%lx %lx\n", __builtin_bswap64(input << 16), __builtin_bswap64(input) >> 16); }
+int main(void) {
+    uint64_t shifted_first = __builtin_bswap64(input << 16), swapped_first = __builtin_bswap64(input) >> 16;
+    printf("%lx %lx\n", shifted_first, swapped_first);
+}
