@@ -182,6 +182,7 @@ static inline bool is_near(double result, double reference, double tolerance) {
 
 void make_saxpy(struct job *job), make_saxpy_slices(struct job *job), make_stencil(struct job *job);
 void make_tiled_matmul(struct job *job), make_sgemm(struct job *job), make_block_reduce(struct job *job);
+void make_warp_softmax(struct job *job);
 void make_nbody(struct job *job), make_math(struct job *job), make_fast_math(struct job *job);
 void make_reduce(struct job *job), make_scan(struct job *job), make_histogram(struct job *job);
 void make_sort(struct job *job), make_launch(struct job *job), make_launch_sync(struct job *job);

@@ -57,8 +57,9 @@ const struct row rows[] = {
 
     {"saxpy", CPU, 0.9, PEER_OPENMP, "OpenMP", make_saxpy, NULL},
     {"nbody", CPU, 0.9, PEER_OPENMP, "OpenMP", make_nbody, NULL},
-    {"block_reduce", CPU, 0, PEER_OPENCL, "PoCL", make_block_reduce, NULL},
-    {"tiled_matmul", CPU, 0, PEER_OPENCL, "PoCL", make_tiled_matmul, NULL},
+    {"block_reduce", CPU, 1.0, PEER_OPENCL, "PoCL", make_block_reduce, NULL},
+    {"tiled_matmul", CPU, 1.0, PEER_OPENCL, "PoCL", make_tiled_matmul, NULL},
+    {"warp_softmax", CPU, 0.6, PEER_OPENMP, "OpenMP", make_warp_softmax, NULL},
     {"saxpy_slices", CPU, 0, PEER_OWN, "plain pointers", make_saxpy_slices, NULL},
     {"heap_churn", CPU, 0, PEER_NONE, "its first rounds", NULL, measure_churn},
     {"heap_fill", CPU, 0, PEER_NONE, "", NULL, measure_fill},

@@ -167,3 +167,31 @@
 #define CPU_FMAF "__cgpu_support_fmaf"
 #define CPU_KERNEL_INDEX "__cgpu_support_kernel_index"
 #define CPU_WITHIN_ROW "__cgpu_builtin_within_row"
+#define CPU_THREAD_INDEX "__cgpu_target_thread_idx"
+#define CPU_BLOCK_SIZE "__cgpu_target_block_dim"
+#define CPU_LANE "__cgpu_target_lane_id"
+#define CPU_WARP_SIZE "__cgpu_target_warp_size"
+#define CPU_STOP "__cgpu_target_stop"
+/// What depends on nothing but the thread and the launch.
+#define CPU_QUERIES                                                                                                 \
+    CPU_THREAD_INDEX, CPU_BLOCK_SIZE, CPU_LANE, CPU_WARP_SIZE, "__cgpu_target_block_idx", "__cgpu_target_grid_dim", \
+        "__cgpu_target_dynamic_shared", "__cgpu_target_dynamic_shared_size", CPU_KERNEL_INDEX
+
+// Its part for gangs
+
+#define CPU_RUN_GANGS "__cgpu_support_run_gangs"
+#define CPU_ENTER_LANE "__cgpu_support_enter_lane"
+#define CPU_SPLIT_GANG "__cgpu_support_split_gang"
+#define CPU_GANG "__cgpu_builtin_gang"
+#define CPU_SUSPEND "__cgpu_builtin_suspend"
+#define CPU_GANG_VOTES "__cgpu_builtin_gang_votes"
+#define CPU_PERMUTE "__cgpu_builtin_permute"
+#define CPU_FOLD_PREFIX SUPPORT_PREFIX "fold_"
+#define CPU_FOLDS "__cgpu_support_fold_i32", "__cgpu_support_fold_u32", "__cgpu_support_fold_f32"
+/// Pairs of a function, and the one that a gang calls in its place.
+#define CPU_GANG_REPLACEMENTS                                                                                     \
+    {SYMBOL_TARGET_BARRIER, "__cgpu_support_gang_barrier"}, {SYMBOL_TARGET_BALLOT, "__cgpu_support_gang_ballot"}, \
+        {SYMBOL_TARGET_SHUFFLE, "__cgpu_support_gang_shuffle"},                                                   \
+        {"__cgpu_warp_reduce_i32", "__cgpu_support_gang_reduce_i32"},                                             \
+        {"__cgpu_warp_reduce_u32", "__cgpu_support_gang_reduce_u32"},                                             \
+        {"__cgpu_warp_reduce_f32", "__cgpu_support_gang_reduce_f32"}

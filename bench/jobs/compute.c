@@ -134,6 +134,24 @@ void make_block_reduce(struct job *job) {
     job->check = check_block;
 }
 
+static struct sum softmax_reference(size_t at, size_t n) {
+    (void)n;
+    double total = 0;
+    for (size_t i = 0; i < ROW_LENGTH; i++) total += exp(first(at - at % ROW_LENGTH + i));
+    double share = exp(first(at)) / total;
+    return (struct sum){share, share};
+}
+DEFINE_CHECK(softmax, 16 * COSTLY_PROBES)
+
+void make_warp_softmax(struct job *job) {
+    uint32_t n = job->n = job_size(job, 1 << 17, 1 << 13, 1 << 6);
+    job->output = job_buffer(job, GPU_ELEMENT(float), n * ROW_LENGTH);
+    gpu_buffer *scores = job_random_reals(job, n * ROW_LENGTH, FIRST_SEED);
+    gpu_launch_config config = gpu_launch_linear((size_t)n * gpu_context_warp_size(job->context), THREADS);
+    job_add_call(job, "warp_softmax", config, GPU_ARGS(job->output, scores, n));
+    job->check = check_softmax;
+}
+
 static struct sum nbody_reference(size_t at, size_t n) {
     struct sum sum = {0};
     size_t axis = at % BODY_FLOATS, own = at - axis;

@@ -49,6 +49,19 @@ GPU_KERNEL void block_reduce(float *restrict sums, const float *restrict values,
     if (thread == 0) sums[gpu_block_idx(GPU_X)] = partial[0];
 }
 
+/// A warp for each row.
+GPU_KERNEL void warp_softmax(float *restrict shares, const float *restrict scores, uint32_t rows) {
+    size_t row = gpu_global_id(GPU_X) / gpu_warp_size();
+    if (row >= rows) return;
+    const float *own = scores + row * ROW_LENGTH;
+    float *result = shares + row * ROW_LENGTH, most = -INFINITY, sum = 0;
+    for (uint32_t i = gpu_lane_id(); i < ROW_LENGTH; i += gpu_warp_size()) most = own[i] > most ? own[i] : most;
+    most = gpu_warp_reduce_max(most);
+    for (uint32_t i = gpu_lane_id(); i < ROW_LENGTH; i += gpu_warp_size()) sum += result[i] = expf(own[i] - most);
+    float scale = 1 / gpu_warp_reduce_sum(sum);
+    for (uint32_t i = gpu_lane_id(); i < ROW_LENGTH; i += gpu_warp_size()) result[i] *= scale;
+}
+
 /// A body is a position and, in w, a mass.
 GPU_KERNEL void nbody(gpu_float4 *restrict pulls, const gpu_float4 *restrict bodies, uint32_t n) {
     size_t i = gpu_global_id(GPU_X);

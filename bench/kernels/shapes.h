@@ -11,8 +11,9 @@
 
 enum {
     THREADS = 256,
-    TILE = 16,       ///< The side of a square block.
-    MATH_STEPS = 64, ///< The calls that each thread of a math kernel makes.
+    TILE = 16,        ///< The side of a square block.
+    ROW_LENGTH = 512, ///< Of a softmax.
+    MATH_STEPS = 64,  ///< The calls that each thread of a math kernel makes.
     SMALLEST_BLOCK = 16,
     LARGEST_BLOCK = 1024,
 };

@@ -22,6 +22,20 @@ void cpu_replace_fma_with_software(LLVMModuleRef module);
 
 /// Adds the functions of common/twin.h for each kernel, which becomes internal.
 void cpu_add_entry_points(struct job *job);
+/// Before a kernel's name, for the function that runs one of its threads, given the argument block.
+#define CPU_THREAD_PREFIX RESERVED_PREFIX "thread_"
+
+/// What a processor offers a gang of threads.
+struct vector_unit {
+    unsigned width;             ///< The most threads in a gang.
+    unsigned least_masked_size; ///< The smallest elements that it loads and stores by a mask, or 0 for none.
+    bool has_avx512;
+};
+/// While the module still has its line table. Tells the user's functions from the library's.
+void cpu_mark_user_functions(LLVMModuleRef module);
+/// Once every symbol has a name, and before the optimizer. Adds a twin_gang_kernel for each kernel with barriers or
+/// warp calls, unless it recurses, calls through a pointer or is very large. gangs/gangs.h has the method.
+void cpu_vectorize_gangs(struct job *job, const struct vector_unit *unit);
 
 /// After that, and before the optimizer. Gives a small kernel's loop over a row of threads a copy without its guards.
 void cpu_version_rows(struct job *job);

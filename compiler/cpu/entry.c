@@ -14,7 +14,7 @@ static LLVMValueRef add_procedure(struct job *job, const char *prefix, const cha
 static LLVMValueRef add_thread_function(struct job *job, size_t index) {
     const struct manifest_kernel *kernel = &job->manifest->kernels[index];
     LLVMValueRef body = kernel_function(job, index);
-    LLVMValueRef thread = add_procedure(job, "__cgpu_thread_", kernel->name, (LLVMTypeRef[]){ir_pointer_type(0)}, 1);
+    LLVMValueRef thread = add_procedure(job, CPU_THREAD_PREFIX, kernel->name, (LLVMTypeRef[]){ir_pointer_type(0)}, 1);
     ir_add_attribute(thread, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     insert_at_end(LLVMGetFirstBasicBlock(thread));
     LLVMValueRef *arguments = new_values(kernel->parameter_count);

@@ -6,17 +6,19 @@
 static const struct architecture {
     const char *name, *triple, *processor, *features;
     bool has_fma;
+    struct vector_unit unit; ///< Zeros where kernels keep to fibers.
 } architectures[] = {
-    {"x86_64-linux-gnu", "x86_64-unknown-linux-gnu", "x86-64-v2", "", false},
-    {"x86_64-linux-gnu+avx2", "x86_64-unknown-linux-gnu", "x86-64-v3", "", true},
-    {"aarch64-linux-gnu", "aarch64-unknown-linux-gnu", "generic", "+neon", true},
+    {"x86_64-linux-gnu", "x86_64-unknown-linux-gnu", "x86-64-v2", "", false, {0}},
+    {"x86_64-linux-gnu+avx2", "x86_64-unknown-linux-gnu", "x86-64-v3", "", true, {8, 4, false}},
+    {"x86_64-linux-gnu+avx512", "x86_64-unknown-linux-gnu", "x86-64-v4", "-prefer-256-bit", true, {16, 1, true}},
+    {"aarch64-linux-gnu", "aarch64-unknown-linux-gnu", "generic", "+neon", true, {8, 0, false}},
 };
 
 static const struct architecture *find_architecture(const char *name) {
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (strcmp(architectures[i].name, name) == 0) return &architectures[i];
-    fatal("unknown CPU architecture '%s': choose among %s, %s and %s", name, architectures[0].name,
-          architectures[1].name, architectures[2].name);
+    fatal("unknown CPU architecture '%s': choose among %s, %s, %s and %s", name, architectures[0].name,
+          architectures[1].name, architectures[2].name, architectures[3].name);
 }
 
 static uint32_t check_architecture(const char *name) {
@@ -60,9 +62,19 @@ static void place_shared(LLVMModuleRef module) {
         if (!ir_is_shared(global) && !starts_with(ir_name(global), BUILTIN_PREFIX)) continue;
         LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
         LLVMSetLinkage(global, LLVMInternalLinkage);
+        // A gang's vectors then do not straddle cache lines.
+        bool is_large = ir_size_of(module, LLVMGlobalGetValueType(global)) >= TWIN_GANG_ALIGNMENT;
+        if (is_large && LLVMGetAlignment(global) < TWIN_GANG_ALIGNMENT) LLVMSetAlignment(global, TWIN_GANG_ALIGNMENT);
         LLVMSetSection(global, "");
         LLVMSetThreadLocalMode(global, LLVMLocalDynamicTLSModel);
     }
+}
+
+/// Debuggers, sanitizers and the race detector follow one thread at a time, so their builds keep to fibers.
+static void vectorize_gangs(struct job *job) {
+    const struct vector_unit *unit = &find_architecture(job->architecture)->unit;
+    bool is_watched = job->debug || job->sanitize_address || job->manifest->checked;
+    if (unit->width && job->vectorizes && !is_watched) cpu_vectorize_gangs(job, unit);
 }
 
 static void add_attributes(struct job *job) {
@@ -102,14 +114,16 @@ static void settle_symbols(LLVMModuleRef module) {
 }
 
 static const struct stage stages[] = {
+    STAGE(cpu_mark_user_functions),
     STAGE(retarget),
     STAGE(lower_reals),
     STAGE(lower_kernel_index),
     STAGE(cpu_add_entry_points),
     STAGE(place_shared),
-    STAGE(add_attributes),
     STAGE(hide_internal_symbols),
     STAGE(share_pure_math),
+    STAGE(vectorize_gangs),
+    STAGE(add_attributes),
     STAGE(cpu_version_rows),
     STAGE(optimize_for_cpu),
     STAGE(restore_function_names),
@@ -140,7 +154,7 @@ const struct target cpu_target = {
 #ifdef __aarch64__
     .default_architectures = "aarch64-linux-gnu",
 #else
-    .default_architectures = "x86_64-linux-gnu,x86_64-linux-gnu+avx2",
+    .default_architectures = "x86_64-linux-gnu,x86_64-linux-gnu+avx2,x86_64-linux-gnu+avx512",
 #endif
     .check_architecture = check_architecture,
     .support_functions = cpu_half_conversions,

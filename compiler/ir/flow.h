@@ -41,6 +41,7 @@ int *find_postdominators(const struct flow *flow);
 
 /// Gives every loop one entry.
 void make_reducible(LLVMModuleRef module);
+void make_function_reducible(LLVMValueRef function);
 
 #define FOR_EACH_IN_BLOCK(instruction, block) \
     FOR_EACH_(instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)

@@ -21,18 +21,42 @@ extern struct {
 /// Gives `x`. cgpu-cc learns its range from this call, and removes it.
 __attribute__((const)) uint32_t __cgpu_builtin_within_row(uint32_t x, uint32_t first, uint32_t last);
 
-INLINE void __cgpu_support_run(struct twin_worker *worker, const void *arguments, uint32_t count,
-                               void (*run_thread)(const void *arguments), uint32_t kernel) {
+static inline INLINE void enter_block(struct twin_worker *worker, uint32_t kernel) {
     __cgpu_builtin_worker = worker;
     __cgpu_builtin_kernel = kernel;
-    COPY_FROM(worker, thread_idx), COPY_FROM(worker, block_idx), COPY_FROM(worker, block_dim),
-        COPY_FROM(worker, grid_dim);
+    COPY_FROM(worker, block_idx), COPY_FROM(worker, block_dim), COPY_FROM(worker, grid_dim);
+}
+
+INLINE void __cgpu_support_run(struct twin_worker *worker, const void *arguments, uint32_t count,
+                               void (*run_thread)(const void *arguments), uint32_t kernel) {
+    enter_block(worker, kernel);
+    COPY_FROM(worker, thread_idx);
     uint32_t first = worker->thread_idx[0];
     __builtin_assume(first < 1024 && count <= 1024);
     for (uint32_t x = first; x < first + count; x++) {
         __cgpu_builtin_thread_idx.x = __cgpu_builtin_within_row(x, first, first + count - 1);
         run_thread(arguments);
     }
+}
+
+INLINE struct twin_gang *__cgpu_support_run_gangs(struct twin_worker *worker, const void *arguments,
+                                                  struct twin_gang *gang, const struct twin_gang *end,
+                                                  void (*run_gang)(const void *arguments, struct twin_gang *gang),
+                                                  uint32_t kernel, uint32_t region) {
+    if (region == 0) enter_block(worker, kernel);
+    do run_gang(arguments, gang++);
+    while (gang < end && gang->state == region);
+    return gang;
+}
+
+/// Comes before a call that a gang makes for one of its lanes.
+INLINE void __cgpu_support_enter_lane(const struct twin_gang *gang, uint32_t lane) {
+    COPY_FROM(gang, thread_idx);
+    __cgpu_builtin_thread_idx.x += lane;
+}
+
+INLINE struct twin_gang *__cgpu_support_split_gang(const struct twin_gang *gang) {
+    return __cgpu_builtin_worker->services->split(__cgpu_builtin_worker, gang);
 }
 
 INLINE uint32_t __cgpu_support_kernel_index(void) { return __cgpu_builtin_kernel; }

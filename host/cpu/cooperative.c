@@ -20,22 +20,13 @@ static uint32_t first_thread(const struct worker *worker, const struct warp *war
     return ((uint32_t)(warp - worker->warps) << worker->warp_shift) + (uint32_t)__builtin_ctzll(lanes);
 }
 
-static void report_divergence(struct worker *worker, struct rendezvous one, struct rendezvous other) {
-    static const char *const calls[] = {
-        [CALL_BARRIER] = "barrier", [CALL_VOTE] = "warp call", [CALL_SHUFFLE] = "warp call"};
-    worker_report(worker, GPU_FAILURE_DIVERGENCE, one.thread, one.site,
-                  "thread %s waits in this %s, while thread %s waits in the %s at %s",
-                  worker_thread_name(worker, one.thread).text, calls[one.kind],
-                  worker_thread_name(worker, other.thread).text, calls[other.kind], other.site);
-}
-
 // Choosing the next thread
 
 static void answer_lanes(struct worker *worker, const struct warp *warp) {
     struct thread *lanes = &worker->threads[first_thread(worker, warp, 1)];
     for (uint64_t left = warp->in_warp_call; left; left &= left - 1) {
         struct thread *own = &lanes[__builtin_ctzll(left)];
-        if (warp->rendezvous.kind == CALL_VOTE)
+        if (warp->rendezvous.kind == TWIN_VOTE)
             own->answer = warp->votes;
         else
             own->answer = warp->in_warp_call >> own->source_lane & 1 ? lanes[own->source_lane].offered : own->offered;
@@ -45,7 +36,7 @@ static void answer_lanes(struct worker *worker, const struct warp *warp) {
 /// No lane is ready. Returns false if some wait in a barrier, which those in the warp call can never reach.
 static bool complete_warp_call(struct worker *worker, struct warp *warp) {
     if (warp->in_barrier) {
-        struct rendezvous barrier = {worker->barrier.site, CALL_BARRIER, first_thread(worker, warp, warp->in_barrier)};
+        struct rendezvous barrier = {worker->barrier.site, TWIN_BARRIER, first_thread(worker, warp, warp->in_barrier)};
         report_divergence(worker, warp->rendezvous, barrier);
         return false;
     }
@@ -120,7 +111,7 @@ static inline uint64_t yield(struct worker *worker) {
 /// Starts a rendezvous, or joins one whose site is an equal string at another address. If it is another call, the block
 /// ends.
 __attribute__((noinline)) static void check_rendezvous(struct worker *worker, struct rendezvous *rendezvous,
-                                                       enum call_kind kind, const char *site) {
+                                                       enum twin_wait kind, const char *site) {
     struct rendezvous own = {site, kind, worker->running};
     if (!rendezvous->site) {
         *rendezvous = own;
@@ -132,7 +123,7 @@ __attribute__((noinline)) static void check_rendezvous(struct worker *worker, st
 
 /// Adds the running thread to `rendezvous` and to `waiting`, and waits.
 static inline uint64_t arrive(struct worker *worker, struct rendezvous *rendezvous, uint64_t *waiting,
-                              enum call_kind kind, const char *site) {
+                              enum twin_wait kind, const char *site) {
     if (rendezvous->site != site || rendezvous->kind != kind) check_rendezvous(worker, rendezvous, kind, site);
     *waiting |= UINT64_C(1) << running_lane(worker);
     return yield(worker);
@@ -140,14 +131,14 @@ static inline uint64_t arrive(struct worker *worker, struct rendezvous *rendezvo
 
 static void barrier(struct twin_worker *twin, const char *site) {
     struct worker *worker = worker_of(twin);
-    arrive(worker, &worker->barrier, &running_warp(worker)->in_barrier, CALL_BARRIER, site);
+    arrive(worker, &worker->barrier, &running_warp(worker)->in_barrier, TWIN_BARRIER, site);
 }
 
 static uint64_t ballot(struct twin_worker *twin, uint32_t vote, const char *site) {
     struct worker *worker = worker_of(twin);
     struct warp *warp = running_warp(worker);
     warp->votes |= (uint64_t)(vote != 0) << running_lane(worker);
-    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, CALL_VOTE, site);
+    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, TWIN_VOTE, site);
 }
 
 static uint64_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane, const char *site) {
@@ -156,7 +147,7 @@ static uint64_t shuffle(struct twin_worker *twin, uint32_t value, uint32_t lane,
     struct thread *own = &worker->threads[worker->running];
     own->offered = value;
     own->source_lane = lane;
-    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, CALL_SHUFFLE, site);
+    return arrive(worker, &warp->rendezvous, &warp->in_warp_call, TWIN_SHUFFLE, site);
 }
 
 static void stop(struct twin_worker *twin) { yield(worker_of(twin)); }

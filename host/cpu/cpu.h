@@ -17,6 +17,8 @@ struct cpu_function {
     gpu_function base;
     twin_run *run;
     twin_declare *declare;
+    const struct twin_gang_kernel *gangs; ///< NULL unless the kernel may run in that form.
+    uint32_t least_span;                  ///< With smaller gangs it runs on fibers.
 };
 
 gpu_status cpu_open_driver(gpu_driver *driver);

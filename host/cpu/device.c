@@ -12,12 +12,12 @@
 enum { MAX_OS_THREADS = 4096, USUAL_WARP_SIZE = 32 };
 
 /// What the processor runs. An image's level is also its rank.
-enum level { LEVEL_TOO_OLD, LEVEL_BASELINE, LEVEL_AVX2 };
+enum level { LEVEL_TOO_OLD, LEVEL_BASELINE, LEVEL_AVX2, LEVEL_AVX512 };
 
 #ifdef __x86_64__
 #include <cpuid.h>
 
-static const char *const level_names[] = {"x86_64", "x86_64-v2", "x86_64-v3"};
+static const char *const level_names[] = {"x86_64", "x86_64-v2", "x86_64-v3", "x86_64-v4"};
 
 static bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
@@ -31,7 +31,9 @@ static enum level processor_level(void) {
     // The builtin also asks whether the system saves the wide registers.
     bool has_v3 = __builtin_cpu_supports("avx2") && has_all(basic, bit_FMA | bit_F16C | bit_MOVBE) &&
                   has_all(extended, bit_LZCNT) && has_all(structured, bit_BMI | bit_BMI2);
-    return has_v3 ? LEVEL_AVX2 : LEVEL_BASELINE;
+    bool has_v4 = has_v3 && __builtin_cpu_supports("avx512f") &&
+                  has_all(structured, bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL);
+    return has_v4 ? LEVEL_AVX512 : has_v3 ? LEVEL_AVX2 : LEVEL_BASELINE;
 }
 #else
 static const char *const level_names[] = {[LEVEL_BASELINE] = "aarch64"};
@@ -103,9 +105,10 @@ gpu_status cpu_open_driver(gpu_driver *driver) {
 gpu_status cpu_rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
     (void)code;
     if (manifest_is_foreign(manifest)) return fail(GPU_ERROR_NO_IMAGE, "the twin runs only images from cgpu-cc");
-    enum level level = strcmp(manifest->architecture, TWIN_TRIPLE) == 0           ? LEVEL_BASELINE
-                       : strcmp(manifest->architecture, TWIN_TRIPLE "+avx2") == 0 ? LEVEL_AVX2
-                                                                                  : LEVEL_TOO_OLD;
+    enum level level = strcmp(manifest->architecture, TWIN_TRIPLE) == 0             ? LEVEL_BASELINE
+                       : strcmp(manifest->architecture, TWIN_TRIPLE "+avx2") == 0   ? LEVEL_AVX2
+                       : strcmp(manifest->architecture, TWIN_TRIPLE "+avx512") == 0 ? LEVEL_AVX512
+                                                                                    : LEVEL_TOO_OLD;
     if (level == LEVEL_TOO_OLD || level > processor_level())
         return fail(GPU_ERROR_NO_IMAGE, "an image for %s does not run on this %s processor", manifest->architecture,
                     device->properties.architecture);

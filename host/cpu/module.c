@@ -115,6 +115,23 @@ static gpu_status find_entry(const gpu_function *function, const char *prefix, o
     return status;
 }
 
+static gpu_status find_gangs(struct cpu_function *function) {
+    // Vectors that hold one or two threads save less on barriers than they may lose on arithmetic.
+    enum { LEAST_USEFUL_SPAN = 4 };
+    const char *form = getenv("CGPU_CPU_FORM");
+    bool is_chosen = form && *form;
+    if (is_chosen && strcmp(form, "fibers") == 0) return GPU_SUCCESS;
+    if (is_chosen && strcmp(form, "gangs") != 0)
+        return fail(GPU_ERROR_INVALID_VALUE, "CGPU_CPU_FORM is '%s', and must be gangs or fibers", form);
+    function->least_span = is_chosen ? 1 : LEAST_USEFUL_SPAN;
+    struct text name = {0};
+    text_printf(&name, TWIN_GANGS_PREFIX "%s", function->base.kernel->name);
+    if (name.failed) return fail_out_of_host_memory();
+    function->gangs = dlsym(((struct cpu_module *)function->base.module)->library, name.data);
+    text_free(&name);
+    return GPU_SUCCESS;
+}
+
 gpu_status cpu_open_function(gpu_function *base) {
     struct cpu_function *function = (struct cpu_function *)base;
     os_function *run, *declare = NULL;
@@ -122,6 +139,6 @@ gpu_status cpu_open_function(gpu_function *base) {
     if (base->module->manifest.checked) TRY(find_entry(base, TWIN_DECLARE_PREFIX, &declare));
     function->run = (twin_run *)run;
     function->declare = (twin_declare *)declare;
-    return GPU_SUCCESS;
+    return find_gangs(function);
 }
 #endif

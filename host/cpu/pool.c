@@ -64,6 +64,8 @@ static void run_blocks(struct worker *worker) {
     fiber_adopt_thread(&worker->scheduler);
     if (worker->job->cooperative)
         run_cooperatively(worker);
+    else if (worker->job->gangs)
+        run_gangs(worker);
     else
         run_rows(worker);
 }

@@ -30,4 +30,13 @@ void worker_report(struct worker *worker, gpu_failure_kind kind, uint32_t index,
     va_end(arguments);
     __atomic_store_n((uint32_t *)control->doorbell, 1, __ATOMIC_RELAXED);
 }
+
+static const char *name_of(enum twin_wait kind) { return kind == TWIN_BARRIER ? "barrier" : "warp call"; }
+
+void report_divergence(struct worker *worker, struct rendezvous one, struct rendezvous other) {
+    worker_report(worker, GPU_FAILURE_DIVERGENCE, one.thread, one.site,
+                  "thread %s waits in this %s, while thread %s waits in the %s at %s",
+                  worker_thread_name(worker, one.thread).text, name_of(one.kind),
+                  worker_thread_name(worker, other.thread).text, name_of(other.kind), other.site);
+}
 #endif

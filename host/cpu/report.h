@@ -12,3 +12,6 @@ struct thread_name {
 };
 /// As in "(3, 1, 0)", from a flat index.
 struct thread_name worker_thread_name(const struct worker *worker, uint32_t index);
+
+/// Two threads wait in different calls, so neither can go on. The failure is the first one's.
+void report_divergence(struct worker *worker, struct rendezvous one, struct rendezvous other);

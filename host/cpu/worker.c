@@ -7,6 +7,8 @@
 enum {
     /// Beneath the limit, for frames larger than the compiler foresaw, sanitizers' reports and signal handlers.
     SPARE_STACK_SIZE = TWIN_STACK_RESERVE + (192 << 10),
+    /// For the vectors that a region spills.
+    GANG_STACK_SIZE = 1 << 20,
     /// A worker takes this fraction of its fair share of what is left, so that all end together.
     SHARE_DIVISOR = 8,
 };
@@ -24,6 +26,7 @@ void worker_destroy(struct worker *worker) {
     if (!worker) return;
     free_threads(worker);
     races_free(&worker->races);
+    gangs_free(&worker->gangs);
     free(worker->twin.dynamic_shared);
     free(worker);
 }
@@ -73,7 +76,8 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
     set_dimensions(worker->twin.block_dim, launch->block);
     worker->thread_count = job->cooperative ? launch->block.x * launch->block.y * launch->block.z : 1;
     // The last frame to pass its check may reach beneath the limit, and the one that fails lies beneath that.
-    TRY(reserve_threads(worker, worker->thread_count, job->stack_size + 2 * job->frame_size + SPARE_STACK_SIZE));
+    size_t spare = 2 * job->frame_size + SPARE_STACK_SIZE + (job->gangs ? GANG_STACK_SIZE : 0);
+    TRY(reserve_threads(worker, worker->thread_count, job->stack_size + spare));
     TRY(reserve_dynamic_shared(&worker->twin, launch->dynamic_shared_size));
 
     uint32_t index[3] = {0};
@@ -83,16 +87,18 @@ gpu_status worker_prepare(struct worker *worker, struct job *job) {
         worker->threads[i].stack_limit = stack + size - job->stack_size;
         memcpy(worker->threads[i].index, index, sizeof index);
     }
+    if (job->gangs) return gangs_prepare(worker);
     return job->declare ? races_prepare(worker) : GPU_SUCCESS;
 }
 
 static bool take_blocks(struct worker *worker) {
     struct job *job = worker->job;
     uint64_t first = atomic_load_explicit(&job->next_block, memory_order_relaxed), count;
+    bool may_wait = job->cooperative || (job->gangs && job->gangs->polls);
     do {
         if (first == job->block_count) return false;
         // A cooperative block may wait for the one before it, which had better not be at the end of another's share.
-        count = job->cooperative ? 1 : (job->block_count - first) / (SHARE_DIVISOR * job->worker_count) + 1;
+        count = may_wait ? 1 : (job->block_count - first) / (SHARE_DIVISOR * job->worker_count) + 1;
     } while (!atomic_compare_exchange_weak_explicit(&job->next_block, &first, first + count, memory_order_relaxed,
                                                     memory_order_relaxed));
     worker->blocks_left = count;

@@ -5,6 +5,7 @@
 #include "common/wire.h"
 #include "host/backend.h"
 #include "host/cpu/fiber.h"
+#include "host/cpu/gangs.h"
 #include "host/cpu/platform.h"
 #include "host/cpu/races.h"
 #include "host/cpu/stacks.h"
@@ -14,7 +15,8 @@
 /// One launch. Workers change nothing here but `next_block`.
 struct job {
     twin_run *run;
-    twin_declare *declare; ///< NULL unless the image is checked.
+    twin_declare *declare;                ///< NULL unless the image is checked.
+    const struct twin_gang_kernel *gangs; ///< If set, it runs in place of `run`, unless the job is cooperative.
     const struct launch *launch;
     const struct wire_link *link;
     uint32_t kernel_index, warp_size, worker_count;
@@ -25,12 +27,10 @@ struct job {
     _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t next_block;
 };
 
-enum call_kind { CALL_BARRIER, CALL_VOTE, CALL_SHUFFLE };
-
 /// The call that some threads wait in, as the first of them made it.
 struct rendezvous {
     const char *site;
-    enum call_kind kind;
+    enum twin_wait kind;
     uint32_t thread;
 };
 
@@ -62,6 +62,7 @@ struct worker {
     struct stacks stacks;
     struct thread *threads; ///< One for each stack.
     struct races races;
+    struct gangs gangs;
 
     // The running block of a cooperative job.
     uint32_t thread_count, warp_count, warp_shift;
@@ -85,13 +86,15 @@ void worker_destroy(struct worker *worker);
 /// Gets the stacks and the shared memory that `job` needs, on the OS thread that will run it.
 GPU_MUST_CHECK gpu_status worker_prepare(struct worker *worker, struct job *job);
 
-// For the two ways to run a block.
+// For the three ways to run a block.
 
 /// Moves on to another block, or returns false if none is left.
 bool worker_next_block(struct worker *worker);
 /// Readies a thread's fiber to call `body` when it is next resumed, whatever it was in the middle of.
 void worker_reset_thread(struct worker *worker, uint32_t index);
 
-/// Each runs blocks until none is left: one with a loop over each row of threads, the other with a fiber for each.
+/// Each runs blocks until none is left: with a loop over each row of threads, as gangs, or with a fiber for each
+/// thread.
 void run_rows(struct worker *worker);
+void run_gangs(struct worker *worker);
 void run_cooperatively(struct worker *worker);

@@ -22,7 +22,8 @@ function(add_random_sample generator first_seed count)
     set(folder ${PROJECT_BINARY_DIR}/test/programs/${name})
     set(build COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/build.py --jobs 1 --cc ${CGPU_GCC}
               --cgpu-cc $<TARGET_FILE:cgpu-cc> --targets ${targets} --cuda-arch sm_75,sm_90
-              --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} $<$<BOOL:${CGPU_TEST_CHECKED}>:--checked> ${generator})
+              --amdgpu-arch ${CGPU_TEST_AMDGPU_ARCH} ${test_cpu_option}
+              $<$<BOOL:${CGPU_TEST_CHECKED}>:--checked> ${generator})
     set(commands ${build} ${first_seed} ${count} ${folder})
     foreach(seed IN LISTS ARGN)
         list(APPEND commands ${build} ${seed} 1 ${folder})
@@ -46,6 +47,14 @@ endfunction()
 # The single seeds show faults that no small case does. The workarounds for NVIDIA's compilers name theirs.
 add_random_sample(language 0 10 956 1735 1903)
 add_random_sample(cooperative 0 10 437)
+if("cpu" IN_LIST backends)
+    # Both of the twin's forms must give gcc's results, at each width and whatever the block's size.
+    foreach(form gangs fibers)
+        add_test(NAME random-cooperative-${form}
+                 COMMAND run-programs --backend cpu ${PROJECT_BINARY_DIR}/test/programs/random-cooperative)
+        set_tests_properties(random-cooperative-${form} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CGPU_CPU_FORM=${form})
+    endforeach()
+endif()
 add_random_sample(idioms 0 2)
 if(CGPU_CSMITH AND CGPU_CSMITH_HEADERS)
     add_random_sample(csmith 1 3)

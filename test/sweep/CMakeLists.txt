@@ -7,7 +7,7 @@ target_compile_options(sweep INTERFACE -fno-strict-aliasing)
 target_include_directories(sweep PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sweep PUBLIC test-devices library-test-support)
 
-# The twin has two images on x86-64. One level takes each, since only the older has software fma and halves.
+# The twin has three images on x86-64. Each level takes one, since only the oldest has software fma and halves.
 set(O0_options --cuda-arch=sm_75 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
 set(O2_options --cuda-arch=sm_75,sm_90 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -4,11 +4,26 @@ endif()
 set(device_test_backends cpu)
 
 cgpu_add_unit_test(twin-running SOURCES running.c LIBRARIES cgpu-host-internal test-rig)
-cgpu_add_kernels(test-twin-running NAME running SOURCES kernels/running.c TARGETS cpu)
+cgpu_add_kernels(test-twin-running NAME running SOURCES kernels/running.c TARGETS cpu OPTIONS ${every_cpu_option})
 
 cgpu_add_unit_test(twin-mistakes SOURCES mistakes.c LIBRARIES test-rig)
 cgpu_add_kernels(test-twin-mistakes SOURCES kernels/divergence.c TARGETS cpu)
 cgpu_add_kernels(test-twin-mistakes SOURCES kernels/races.c TARGETS cpu OPTIONS --checked)
+
+# Those two again, with every block in one form.
+foreach(name running mistakes)
+    foreach(form gangs fibers)
+        add_test(NAME twin-${name}-${form} COMMAND test-twin-${name})
+        set_tests_properties(twin-${name}-${form} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CGPU_CPU_FORM=${form})
+    endforeach()
+endforeach()
+
+if(CGPU_TEST_CHECKED)
+    cgpu_add_skipped_test(twin-gangs "checked kernels run on fibers")
+else()
+    cgpu_add_unit_test(twin-gangs SOURCES gangs.c LIBRARIES test-rig test-devices cgpu-host-internal)
+    cgpu_add_kernels(test-twin-gangs SOURCES kernels/gangs.c TARGETS cpu)
+endif()
 
 cgpu_add_unit_test(twin-guards SOURCES guards.c LIBRARIES test-rig)
 cgpu_add_kernels(test-twin-guards SOURCES kernels/guards.c TARGETS cpu)

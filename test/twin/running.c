@@ -60,12 +60,15 @@ START_TEST(each_form_runs_alone_and_another_processors_is_refused) {
     gpu_image images[BUNDLE_MAX_IMAGES], code;
     size_t count;
     REQUIRE_OK(bundle_read(running_image(), images, &count));
-    bool has_avx2 = strcmp(rig.device->architecture, "x86_64-v3") == 0;
-    ck_assert_uint_eq(count, strncmp(rig.device->architecture, "x86_64", 6) == 0 ? 2 : 1);
+    bool has_avx512 = strcmp(rig.device->architecture, "x86_64-v4") == 0;
+    bool has_avx2 = has_avx512 || strcmp(rig.device->architecture, "x86_64-v3") == 0;
+    ck_assert_uint_eq(count, strncmp(rig.device->architecture, "x86_64", 6) == 0 ? 3 : 1);
     for (size_t i = 0; i < count; i++) {
         struct manifest manifest;
         REQUIRE_OK(image_open(images[i], &manifest, &code));
-        if (has_avx2 || !strstr(manifest.architecture, "avx2")) ck_assert_uint_eq(count_in(load(images[i])), 1);
+        bool fits =
+            strstr(manifest.architecture, "avx512") ? has_avx512 : has_avx2 || !strstr(manifest.architecture, "avx2");
+        if (fits) ck_assert_uint_eq(count_in(load(images[i])), 1);
 
         free(manifest.architecture);
         manifest.architecture = strdup("riscv64-linux-gnu");
@@ -121,7 +124,7 @@ START_TEST(a_stop_ends_exactly_one_thread) {
     for (size_t n = 0; n < 2 * COUNT_OF(periods); n++) {
         uint32_t period = periods[n / 2];
         gpu_buffer *buffer = zeroed(sizeof(uint32_t[COUNT]));
-        gpu_failure failure = FAIL(n % 2 ? "stop_in_fibers" : "stop_in_rows", config, buffer, period);
+        gpu_failure failure = FAIL(n % 2 ? "stop_after_barrier" : "stop_in_rows", config, buffer, period);
         ck_assert_uint_eq(failure.thread_count, (COUNT + period - 1) / period);
         const uint32_t *marks = download(buffer);
         for (uint32_t i = 0; i < COUNT; i++) EXPECT_EQUAL(marks[i], i % period ? 2 : 1, "%u, in run %zu", i, n);

@@ -16,5 +16,18 @@ while read -r architecture store; do
 done <<'END'
 x86_64-linux-gnu movups.%xmm[0-9]+, .*\(
 x86_64-linux-gnu+avx2 vmovups.%ymm[0-9]+, .*\(
+x86_64-linux-gnu+avx512 vmovups.%zmm[0-9]+, .*\(
 aarch64-linux-gnu st[rp].q[0-9]+
+END
+
+# So does one with barriers or warp calls, whose consecutive addresses need no gather.
+while read -r architecture product; do
+    "$1" --emit=so --cpu-arch="$architecture" "$here/kernels/cooperation.c" -o "$image"
+    code=$("$2" --disassemble "$image")
+    expect "$code" "$product"
+    if grep -E 'gather|scatter' <<<"$code"; then exit 1; fi
+done <<'END'
+x86_64-linux-gnu+avx2 vmulps.*%ymm
+x86_64-linux-gnu+avx512 vmulps.*%zmm
+aarch64-linux-gnu fmul.v[0-9]+\.4s
 END

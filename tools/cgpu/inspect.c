@@ -1,4 +1,5 @@
 #include "common/image.h"
+#include "common/twin.h"
 #include "common/wire.h"
 #include "tools/cgpu/cgpu.h"
 
@@ -37,6 +38,26 @@ void print_kernel(const struct manifest_kernel *kernel) {
     if (kernel->max_block_threads) printf("      block: at most %u threads\n", kernel->max_block_threads);
 }
 
+/// Whether a shared object's string table has the name of the kernel's form for gangs.
+static bool has_gangs(gpu_image code, const char *kernel) {
+    const char *bytes = code.data;
+    size_t prefix_size = strlen(TWIN_GANGS_PREFIX), name_size = strlen(kernel) + 1;
+    for (size_t at = 0; at + prefix_size + name_size <= code.size; at++)
+        if (memcmp(bytes + at, TWIN_GANGS_PREFIX, prefix_size) == 0 &&
+            memcmp(bytes + at + prefix_size, kernel, name_size) == 0)
+            return true;
+    return false;
+}
+
+static void print_kernels(gpu_image code, const struct manifest *manifest) {
+    for (size_t i = 0; i < manifest->kernel_count; i++) {
+        const struct manifest_kernel *kernel = &manifest->kernels[i];
+        print_kernel(kernel);
+        if (manifest->backend == GPU_BACKEND_CPU && needs_fibers(kernel) && !has_gangs(code, kernel->name))
+            puts("      slow: runs on fibers");
+    }
+}
+
 static gpu_status print_image(gpu_image bundle, gpu_image image) {
     struct manifest manifest;
     gpu_image code;
@@ -57,7 +78,7 @@ static gpu_status print_image(gpu_image bundle, gpu_image image) {
     if (manifest.backend == GPU_BACKEND_VULKAN)
         status = print_spirv_kernels(code, &manifest);
     else
-        for (size_t i = 0; i < manifest.kernel_count; i++) print_kernel(&manifest.kernels[i]);
+        print_kernels(code, &manifest);
     for (size_t i = 0; i < manifest.global_count; i++) {
         if (strcmp(manifest.globals[i].name, WIRE_LINK_SYMBOL) == 0) continue;
         fputs("  global ", stdout);

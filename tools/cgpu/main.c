@@ -42,7 +42,7 @@ static const char general_help[] =
     "cgpu finds devices, and inspects and runs kernels.\n\n" INFO_HELP "\n" INSPECT_HELP "\n" RUN_HELP "\n"
     "Each command takes --help and --version. CGPU_BACKEND and CGPU_DEVICE choose the device, CGPU_DISABLE\n"
     "lists backends to leave unopened, and CGPU_CPU_WARP_SIZE and CGPU_CPU_THREADS set the cpu backend's\n"
-    "warp width and its number of OS threads.\n";
+    "warp width and its number of OS threads. CGPU_CPU_FORM=fibers keeps it from vectorizing across barriers.\n";
 
 int usage_error(const char *format, ...) {
     va_list arguments;

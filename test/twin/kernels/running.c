@@ -28,7 +28,7 @@ static void mark_unless_stopped(uint32_t *marks, uint32_t period) {
 
 GPU_KERNEL void stop_in_rows(uint32_t *marks, uint32_t period) { mark_unless_stopped(marks, period); }
 
-GPU_KERNEL void stop_in_fibers(uint32_t *marks, uint32_t period) {
+GPU_KERNEL void stop_after_barrier(uint32_t *marks, uint32_t period) {
     gpu_sync_threads();
     mark_unless_stopped(marks, period);
     gpu_sync_threads();
