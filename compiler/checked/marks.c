@@ -65,17 +65,23 @@ static void add_thunk(LLVMValueRef function) {
     LLVMBuildRet(builder(), LLVMGetReturnType(type) == ir_void_type() ? NULL : result);
 }
 
+static bool is_from_library(const struct job *job, LLVMValueRef function) {
+    return !LLVMIsDeclaration(function) && !LLVMGetSubprogram(function) &&
+           !manifest_find_kernel(job->manifest, ir_name(function));
+}
+
 /// Later stages find the library's functions by name, so it must not be inlined yet. lower_marks undoes this.
 static void hold_library(struct job *job) {
+    // What the library's questions about the build have ruled out must not count among a kernel's needs.
+    FOR_EACH_FUNCTION(function, job->module)
+        if (is_from_library(job, function)) ir_run_function_passes(function, "sroa,simplifycfg");
+    ir_run_passes(job->module, "globaldce", NULL, false);
     struct value_set library = {0};
     FOR_EACH_FUNCTION(function, job->module)
-        if (!LLVMIsDeclaration(function) && !LLVMGetSubprogram(function) &&
-            !manifest_find_kernel(job->manifest, ir_name(function)))
-            value_set_add(&library, function);
+        if (is_from_library(job, function)) value_set_add(&library, function);
     for (size_t i = 0; i < library.count; i++) {
         LLVMValueRef function = library.items[i];
         if (ir_is_address_taken(function)) add_thunk(function);
-        ir_run_function_passes(function, "sroa");
         const char *inlining = ir_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline") ? "alwaysinline"
                                : ir_attribute(function, LLVMAttributeFunctionIndex, "noinline")   ? "noinline"
                                                                                                   : "";

@@ -50,9 +50,18 @@ START_TEST(without_lines_it_names_the_rest) {
     assert_contains(outcome.errors, "cgpu" REPORT "cgpu: build with -g for the line");
 }
 
+START_TEST(recursion_through_a_pointer_to_a_function_that_can_fail_is_no_crash) {
+    write_text_file("k.c", "#include <assert.h>\n"
+                           "int (*volatile step)(int);\n"
+                           "int down(int n) { assert(n >= 0); return n ? step(n - 1) + 1 : 0; }\n"
+                           "int main(void) { step = down; return step(1000000); }\n");
+    assert_contains(RUN(CGPU, "run", "--backend=cpu", "k.c").errors, "k.c:3: stack overflow");
+}
+
 void add_tests(TCase *tests) {
     tcase_set_timeout(tests, 60);
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     tcase_add_loop_test(tests, a_crash_names_the_kernel_the_thread_and_the_line, 0, sizeof crashes / sizeof *crashes);
     tcase_add_test(tests, without_lines_it_names_the_rest);
+    tcase_add_test(tests, recursion_through_a_pointer_to_a_function_that_can_fail_is_no_crash);
 }
