@@ -37,6 +37,7 @@
     X(CreateComputePipelines)       \
     X(CreateDescriptorPool)         \
     X(CreateDescriptorSetLayout)    \
+    X(CreateFence)                  \
     X(CreatePipelineCache)          \
     X(CreatePipelineLayout)         \
     X(CreateQueryPool)              \
@@ -47,6 +48,7 @@
     X(DestroyDescriptorPool)        \
     X(DestroyDescriptorSetLayout)   \
     X(DestroyDevice)                \
+    X(DestroyFence)                 \
     X(DestroyPipeline)              \
     X(DestroyPipelineCache)         \
     X(DestroyPipelineLayout)        \
@@ -60,6 +62,7 @@
     X(GetBufferDeviceAddress)       \
     X(GetBufferMemoryRequirements)  \
     X(GetDeviceQueue)               \
+    X(GetFenceStatus)               \
     X(GetPipelineCacheData)         \
     X(GetQueryPoolResults)          \
     X(GetSemaphoreCounterValue)     \
@@ -68,8 +71,10 @@
     X(QueueSubmit)                  \
     X(ResetCommandPool)             \
     X(ResetDescriptorPool)          \
+    X(ResetFences)                  \
     X(ResetQueryPool)               \
     X(UpdateDescriptorSets)         \
+    X(WaitForFences)                \
     X(WaitSemaphores)
 
 // windows.h would rename one of the members.

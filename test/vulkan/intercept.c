@@ -154,12 +154,14 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
 #define PARAMETERS_2(A, B) (A a, B b)
 #define PARAMETERS_3(A, B, C) (A a, B b, C c)
 #define PARAMETERS_4(A, B, C, D) (A a, B b, C c, D d)
+#define PARAMETERS_5(A, B, C, D, E) (A a, B b, C c, D d, E e)
 #define PARAMETERS_6(A, B, C, D, E, F) (A a, B b, C c, D d, E e, F f)
 #define PARAMETERS_8(A, B, C, D, E, F, G, H) (A a, B b, C c, D d, E e, F f, G g, H h)
 #define ARGUMENTS_1 (a)
 #define ARGUMENTS_2 (a, b)
 #define ARGUMENTS_3 (a, b, c)
 #define ARGUMENTS_4 (a, b, c, d)
+#define ARGUMENTS_5 (a, b, c, d, e)
 #define ARGUMENTS_6 (a, b, c, d, e, f)
 #define ARGUMENTS_8 (a, b, c, d, e, f, g, h)
 #define CALLBACKS const VkAllocationCallbacks *
@@ -172,6 +174,7 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
     CREATE(X, CommandPool, )                                                                                         \
     CREATE(X, DescriptorPool, )                                                                                      \
     CREATE(X, DescriptorSetLayout, )                                                                                 \
+    CREATE(X, Fence, )                                                                                               \
     CREATE(X, PipelineCache, observed.warm_caches += b->initialDataSize > 0)                                         \
     CREATE(X, PipelineLayout, check_layout(b))                                                                       \
     CREATE(X, QueryPool, )                                                                                           \
@@ -191,18 +194,22 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint
     X(GetPipelineCacheData, , 0, 4, VkDevice, VkPipelineCache, size_t *, void *)                                     \
     X(GetQueryPoolResults, , 0, 8, VkDevice, VkQueryPool, uint32_t, uint32_t, size_t, void *, VkDeviceSize, VkFlags) \
     X(GetSemaphoreCounterValue, IF_LOST, 0, 3, VkDevice, VkSemaphore, uint64_t *)                                    \
+    X(GetFenceStatus, IF_LOST, 0, 2, VkDevice, VkFence)                                                              \
+    X(WaitForFences, IF_LOST, 0, 5, VkDevice, uint32_t, const VkFence *, VkBool32, uint64_t)                         \
     X(MapMemory, , 0, 6, VkDevice, VkDeviceMemory, VkDeviceSize, VkDeviceSize, VkFlags, void **)                     \
     X(QueueSubmit, IF_LOST; note_submit(), 0, 4, VkQueue, uint32_t, const VkSubmitInfo *, VkFence)                   \
     X(ResetCommandPool, , 0, 3, VkDevice, VkCommandPool, VkFlags)                                                    \
-    X(WaitSemaphores, IF_LOST; stall(), 0, 3, VkDevice, const VkSemaphoreWaitInfo *, uint64_t)
+    X(WaitSemaphores, IF_LOST; stall();                                                                              \
+      if (times_out(&c)) return VK_TIMEOUT, 0, 3, VkDevice, const VkSemaphoreWaitInfo *, uint64_t)
 
 #define IF_LOST \
-    if (forced.lost) return VK_ERROR_DEVICE_LOST
+    if (forced.lost && (!forced.only_witness || strcmp(forced.only_witness, __func__) == 0)) return VK_ERROR_DEVICE_LOST
 
 #define DESTROYED_OBJECTS(X) \
     X(Buffer)                \
     X(CommandPool)           \
     X(DescriptorPool)        \
+    X(Fence)                 \
     X(DescriptorSetLayout) X(Pipeline) X(PipelineCache) X(PipelineLayout) X(QueryPool) X(Semaphore) X(ShaderModule)
 
 static atomic_long unsubmitted_dispatches;
@@ -216,6 +223,15 @@ static void note_submit(void) {
 static void stall(void) {
     observed.waits++;
     while (forced.stalled) os_sleep(0.001);
+}
+
+/// Other waits are made long, so that the calls which tests count do not depend on the machine's speed.
+static bool times_out(uint64_t *nanoseconds) {
+    if (forced.lost && *nanoseconds == UINT64_MAX) ck_abort_msg("this wait would never end");
+    *nanoseconds = larger(*nanoseconds, UINT64_C(100000000000));
+    if (forced.timeouts == 0) return forced.lost;
+    forced.timeouts--;
+    return true;
 }
 
 static bool accept_pipeline(const VkComputePipelineCreateInfo *info) {

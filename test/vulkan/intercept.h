@@ -20,7 +20,7 @@ struct fake_device {
 
 enum fake_memory_type { FAKE_LOCAL, FAKE_UNCACHED, FAKE_CACHED_INCOHERENT, FAKE_TYPE_COUNT };
 
-/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last five.
+/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last seven.
 extern struct forced {
     const struct fake_device *devices;
     uint32_t device_count;
@@ -36,7 +36,9 @@ extern struct forced {
     bool only_single_blocks;  ///< Every larger dispatch is dropped.
     atomic_long failing_call; ///< Counts down at each call that can fail, and the one that takes it to 0 fails.
     atomic_bool lost;
-    atomic_bool stalled; ///< A wait does not return while this is set.
+    const char *only_witness; ///< If set, only this call reports the loss, and waits for a semaphore time out.
+    atomic_long timeouts;     ///< How many more of those waits time out at once.
+    atomic_bool stalled;      ///< A wait does not return while this is set.
 } forced;
 
 extern struct observed {

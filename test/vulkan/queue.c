@@ -203,6 +203,34 @@ static gpu_status wait_in_some_way(int way, struct bench bench, gpu_stream *stre
     }
 }
 
+START_TEST(a_wait_ends_whichever_call_reports_the_loss) {
+    static const char *const witnesses[] = {"GetSemaphoreCounterValue", "QueueSubmit", "GetFenceStatus",
+                                            "WaitForFences"};
+    gpu_context *keeps_driver_open = open_vulkan(), *context;
+    gpu_context_desc desc = {.device = gpu_context_device(keeps_driver_open), .sleep_while_waiting = true};
+    for (size_t i = 0; i < COUNT_OF(witnesses); i++) {
+        REQUIRE_OK(gpu_context_open(&desc, &context));
+        struct bench bench = bench_on(context);
+        // A wait that is only long loses nothing.
+        forced.timeouts = 3;
+        REQUIRE_OK(launch_mix(bench.module, bench.words, 4, 2));
+        ck_assert_uint_eq(first_word(bench.words), mix_on_host(0, 4, 2));
+        ck_assert_int_eq(forced.timeouts, 0);
+
+        long submits = observed.submits;
+        REQUIRE_OK(launch_mix(bench.module, bench.words, 1, 1));
+        while (observed.submits == submits) os_sleep(0.001);
+        forced.only_witness = witnesses[i];
+        forced.lost = true;
+        REQUIRE_ERROR(gpu_context_synchronize(context), GPU_ERROR_DEVICE_LOST, "VK_ERROR_DEVICE_LOST");
+        gpu_context_close(context);
+        forced.lost = false;
+        forced.only_witness = NULL;
+    }
+    gpu_context_close(keeps_driver_open);
+    ck_assert(observed.live_objects == 0 && observed.live_allocations == 0);
+}
+
 START_TEST(every_wait_reports_a_lost_device_and_reopening_works) {
     gpu_context *keeps_driver_open = open_vulkan(), *context;
     for (int first = 0; first < WAIT_KINDS; first++) {
@@ -253,6 +281,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, waiting_leaves_the_core_free);
     tcase_add_test(tests, one_thread_s_wait_does_not_hold_up_another);
     tcase_add_test(tests, eight_threads_launch_and_copy);
+    tcase_add_test(tests, a_wait_ends_whichever_call_reports_the_loss);
     tcase_add_test(tests, every_wait_reports_a_lost_device_and_reopening_works);
     tcase_add_loop_exit_test(tests, exit_with_queued_work_is_clean, 3, 0, 2);
 }

@@ -117,12 +117,11 @@ static uint64_t stop_flusher(struct vulkan_context *context) {
     return serial;
 }
 
-static VkResult block_until(struct vulkan_context *context, uint64_t serial, uint64_t nanoseconds) {
-    VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                .semaphoreCount = 1,
-                                .pSemaphores = &context->queue.timeline,
-                                .pValues = &serial};
-    return context->vk.WaitSemaphores(context->device, &info, nanoseconds);
+/// `mutex` is the queue's, or NULL if the caller holds that.
+static VkResult block_until(struct vulkan_context *context, uint64_t serial, uint64_t nanoseconds, os_mutex *mutex) {
+    struct queue *queue = &context->queue;
+    return timeline_wait(context, (struct timeline_wait){queue->handle, queue->timeline, &queue->probe, mutex}, serial,
+                         nanoseconds);
 }
 
 // At exit, or when this library is unloaded, no thread of ours and no work may be left inside a driver that is about
@@ -139,7 +138,7 @@ static void quiesce_live_contexts(void) {
     WITH_DEFAULT_FLOAT_MODES;
     os_lock(&live_mutex);
     for (struct vulkan_context *context = live_contexts; context; context = context->queue.next_live)
-        (void)block_until(context, stop_flusher(context), EXIT_WAIT_NANOSECONDS);
+        (void)block_until(context, stop_flusher(context), EXIT_WAIT_NANOSECONDS, &context->queue.mutex);
     live_contexts = NULL;
     os_unlock(&live_mutex);
 }
@@ -189,6 +188,7 @@ void queue_close(struct vulkan_context *context) {
         context->vk.DestroyCommandPool(context->device, queue->batches[i].pool, NULL);
         context->vk.DestroyDescriptorPool(context->device, queue->batches[i].descriptors, NULL);
     }
+    loss_probe_destroy(context, &queue->probe);
     context->vk.DestroySemaphore(context->device, queue->timeline, NULL);
 }
 
@@ -246,7 +246,8 @@ static gpu_status await(struct vulkan_context *context, uint64_t serial, uint64_
         for (double end = os_seconds() + SPIN_SECONDS; *reached < serial && os_seconds() < end;)
             TRY(read_timeline(context, reached));
     if (*reached >= serial) return GPU_SUCCESS;
-    TRY(check_wait(&context->queue, "vkWaitSemaphores", block_until(context, serial, UINT64_MAX)));
+    TRY(check_wait(&context->queue, "vkWaitSemaphores",
+                   block_until(context, serial, UINT64_MAX, &context->queue.mutex)));
     return read_timeline(context, reached);
 }
 
@@ -286,7 +287,7 @@ void queue_wait_idle(struct vulkan_context *context) {
     os_lock(&queue->mutex);
     submit(context);
     if (queue->completed < queue->submitted &&
-        !succeeded(queue, "vkWaitSemaphores", block_until(context, queue->submitted, UINT64_MAX)))
+        !succeeded(queue, "vkWaitSemaphores", block_until(context, queue->submitted, UINT64_MAX, NULL)))
         (void)context->vk.DeviceWaitIdle(context->device);
     queue->completed = queue->submitted;
     os_unlock(&queue->mutex);

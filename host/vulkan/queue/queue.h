@@ -6,6 +6,7 @@
 
 #include "host/os.h"
 #include "host/vulkan/api.h"
+#include "host/vulkan/queue/timeline.h"
 
 enum {
     QUEUE_DEPTH = 16,
@@ -46,6 +47,7 @@ struct queue {
     os_mutex mutex; ///< Guards the rest, and the open batch, against the flusher.
     struct batch *open;
     uint64_t submitted;
+    struct loss_probe probe;
     bool flusher_running, stopping;
     VkResult failure; ///< Work has been lost, so everything fails from here on.
     const char *failed_call;
