@@ -155,6 +155,8 @@ static bool consider(struct nearest *nearest, struct wire_object object, uint64_
 }
 
 static void consider_own(const struct objects *objects, uint64_t address, struct nearest *nearest) {
+    // The heap may well lie where a freed buffer was.
+    bool is_accounted_for = *nearest->description && nearest->distance <= NEARBY;
     for (size_t i = 0; i < objects->variable_count; i++) {
         const struct wire_variable *variable = &objects->variables[i];
         if (!*variable->name && distance_to(variable->object, address) > NEARBY) continue; // It would tell nothing.
@@ -163,7 +165,7 @@ static void consider_own(const struct objects *objects, uint64_t address, struct
                      variable->name);
     }
     for (size_t i = 0; i < objects->live_count; i++) consider(nearest, objects->live[i], address, "a buffer");
-    for (size_t age = 1; age <= objects->free_count && age <= REMEMBERED_FREES; age++) {
+    for (size_t age = 1; !is_accounted_for && age <= objects->free_count && age <= REMEMBERED_FREES; age++) {
         struct wire_object freed = objects->freed[(objects->free_count - age) % REMEMBERED_FREES];
         if (distance_to(freed, address) == 0) consider(nearest, freed, address, "a freed buffer");
     }
@@ -173,8 +175,7 @@ static struct nearest find_nearest_to(uint64_t address, const struct objects *ob
                                       const char *name) {
     struct nearest nearest = {0};
     if (*name) consider(&nearest, access->object, address, name);
-    // The heap may well lie where a freed buffer was.
-    if (!*name || nearest.distance > NEARBY) consider_own(objects, address, &nearest);
+    consider_own(objects, address, &nearest);
     return nearest;
 }
 

@@ -104,7 +104,8 @@ static void pass_whole(LLVMValueRef call) {
 // The callee
 
 static void limit_alignment(LLVMValueRef user) {
-    enum { SOURCE = 2 };
+    enum { SOURCE = 2, CHECKED_ALIGNMENT = 3 };
+    if (ir_calls(user, SYMBOL_CHECK_POINTER)) LLVMSetOperand(user, CHECKED_ALIGNMENT, ir_i64(MAX_SLOT_ALIGNMENT));
     if (LLVMIsALoadInst(user) && LLVMGetAlignment(user) > MAX_SLOT_ALIGNMENT)
         LLVMSetAlignment(user, MAX_SLOT_ALIGNMENT);
     if (LLVMIsAMemCpyInst(user)) LLVMSetInstrParamAlignment(user, SOURCE, MAX_SLOT_ALIGNMENT);

@@ -26,7 +26,9 @@ bool twin_find_position(struct twin_position *position) {
 }
 
 void watch_adjust_job(struct job *job) {
-    if (steps_threads) job->cooperative = true;
+    if (!steps_threads) return;
+    job->cooperative = true;
+    job->gangs = NULL;
 }
 
 void watch_run(struct worker *worker, void (*run)(struct worker *worker)) {

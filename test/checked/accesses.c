@@ -29,7 +29,7 @@ static void expect_access(gpu_failure failure, uint32_t line, const char *access
     EXPECT_TEXT(failure.file, "accesses.c");
 }
 
-START_TEST(each_kind_of_object_has_its_exact_bounds) {
+static void each_kind_of_object_has_its_exact_bounds(void) {
     enum argument { NONE, BUFFER, STORED };
     static const struct {
         const char *kernel, *object;
@@ -54,7 +54,6 @@ START_TEST(each_kind_of_object_has_its_exact_bounds) {
         {"in_block", "a heap block", 100, NONE, false},
         {"in_resized_block", "a heap block", 100, NONE, false},
     };
-    rig_start(_i, accesses_image());
     gpu_buffer *cells = zeroed(SIZE), *out = zeroed(4), *stored = pointer_to(gpu_buffer_ptr(cells));
     gpu_launch_config config = shape(1, 1);
     config.dynamic_shared_size = SIZE;
@@ -90,8 +89,7 @@ START_TEST(each_kind_of_object_has_its_exact_bounds) {
                   "runs 4 bytes past the end of", "a buffer", SIZE - 4);
 }
 
-START_TEST(the_report_names_the_thread_and_comes_before_the_access) {
-    rig_start(_i, accesses_image());
+static void the_report_names_the_thread_and_comes_before_the_access(void) {
     gpu_buffer *whole = zeroed(2 * (size_t)SIZE), *cells = zeroed(SIZE);
     gpu_failure failure = FAIL("overrun_in_one_thread", shape(4, 16), cells);
     ck_assert(failure.thread_count == 1 && failure.block.x == 2 && failure.thread.x == 8);
@@ -106,9 +104,8 @@ START_TEST(the_report_names_the_thread_and_comes_before_the_access) {
     ck_assert_mem_eq(download(whole), scratch(2 * (size_t)SIZE), 2 * (size_t)SIZE);
 }
 
-START_TEST(library_calls_are_checked_under_the_callers_line) {
+static void library_calls_are_checked_under_the_callers_line(void) {
     enum { CALLS = 12, TEXT_SIZE = 21 };
-    rig_start(_i, accesses_image());
     char *letters = memset(scratch(100), 'a', 100);
     gpu_buffer *out = zeroed(8), *text = zeroed(TEXT_SIZE), *roomy = upload(letters, 100);
     for (int32_t call = 0; call < CALLS; call++) {
@@ -121,8 +118,7 @@ START_TEST(library_calls_are_checked_under_the_callers_line) {
     }
 }
 
-START_TEST(an_object_that_has_ended_is_reported) {
-    rig_start(_i, accesses_image());
+static void an_object_that_has_ended_is_reported(void) {
     gpu_buffer *out = zeroed(4);
     static const size_t counts[] = {3, LENGTH, 4096, 10000}; // The last two fill a page, and several.
     for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
@@ -141,8 +137,7 @@ START_TEST(an_object_that_has_ended_is_reported) {
 #endif
 }
 
-START_TEST(a_buffer_lives_until_its_last_view_and_its_queued_work_end) {
-    rig_start(_i, accesses_image());
+static void a_buffer_lives_until_its_last_view_and_its_queued_work_end(void) {
     gpu_buffer *out = zeroed(4), *cells = zeroed(SIZE), *stored = pointer_to(gpu_buffer_ptr(cells)), *view;
     REQUIRE_OK(gpu_buffer_view(cells, 0, 4, &view));
     gpu_buffer_free(cells);
@@ -154,8 +149,7 @@ START_TEST(a_buffer_lives_until_its_last_view_and_its_queued_work_end) {
                   "a freed buffer", SIZE);
 }
 
-START_TEST(a_wild_pointer_is_reported) {
-    rig_start(_i, accesses_image());
+static void a_wild_pointer_is_reported(void) {
     gpu_buffer *out = zeroed(4);
     static const uint64_t addresses[] = {4096, 0x12345678000, UINT64_C(1) << 56 | 1 << 20, UINT64_C(1) << 57 | 1 << 20,
                                          UINT64_MAX - 3};
@@ -175,9 +169,8 @@ START_TEST(a_wild_pointer_is_reported) {
     }
 }
 
-START_TEST(sound_pointers_are_not_reported) {
+static void sound_pointers_are_not_reported(void) {
     enum { RESULTS = 30 };
-    rig_start(_i, accesses_image());
     int32_t numbers[LENGTH];
     for (int32_t i = 0; i < LENGTH; i++) numbers[i] = i;
     gpu_buffer *cells = upload(numbers, SIZE), *out = zeroed(RESULTS * sizeof(int32_t));
@@ -186,8 +179,7 @@ START_TEST(sound_pointers_are_not_reported) {
     for (int i = 0; i < RESULTS; i++) EXPECT_EQUAL(sums[i], LENGTH * (LENGTH - 1) / 2, "result %d", i);
 }
 
-START_TEST(pointers_from_other_modules_work) {
-    rig_start(_i, accesses_image());
+static void pointers_from_other_modules_work(void) {
     gpu_buffer *out = zeroed(4), *addresses = zeroed(2 * sizeof(gpu_ptr));
     const gpu_image images[] = {accesses_image(), unchecked_image()};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
@@ -205,9 +197,8 @@ START_TEST(pointers_from_other_modules_work) {
     }
 }
 
-START_TEST(adopted_memory_works) {
-    rig_start(_i, accesses_image());
-    gpu_context *owner = rig.device->backend == GPU_BACKEND_VULKAN ? rig.context : open_device(_i, NULL);
+static void adopted_memory_works(int device) {
+    gpu_context *owner = rig.device->backend == GPU_BACKEND_VULKAN ? rig.context : open_device(device, NULL);
     gpu_buffer *theirs, *adopted, *out = zeroed(4);
     REQUIRE_OK(gpu_buffer_alloc(owner, GPU_BYTES, SIZE, &theirs));
     gpu_buffer *stored = pointer_to(gpu_buffer_ptr(theirs));
@@ -221,8 +212,7 @@ START_TEST(adopted_memory_works) {
     if (owner != rig.context) gpu_context_close(owner);
 }
 
-START_TEST(slips_are_reported_or_behave_plainly) {
-    rig_start(_i, accesses_image());
+static void slips_are_reported_or_behave_plainly(void) {
     gpu_buffer *out = zeroed(3 * sizeof(int32_t));
     RUN("use_unset", shape(1, 1), out, -1, 1.0f);
     const int32_t *results = download(out);
@@ -237,6 +227,26 @@ START_TEST(slips_are_reported_or_behave_plainly) {
 #endif
 }
 
+// Opening a GPU takes seconds, so each test does several of those.
+
+START_TEST(mistakes_are_reported) {
+    rig_start(_i, accesses_image());
+    each_kind_of_object_has_its_exact_bounds();
+    the_report_names_the_thread_and_comes_before_the_access();
+    library_calls_are_checked_under_the_callers_line();
+    an_object_that_has_ended_is_reported();
+    a_buffer_lives_until_its_last_view_and_its_queued_work_end();
+    a_wild_pointer_is_reported();
+}
+
+START_TEST(the_rest_runs) {
+    rig_start(_i, accesses_image());
+    sound_pointers_are_not_reported();
+    pointers_from_other_modules_work();
+    adopted_memory_works(_i);
+    slips_are_reported_or_behave_plainly();
+}
+
 START_TEST(the_twin_installs_no_signal_handler) {
     struct sigaction before, after;
     ck_assert_int_eq(sigaction(SIGSEGV, NULL, &before), 0);
@@ -248,15 +258,7 @@ START_TEST(the_twin_installs_no_signal_handler) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, rig_stop);
-    add_device_test(tests, each_kind_of_object_has_its_exact_bounds);
-    add_device_test(tests, the_report_names_the_thread_and_comes_before_the_access);
-    add_device_test(tests, library_calls_are_checked_under_the_callers_line);
-    add_device_test(tests, an_object_that_has_ended_is_reported);
-    add_device_test(tests, a_buffer_lives_until_its_last_view_and_its_queued_work_end);
-    add_device_test(tests, a_wild_pointer_is_reported);
-    add_device_test(tests, sound_pointers_are_not_reported);
-    add_device_test(tests, pointers_from_other_modules_work);
-    add_device_test(tests, adopted_memory_works);
-    add_device_test(tests, slips_are_reported_or_behave_plainly);
+    add_device_test(tests, mistakes_are_reported);
+    add_device_test(tests, the_rest_runs);
     add_backend_test(tests, the_twin_installs_no_signal_handler, GPU_BACKEND_CPU);
 }

@@ -200,6 +200,19 @@ APART int sum_arguments(int count, ...) {
     return sum;
 }
 
+struct __attribute__((aligned(64))) line {
+    int value;
+};
+
+APART int second_line(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    (void)va_arg(list, int);
+    count = va_arg(list, struct line).value;
+    va_end(list);
+    return count;
+}
+
 struct row {
     int cells[LENGTH];
 };
@@ -221,7 +234,7 @@ GPU_KERNEL void use_soundly(int *out, const int *cells, const int *end) {
     }
     int sum = 0;
     for (int i = 1; i <= LENGTH; i++) sum += end[-i];
-    *out++ = sum;
+    *out++ = second_line(1, 0, (struct line){sum});
     *out++ = sum_copy(row);
     *out++ = sum_arguments(3, &sum, &row.cells[0], &tile[0]);
     qsort(row.cells, LENGTH, sizeof(int), compare);
