@@ -20,12 +20,17 @@ function(_cgpu_choose_targets outcome)
     set(${outcome} "${chosen}" PARENT_SCOPE)
 endfunction()
 
-# Sets `outcome` to the flags for the include folders and definitions of some libraries, and of what they depend on.
-function(_cgpu_library_flags outcome)
+# Sets `outcome` to the flags for the include folders and definitions of some targets, and of what they depend on.
+# `scope` is INTERFACE_ for those that the targets pass on, and empty for those that they use themselves.
+function(_cgpu_target_flags outcome scope)
     set(flags)
     foreach(library IN LISTS ARGN)
-        set(folders "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,INCLUDE,.>")
-        set(definitions "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>,INCLUDE,.>")
+        set(folders "$<FILTER:$<TARGET_PROPERTY:${library},${scope}INCLUDE_DIRECTORIES>,INCLUDE,.>")
+        if(NOT scope)
+            # The host's headers must not hide those of the kernels' C library.
+            set(folders "$<FILTER:${folders},EXCLUDE,^/usr(/local)?/include/?$>")
+        endif()
+        set(definitions "$<FILTER:$<TARGET_PROPERTY:${library},${scope}COMPILE_DEFINITIONS>,INCLUDE,.>")
         list(APPEND flags "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
                           "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
     endforeach()
@@ -33,7 +38,7 @@ function(_cgpu_library_flags outcome)
 endfunction()
 
 # Puts the sources in compile_commands.json, for clangd and clang-tidy, through a target that is never built.
-function(_cgpu_tell_editors sources libraries flags)
+function(_cgpu_tell_editors sources libraries parent flags)
     get_property(headers GLOBAL PROPERTY CGPU_KERNEL_HEADERS)
     get_property(told GLOBAL PROPERTY CGPU_KERNEL_SOURCES)
     list(REMOVE_ITEM sources ${told} "")
@@ -52,6 +57,10 @@ function(_cgpu_tell_editors sources libraries flags)
         target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
         target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>)
     endforeach()
+    if(parent)
+        target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:${parent},INCLUDE_DIRECTORIES>)
+        target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${parent},COMPILE_DEFINITIONS>)
+    endif()
 endfunction()
 
 function(_cgpu_require_compiler)
@@ -64,8 +73,8 @@ function(_cgpu_require_compiler)
 endfunction()
 
 # Reads a public command's arguments into arg_*. A macro, so that it sees that command's own.
-macro(_cgpu_read_arguments single_values lists)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "${single_values}" "SOURCES;${lists}")
+macro(_cgpu_read_arguments switches single_values lists)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "${single_values}" "SOURCES;${lists}")
     if(arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION} does not expect '${arg_UNPARSED_ARGUMENTS}'")
     elseif(NOT arg_SOURCES)
@@ -78,11 +87,13 @@ macro(_cgpu_read_arguments single_values lists)
     endforeach()
 endmacro()
 
-# Adds the rule that makes `output`, from the caller's `sources` and arg_* variables.
+# Adds the rule that makes `output`, from the caller's `sources` and arg_* variables. A target after it lends its flags.
 function(_cgpu_compile output)
     _cgpu_require_compiler()
-    _cgpu_library_flags(library_flags ${arg_LIBRARIES})
-    _cgpu_tell_editors("${sources}" "${arg_LIBRARIES}" "${arg_OPTIONS}")
+    _cgpu_target_flags(library_flags INTERFACE_ ${arg_LIBRARIES})
+    _cgpu_target_flags(own_flags "" ${ARGN})
+    list(PREPEND library_flags ${own_flags})
+    _cgpu_tell_editors("${sources}" "${arg_LIBRARIES}" "${ARGN}" "${arg_OPTIONS}")
 
     foreach(library IN LISTS arg_LIBRARIES)
         list(APPEND sources "$<FILTER:$<TARGET_PROPERTY:${library},INTERFACE_SOURCES>,INCLUDE,\\.c$>")
@@ -106,17 +117,27 @@ function(_cgpu_compile output)
                        COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-# cgpu_add_kernels(<target> SOURCES ... [NAME <name>] [LIBRARIES ...] [TARGETS ...] [OPTIONS ...])
-# Lets the target's sources include <name>.gpu.h, with <name>_image() and a <kernel>_launch() for each kernel.
-# The name defaults to that of the first source.
+# cgpu_add_kernels(<target> SOURCES ... [NAME <name>] [PREFIX <prefix>] [USE_TARGET_FLAGS]
+#                  [LIBRARIES ...] [TARGETS ...] [OPTIONS ...])
+# Lets the target's sources include <name>.gpu.h, with <name>_image() and a <prefix><kernel>_launch() for each kernel.
+# The name defaults to the prefix and then that of the first source. USE_TARGET_FLAGS gives the kernels the target's
+# include folders and definitions.
 function(cgpu_add_kernels target)
-    _cgpu_read_arguments(NAME "LIBRARIES;TARGETS;OPTIONS")
+    _cgpu_read_arguments(USE_TARGET_FLAGS "NAME;PREFIX" "LIBRARIES;TARGETS;OPTIONS")
     if(NOT arg_NAME)
         list(GET sources 0 first)
         get_filename_component(arg_NAME "${first}" NAME_WE)
+        string(PREPEND arg_NAME "${arg_PREFIX}")
+    endif()
+    if(arg_PREFIX)
+        list(APPEND arg_OPTIONS --prefix=${arg_PREFIX})
+    endif()
+    set(lender)
+    if(arg_USE_TARGET_FLAGS)
+        set(lender ${target})
     endif()
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels")
-    _cgpu_compile("${folder}/${arg_NAME}.gpu.h")
+    _cgpu_compile("${folder}/${arg_NAME}.gpu.h" ${lender})
     target_sources(${target} PRIVATE "${folder}/${arg_NAME}.gpu.h")
     target_include_directories(${target} PRIVATE "${folder}")
 endfunction()
@@ -124,7 +145,7 @@ endfunction()
 # cgpu_add_bundle(<target> OUTPUT <file> SOURCES ... [LIBRARIES ...] [TARGETS ...] [OPTIONS ...])
 # A new target, built by default, that writes a bundle or a bare image to a file.
 function(cgpu_add_bundle target)
-    _cgpu_read_arguments(OUTPUT "LIBRARIES;TARGETS;OPTIONS")
+    _cgpu_read_arguments("" OUTPUT "LIBRARIES;TARGETS;OPTIONS")
     if(NOT arg_OUTPUT)
         message(FATAL_ERROR "cgpu_add_bundle needs OUTPUT")
     endif()
@@ -137,7 +158,7 @@ endfunction()
 # C that each user compiles: into kernels through LIBRARIES above, and into host code through target_link_libraries.
 # With EXPORT it is installed too. Sources keep their places relative to this folder, so list private headers with them.
 function(cgpu_add_device_library name)
-    _cgpu_read_arguments(EXPORT "INCLUDE_DIRECTORIES;DEFINITIONS")
+    _cgpu_read_arguments("" EXPORT "INCLUDE_DIRECTORIES;DEFINITIONS")
     add_library(${name} INTERFACE)
     target_compile_definitions(${name} INTERFACE ${arg_DEFINITIONS})
     foreach(source IN LISTS sources)

@@ -93,8 +93,8 @@ static void write_parameters(const struct signature *signature, struct text *dec
     }
 }
 
-static void write_launcher(const struct signature *signature, struct text *header) {
-    const char *name = signature->kernel.name;
+static void write_launcher(const struct signature *signature, const char *prefix, struct text *header) {
+    const char *name = format_text("%s%s", prefix, signature->kernel.name);
     size_t count = signature->kernel.parameter_count;
     struct text declarations = {0}, arguments = {0}, assertions = {0};
     write_parameters(signature, &declarations, &arguments, &assertions);
@@ -105,7 +105,7 @@ static void write_launcher(const struct signature *signature, struct text *heade
         declarations.data ? declarations.data : "");
     if (assertions.data) text_printf(header, "%s", assertions.data);
     if (arguments.data) text_printf(header, "    const gpu_arg args[] = {%s};\n", arguments.data);
-    text_printf(header, "    return gpu_module_launch(module, \"%s\", config, %s, %zu);\n}\n", name,
+    text_printf(header, "    return gpu_module_launch(module, \"%s\", config, %s, %zu);\n}\n", signature->kernel.name,
                 count ? "args" : "NULL", count);
     // Under -pedantic, passing a pointer as a transparent union would warn.
     text_printf(header, "#define %s_launch(...) (__extension__ %s_launch(__VA_ARGS__))\n", name, name);
@@ -118,6 +118,7 @@ void write_header(const struct program *program, gpu_image bundle, struct text *
     text_printf(header, "// Written by cgpu-cc: a typed launcher for each kernel, and their bundle. Do not edit it.\n");
     text_printf(header, "#pragma once\n\n#include <gpu/host.h>\n");
     write_includes(program, header);
-    for (size_t i = 0; i < program->signature_count; i++) write_launcher(&program->signatures[i], header);
+    for (size_t i = 0; i < program->signature_count; i++)
+        write_launcher(&program->signatures[i], program->options->prefix, header);
     write_image(program->options->name, bundle, header);
 }

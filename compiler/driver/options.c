@@ -15,6 +15,7 @@ static const char usage[] =
     "  --emit=FORM         bundle, header (the bundle and a typed launcher for each kernel),\n"
     "                      or one bare image: ptx, hsaco, spv or so\n"
     "  --name=NAME         a header defines NAME_image(); by default its own name, up to a dot\n"
+    "  --prefix=PREFIX     a header's launchers are PREFIXkernel_launch()\n"
     "  --target=LIST       some of cuda, hip, vulkan and cpu; by default all\n"
     "  --checked           report accesses outside any live object, array overruns, signed overflow,\n"
     "                      division by zero, bad shifts, null or misaligned pointers, bad frees,\n"
@@ -153,6 +154,7 @@ static void take_argument(struct parser *parser) {
     if (take_switch(options, argument) || take_value(parser, argument, "-o", &options->output) ||
         take_value(parser, argument, "--emit", &parser->emit) ||
         take_value(parser, argument, "--name", &options->name) ||
+        take_value(parser, argument, "--prefix", &options->prefix) ||
         take_value(parser, argument, "--target", &parser->targets) || take_depfile_option(parser, argument) ||
         take_printed_stages(parser, argument) || take_clang_option(parser, argument))
         return;
@@ -232,6 +234,9 @@ static void choose_names(struct parser *parser, const struct target *bare) {
 
     if (options->name && strcmp(identifier_from(options->name), options->name) != 0)
         fatal("--name takes a C identifier, not '%s'", options->name);
+    if (!options->prefix) options->prefix = "";
+    if (*options->prefix && strcmp(identifier_from(options->prefix), options->prefix) != 0)
+        fatal("--prefix takes the start of a C identifier, not '%s'", options->prefix);
     if (!options->name) options->name = identifier_from(strcmp(options->output, "-") ? options->output : first);
 
     if (!parser->wants_depfile) options->depfile = NULL;

@@ -15,7 +15,8 @@ struct options {
     struct strings sources;
     const char *output;
     enum output_form form;
-    const char *name; ///< The prefix of a header's _image().
+    const char *name;   ///< The prefix of a header's _image().
+    const char *prefix; ///< That of its launchers, which may be empty.
     struct image_request *images;
     size_t image_count;
 
