@@ -39,11 +39,10 @@ void gpu_algorithms_destroy(gpu_algorithms *algorithms) {
 gpu_status algorithms_reserve(gpu_algorithms *algorithms, enum scratch use, size_t bytes, gpu_ptr *address) {
     gpu_buffer **buffer = &algorithms->scratch[use];
     if (!*buffer || gpu_buffer_length(*buffer) < bytes) {
-        // Some room to spare, so that a run of growing inputs does not allocate each time.
-        size_t roomy = bytes + bytes / 8;
-        gpu_buffer_free(*buffer);
+        // The pool's size classes leave room to spare, so a run of growing inputs does not allocate each time.
+        gpu_buffer_free_async(*buffer, algorithms->stream);
         *buffer = NULL;
-        if (gpu_buffer_alloc(algorithms->context, GPU_BYTES, roomy, buffer) != GPU_SUCCESS)
+        if (gpu_buffer_alloc_async(algorithms->context, GPU_BYTES, bytes, algorithms->stream, buffer) != GPU_SUCCESS)
             TRY(gpu_buffer_alloc(algorithms->context, GPU_BYTES, bytes, buffer));
     }
     *address = gpu_buffer_ptr(*buffer);
@@ -51,11 +50,7 @@ gpu_status algorithms_reserve(gpu_algorithms *algorithms, enum scratch use, size
 }
 
 gpu_status algorithms_zero(gpu_algorithms *algorithms, gpu_buffer *buffer, size_t bytes) {
-    gpu_buffer *part;
-    TRY(gpu_buffer_view(buffer, 0, bytes, &part));
-    gpu_status status = gpu_buffer_zero_async(part, algorithms->stream);
-    gpu_buffer_free(part);
-    return status;
+    return gpu_buffer_zero_async(GPU_PART(buffer, 0, bytes), algorithms->stream);
 }
 
 gpu_launch_config algorithms_grid(const gpu_algorithms *algorithms, size_t blocks) {

@@ -1,10 +1,12 @@
 // The checks that the algorithms make of their buffers.
 #include "algorithms/algorithms.h"
 
+#include <gpu/interop.h>
 #include <limits.h>
 
 gpu_status algorithms_check_buffer(const gpu_algorithms *algorithms, const gpu_buffer *buffer, const char *name) {
     if (!algorithms || !buffer) return fail(GPU_ERROR_INVALID_VALUE, "%s is NULL", algorithms ? name : "algorithms");
+    if (!gpu_buffer_context(buffer)) return fail(GPU_ERROR_INVALID_VALUE, "%s is a part that is out of range", name);
     if (gpu_buffer_context(buffer) != algorithms->context)
         return fail(GPU_ERROR_INVALID_VALUE, "%s belongs to another context than the algorithms", name);
     return GPU_SUCCESS;
@@ -39,6 +41,7 @@ static uint64_t size_of(const gpu_buffer *buffer) {
 
 gpu_status algorithms_check_apart(const gpu_buffer *output, const char *output_name, const gpu_buffer *input,
                                   const char *input_name, bool may_coincide) {
+    if (gpu_buffer_is_read_only(output)) return fail(GPU_ERROR_INVALID_VALUE, "%s is read-only", output_name);
     uint64_t written = gpu_buffer_ptr(output).address, read = gpu_buffer_ptr(input).address;
     bool overlap =
         size_of(output) && size_of(input) && written < read + size_of(input) && read < written + size_of(output);

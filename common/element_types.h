@@ -46,3 +46,9 @@ static inline bool type_is_real(gpu_type type) {
     const struct element_type *row = element_type_of(type);
     return row && row->type_class == CLASS_REAL;
 }
+
+/// Whether one is a 16-bit real and the other a struct of that size, as gpu_half is to older programs and bundles.
+static inline bool element_wraps_half(gpu_element a, gpu_element b) {
+    return a.size == 2 && b.size == 2 &&
+           (a.type == GPU_TYPE_OTHER ? type_is_real(b.type) : b.type == GPU_TYPE_OTHER && type_is_real(a.type));
+}

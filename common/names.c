@@ -27,6 +27,8 @@ const char *gpu_status_name(gpu_status status) {
         SPELLED(GPU_ERROR_DEVICE_LOST),
         SPELLED(GPU_ERROR_FORKED),
         SPELLED(GPU_ERROR_DRIVER),
+        SPELLED(GPU_ERROR_NOT_RECORDABLE),
+        SPELLED(GPU_ERROR_MODULE_UNLOADED),
     };
     return NAME_AT(names, status);
 }

@@ -36,7 +36,8 @@ struct gpu_context {
     gpu_device *device;
     uint32_t warp_size; ///< Set before open_context, which may change it.
     bool sleep_while_waiting;
-    size_t stack_size; ///< GPU_LIMIT_STACK_SIZE.
+    bool has_one_queue; ///< open_context sets this if `peek` could never pass a kernel that is running.
+    size_t stack_size;  ///< GPU_LIMIT_STACK_SIZE.
     void *native;
     struct context_state *state; ///< The front end's.
 };
@@ -66,13 +67,18 @@ struct gpu_stream {
     gpu_context *context;
     bool adopted;
     void *native;
+    gpu_graph *_Atomic recording; ///< The front end's: where this stream's work goes instead, if anywhere.
 };
 
 struct gpu_event {
     struct owned owned;
     gpu_context *context;
     bool recorded;
+    bool untimed; ///< It only orders, and `elapsed` is never asked of it.
     void *native;
+    // The front end's.
+    bool in_graph;        ///< Its latest recording was in a graph, where it only orders that graph's work.
+    gpu_graph *recording; ///< That graph, until it is finished.
 };
 
 enum memory_kind {
@@ -96,6 +102,61 @@ struct launch {
     const void *arguments; ///< The argument block, aligned to 64 bytes. It is gone when the slot returns.
 };
 
+enum copy_direction { COPY_WITHIN, COPY_FROM_HOST, COPY_TO_HOST };
+
+/// In bytes. One end may be a host address. With more than one row, each pitch is from `width` to MAX_PITCH.
+struct copy {
+    enum copy_direction direction;
+    uint64_t to, from;
+    size_t width, height, to_pitch, from_pitch;
+};
+
+enum { MAX_PITCH = INT32_MAX };
+
+/// From a rectangle's first byte to the end of its last row.
+static inline size_t rows_extent(const struct copy *copy, size_t pitch) {
+    return (copy->height - 1) * pitch + copy->width;
+}
+
+/// Repeats `word`. Unless its four bytes are the same, `address` and `size` are multiples of 4.
+struct fill {
+    uint64_t address;
+    size_t size;
+    uint32_t word;
+};
+
+static inline uint32_t word_of_byte(uint8_t byte) { return byte * UINT32_C(0x01010101); }
+static inline bool fills_bytes(const struct fill *fill) { return fill->word == word_of_byte((uint8_t)fill->word); }
+
+enum node_kind { NODE_LAUNCH, NODE_COPY, NODE_FILL };
+
+/// Some of a graph's nodes, by index and in ascending order.
+struct node_set {
+    size_t *indexes;
+    size_t count;
+};
+
+struct graph_node {
+    enum node_kind kind;
+    struct node_set after; ///< The earlier nodes that must be done first.
+    bool changed;          ///< Its arguments or addresses are not those that the backend last saw.
+    gpu_function *function;
+    union {
+        struct launch launch; ///< Its stream is NULL, and its arguments last as long as the node.
+        struct copy copy;     ///< A host address is of pinned memory.
+        struct fill fill;
+    };
+};
+
+struct gpu_graph {
+    struct owned owned;
+    gpu_context *context;
+    struct graph_node *nodes; ///< In the order of recording.
+    size_t node_count;
+    void *backend_data;
+    struct graph_state *state; ///< The front end's.
+};
+
 /// A NULL stream is the default one, which is ordered with all that create_stream made. A size is never zero.
 /// A slot marked optional may be NULL.
 struct backend {
@@ -103,6 +164,8 @@ struct backend {
     bool thread_safe;
     /// The vendor's sanitizer reports reads of memory never written, which realloc makes when it copies a whole block.
     bool zeroes_whole_heap;
+    /// Releasing memory waits for the whole device, so the front end puts that off. It needs `thread_safe`.
+    bool release_waits;
     size_t driver_size, context_size, module_size, function_size, stream_size, event_size;
 
     /// Loads the vendor's library, and fills in the version and the devices, of which there may be none.
@@ -134,7 +197,13 @@ struct backend {
     gpu_status (*copy_from_host)(gpu_context *context, uint64_t to, const void *from, size_t size, gpu_stream *stream);
     gpu_status (*copy_to_host)(gpu_context *context, void *to, uint64_t from, size_t size, gpu_stream *stream);
     gpu_status (*copy)(gpu_context *context, uint64_t to, uint64_t from, size_t size, gpu_stream *stream);
-    gpu_status (*zero)(gpu_context *context, uint64_t address, size_t size, gpu_stream *stream);
+    gpu_status (*fill)(gpu_context *context, const struct fill *fill, gpu_stream *stream);
+    /// Optional. A copy of more than one row.
+    gpu_status (*copy_rows)(gpu_context *context, const struct copy *copy, gpu_stream *stream);
+    /// Optional. Whether a large copy of this host memory is faster through pinned memory that several threads fill.
+    bool (*wants_staging)(gpu_context *context, const void *host);
+    /// Optional. Reads device memory now, whatever is queued or running.
+    gpu_status (*peek)(gpu_context *context, void *to, uint64_t from, size_t size);
 
     /// `code` is gone when this returns. For another compiler's image, the backend fills in `module->manifest` with the
     /// kernels that it finds, sorted by name, and leaves it foreign. What the driver's compiler says goes to `log`.
@@ -149,12 +218,15 @@ struct backend {
     gpu_status (*suggest_block_size)(gpu_function *function, size_t dynamic_shared_size, uint32_t *threads);
     gpu_status (*launch)(gpu_function *function, const struct launch *launch);
 
-    /// Optional, all three, where every stream is one queue. An adopted stream comes with `native` set, and is neither
-    /// created nor destroyed; only a backend with `adopts_streams` has them.
+    /// Optional, all four, where work is done when its slot returns. An adopted stream comes with `native` set, and is
+    /// neither created nor destroyed; only a backend with `adopts_streams` has them.
     gpu_status (*create_stream)(gpu_stream *stream);
     void (*destroy_stream)(gpu_stream *stream);
     gpu_status (*wait_stream)(gpu_context *context, gpu_stream *stream);
+    gpu_status (*query_stream)(gpu_context *context, gpu_stream *stream, bool *idle);
     bool adopts_streams;
+    /// Whether another library is capturing an adopted stream into a graph of its own.
+    bool (*is_captured)(gpu_stream *stream);
 
     /// The first two are optional. The last four are called only for events that have been recorded.
     gpu_status (*create_event)(gpu_event *event);
@@ -166,6 +238,15 @@ struct backend {
     gpu_status (*query_event)(gpu_event *event, bool *reached);
     /// Both have been reached.
     gpu_status (*elapsed)(gpu_event *start, gpu_event *end, double *seconds);
+
+    /// Optional, all four. Sets `backend_data`, or leaves it NULL to have the nodes queued one by one. There are nodes.
+    gpu_status (*build_graph)(gpu_graph *graph);
+    /// Takes in the nodes that have changed, for later replays only. If this fails, the graph is built anew.
+    gpu_status (*update_graph)(gpu_graph *graph);
+    /// The stream is already ordered after the previous replay.
+    gpu_status (*replay_graph)(gpu_graph *graph, gpu_stream *stream);
+    /// No replay is running.
+    void (*destroy_graph)(gpu_graph *graph);
 };
 
 /// How the front end calls a slot.

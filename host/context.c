@@ -65,6 +65,10 @@ gpu_status context_check_stream(const gpu_context *context, const gpu_stream *st
     return fail(GPU_ERROR_INVALID_VALUE, "the stream belongs to another context");
 }
 
+bool context_is_captured(gpu_stream *stream) {
+    return stream && stream->adopted && BACKEND_CALL(stream->context->backend, is_captured, stream);
+}
+
 gpu_status context_wait_stream(gpu_context *context, gpu_stream *stream) {
     const struct backend *backend = context->backend;
     return backend->wait_stream ? BACKEND_CALL(backend, wait_stream, context, stream)

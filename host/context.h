@@ -22,6 +22,23 @@ struct objects {
     struct wire_object freed[REMEMBERED_FREES]; ///< A ring.
 };
 
+struct storage_lists {
+    struct owned live;      ///< What buffers and graphs keep alive.
+    struct tree by_address; ///< The same. Only graphs need this, so it is kept from its first use on.
+    bool is_indexed;
+    struct storage *retired;                  ///< Unused, and to be released when the whole device is next waited for.
+    struct storage *lingering;                ///< Unused, and to be released once this context's own work is done.
+    atomic_size_t unused_count, unused_bytes; ///< Of both.
+};
+
+struct buffer_pool {
+    struct tree idle;    ///< By size class, and then by age.
+    struct owned by_age; ///< The same, newest first.
+    size_t limit, used_bytes, idle_bytes;
+    uint64_t free_count;
+    double checked_at; ///< When the driver was last asked how much memory is left.
+};
+
 struct context_state {
     /// Guards everything below but the atomics and `pinned`, and every slot of a backend that is not thread-safe.
     os_mutex lock;
@@ -30,7 +47,12 @@ struct context_state {
     int loss_vendor_code;
     atomic_flag recording_loss;
     atomic_size_t references; ///< One until the context is closed, and one for each retained buffer.
-    struct owned modules, buffers, streams, events;
+    struct owned modules, buffers, streams, events, graphs;
+    struct storage_lists storage;
+    struct buffer_pool pool;
+    struct host_staging *staging; ///< Made on first use, by the thread that has set `staging_busy`.
+    atomic_flag staging_busy;
+    atomic_bool closed;   ///< Only exported buffers keep it alive.
     os_mutex pinned_lock; ///< Apart from `lock`, so that a queued copy never waits for a drain. Nothing comes after it.
     struct tree pinned;   ///< From a host address to its allocation.
     const void *_Atomic callback_thread; ///< Identifies the thread that is inside the print callback, if any.
@@ -62,6 +84,8 @@ void context_free(gpu_context *context);
 
 /// Fails unless `stream` is NULL or belongs to `context`.
 GPU_MUST_CHECK gpu_status context_check_stream(const gpu_context *context, const gpu_stream *stream);
+/// Whether work for `stream` goes into another library's graph.
+bool context_is_captured(gpu_stream *stream);
 /// Between a begin and an end: waits for one stream, or for everything where the backend has one queue.
 gpu_status context_wait_stream(gpu_context *context, gpu_stream *stream);
 /// Waits for one stream, or all if `stream` is NULL. It holds no lock that it need not.

@@ -1,6 +1,7 @@
 #include "host/context_limits.h"
 
 #include "host/drain.h"
+#include "host/memory/pool.h"
 #include "host/services.h"
 
 enum { MAX_STACK_SIZE = 64 << 20 };
@@ -26,6 +27,10 @@ static gpu_status set_limit(gpu_context *context, gpu_limit limit, size_t bytes)
         return services_publish(context);
     case GPU_LIMIT_PRINT_BUFFER_SIZE: return services_resize_print_buffer(context, bytes);
     case GPU_LIMIT_HEAP_SIZE: return services_resize_heap(context, bytes);
+    case GPU_LIMIT_POOL_SIZE:
+        context->state->pool.limit = bytes;
+        pool_reclaim(context);
+        return GPU_SUCCESS;
     }
     return fail_unknown_limit(limit);
 }
@@ -39,12 +44,13 @@ gpu_status gpu_context_set_limit(gpu_context *context, gpu_limit limit, size_t b
 gpu_status gpu_context_get_limit(const gpu_context *context, gpu_limit limit, size_t *bytes) {
     REQUIRE(context);
     REQUIRE(bytes);
-    if ((unsigned)limit > GPU_LIMIT_HEAP_SIZE) return fail_unknown_limit(limit);
+    if ((unsigned)limit > GPU_LIMIT_POOL_SIZE) return fail_unknown_limit(limit);
     TRY(context_check(context));
     struct context_state *state = context->state;
     os_lock(&state->lock);
     *bytes = limit == GPU_LIMIT_STACK_SIZE  ? context->stack_size
              : limit == GPU_LIMIT_HEAP_SIZE ? state->services->heap_size
+             : limit == GPU_LIMIT_POOL_SIZE ? state->pool.limit
                                             : state->services->print_buffer_size;
     os_unlock(&state->lock);
     return GPU_SUCCESS;
@@ -53,6 +59,7 @@ gpu_status gpu_context_get_limit(const gpu_context *context, gpu_limit limit, si
 static gpu_status get_usage(gpu_context *context, gpu_context_usage *usage) {
     gpu_context_usage found = {.prints_dropped = context->state->services->prints_dropped};
     TRY(BACKEND_CALL(context->backend, wait_context, context));
+    storage_release_retired(context);
     if (context->backend->free_memory_size)
         TRY(BACKEND_CALL(context->backend, free_memory_size, context, &found.memory_free));
     TRY(services_read_heap(context, &found));
@@ -65,4 +72,14 @@ gpu_status gpu_context_get_usage(gpu_context *context, gpu_context_usage *usage)
     REQUIRE(usage);
     TRY(context_lock(context));
     return context_unlock(context, get_usage(context, usage));
+}
+
+gpu_status gpu_context_trim(gpu_context *context) {
+    REQUIRE(context);
+    TRY(context_wait(context, NULL));
+    TRY(context_lock(context));
+    pool_reclaim(context);
+    context_unlock(context, GPU_SUCCESS);
+    storage_flush(context);
+    return context_wait(context, NULL);
 }

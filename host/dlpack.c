@@ -1,4 +1,4 @@
-// DLPack tensors. The layout is that of DLManagedTensor, which has not changed since version 0.2.
+// DLPack tensors. DLManagedTensor has not changed since version 0.2, and version 1 added DLManagedTensorVersioned.
 #include "common/element_types.h"
 #include "host/buffer.h"
 
@@ -14,15 +14,29 @@ struct data_type {
     uint16_t lanes;
 };
 
-struct DLManagedTensor {
+struct tensor {
     void *data;
     int32_t device_type, device_id;
     int32_t dimensions;
     struct data_type type;
     int64_t *shape, *strides;
     uint64_t byte_offset;
+};
+
+struct DLManagedTensor {
+    struct tensor tensor;
     void *manager;
     void (*deleter)(struct DLManagedTensor *tensor);
+};
+
+enum { MAJOR_VERSION = 1, FLAG_READ_ONLY = 1 };
+
+struct DLManagedTensorVersioned {
+    uint32_t major, minor;
+    void *manager;
+    void (*deleter)(struct DLManagedTensorVersioned *tensor);
+    uint64_t flags;
+    struct tensor tensor;
 };
 
 /// A type with no row travels as rows of bytes.
@@ -47,7 +61,7 @@ static gpu_status find_device_type(const gpu_context *context, int32_t *type) {
 
 // Importing
 
-static gpu_status check_device(const gpu_context *context, const struct DLManagedTensor *tensor) {
+static gpu_status check_device(const gpu_context *context, const struct tensor *tensor) {
     int32_t own, given = tensor->device_type;
     TRY(find_device_type(context, &own));
     bool on_device = given == own && (own == ON_CPU || tensor->device_id == context->device->ordinal);
@@ -69,7 +83,7 @@ static gpu_status read_element(struct data_type type, gpu_element *element) {
     return GPU_SUCCESS;
 }
 
-static gpu_status read_length(const struct DLManagedTensor *tensor, size_t *length) {
+static gpu_status read_length(const struct tensor *tensor, size_t *length) {
     if (tensor->dimensions < 0 || (tensor->dimensions > 0 && !tensor->shape))
         return fail(GPU_ERROR_INVALID_VALUE, "the tensor has no shape");
     int64_t count = 1;
@@ -86,6 +100,13 @@ static gpu_status read_length(const struct DLManagedTensor *tensor, size_t *leng
     return fail(GPU_ERROR_INVALID_VALUE, "the tensor is not contiguous in row-major order");
 }
 
+static gpu_status read_tensor(const struct tensor *tensor, gpu_buffer *pattern) {
+    pattern->address = (uintptr_t)tensor->data + tensor->byte_offset;
+    TRY(check_device(pattern->context, tensor));
+    TRY(read_element(tensor->type, &pattern->element));
+    return read_length(tensor, &pattern->length);
+}
+
 static void delete_tensor(void *data) {
     struct DLManagedTensor *tensor = data;
     if (tensor->deleter) tensor->deleter(tensor);
@@ -95,52 +116,92 @@ gpu_status gpu_buffer_from_dlpack(gpu_context *context, struct DLManagedTensor *
     REQUIRE(context);
     REQUIRE(tensor);
     REQUIRE(buffer);
-    gpu_buffer pattern = {.context = context, .address = (uintptr_t)tensor->data + tensor->byte_offset};
-    TRY(check_device(context, tensor));
-    TRY(read_element(tensor->type, &pattern.element));
-    TRY(read_length(tensor, &pattern.length));
+    gpu_buffer pattern = {.context = context};
+    TRY(read_tensor(&tensor->tensor, &pattern));
     return buffer_borrow(pattern, delete_tensor, tensor, buffer);
+}
+
+static void delete_versioned(void *data) {
+    struct DLManagedTensorVersioned *tensor = data;
+    if (tensor->deleter) tensor->deleter(tensor);
+}
+
+gpu_status gpu_buffer_from_dlpack_versioned(gpu_context *context, struct DLManagedTensorVersioned *tensor,
+                                            gpu_buffer **buffer) {
+    REQUIRE(context);
+    REQUIRE(tensor);
+    REQUIRE(buffer);
+    if (tensor->major != MAJOR_VERSION)
+        return fail(GPU_ERROR_UNSUPPORTED, "the tensor is of DLPack %u.%u, and this library reads %d.x", tensor->major,
+                    tensor->minor, MAJOR_VERSION);
+    gpu_buffer pattern = {.context = context, .read_only = tensor->flags & FLAG_READ_ONLY};
+    TRY(read_tensor(&tensor->tensor, &pattern));
+    return buffer_borrow(pattern, delete_versioned, tensor, buffer);
 }
 
 // Exporting
 
+/// It has both forms, of which one is handed out.
 struct exported {
-    struct DLManagedTensor tensor;
+    struct DLManagedTensor plain;
+    struct DLManagedTensorVersioned versioned;
     int64_t shape[2], strides[2];
+    gpu_buffer *retained;
 };
 
-static void delete_export(struct DLManagedTensor *tensor) {
-    buffer_release(tensor->manager);
-    free(tensor);
+static void free_export(struct exported *exported) {
+    buffer_release(exported->retained);
+    free(exported);
+}
+
+static void delete_export(struct DLManagedTensor *tensor) { free_export(tensor->manager); }
+
+static void delete_versioned_export(struct DLManagedTensorVersioned *tensor) { free_export(tensor->manager); }
+
+static gpu_status export_buffer(gpu_buffer *buffer, struct exported **exported) {
+    int32_t device_type;
+    TRY(buffer_check(buffer));
+    TRY(find_device_type(buffer->context, &device_type));
+    struct exported *made = malloc(sizeof *made);
+    if (!made) return fail_out_of_host_memory();
+    bool as_bytes = data_types[buffer->element.type].bits == 0;
+    struct tensor tensor = {.data = (void *)(uintptr_t)buffer->address,
+                            .device_type = device_type,
+                            .device_id = buffer->context->device->ordinal,
+                            .dimensions = as_bytes ? 2 : 1,
+                            .type = data_types[as_bytes ? GPU_TYPE_BYTES : buffer->element.type],
+                            .shape = made->shape,
+                            .strides = made->strides};
+    *made = (struct exported){
+        .plain = {tensor, made, delete_export},
+        .versioned = {MAJOR_VERSION, 0, made, delete_versioned_export, buffer->read_only ? FLAG_READ_ONLY : 0, tensor},
+        .shape = {(int64_t)buffer->length, (int64_t)buffer->element.size},
+        .strides = {as_bytes ? (int64_t)buffer->element.size : 1, 1},
+    };
+    gpu_status status = buffer_retain(buffer, &made->retained);
+    if (status == GPU_SUCCESS)
+        *exported = made;
+    else
+        free(made);
+    return status;
 }
 
 gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **tensor) {
     REQUIRE(buffer);
     REQUIRE(tensor);
-    int32_t device_type;
-    TRY(find_device_type(buffer->context, &device_type));
-    struct exported *made = malloc(sizeof *made);
-    if (!made) return fail_out_of_host_memory();
-    bool as_bytes = data_types[buffer->element.type].bits == 0;
-    *made = (struct exported){
-        .tensor = {.data = (void *)(uintptr_t)buffer->address,
-                   .device_type = device_type,
-                   .device_id = buffer->context->device->ordinal,
-                   .dimensions = as_bytes ? 2 : 1,
-                   .type = data_types[as_bytes ? GPU_TYPE_BYTES : buffer->element.type],
-                   .shape = made->shape,
-                   .strides = made->strides,
-                   .deleter = delete_export},
-        .shape = {(int64_t)buffer->length, (int64_t)buffer->element.size},
-        .strides = {as_bytes ? (int64_t)buffer->element.size : 1, 1},
-    };
-    gpu_buffer *retained;
-    gpu_status status = buffer_retain(buffer, &retained);
-    if (status != GPU_SUCCESS) {
-        free(made);
-        return status;
-    }
-    made->tensor.manager = retained;
-    *tensor = &made->tensor;
+    if (buffer->read_only)
+        return fail(GPU_ERROR_INVALID_VALUE, "only gpu_buffer_to_dlpack_versioned can export a read-only buffer");
+    struct exported *exported;
+    TRY(export_buffer(buffer, &exported));
+    *tensor = &exported->plain;
+    return GPU_SUCCESS;
+}
+
+gpu_status gpu_buffer_to_dlpack_versioned(gpu_buffer *buffer, struct DLManagedTensorVersioned **tensor) {
+    REQUIRE(buffer);
+    REQUIRE(tensor);
+    struct exported *exported;
+    TRY(export_buffer(buffer, &exported));
+    *tensor = &exported->versioned;
     return GPU_SUCCESS;
 }

@@ -1,6 +1,8 @@
 #include "host/drain.h"
 
 #include "host/failure.h"
+#include "host/memory/pool.h"
+#include "host/memory/transfer.h"
 #include "host/objects.h"
 #include "host/services.h"
 
@@ -63,6 +65,12 @@ static gpu_status print_window(gpu_context *context, struct printer *printer, si
     return status;
 }
 
+static void finish_printing(gpu_context *context, struct printer *printer) {
+    printer_finish(printer);
+    static const char note[] = "cgpu: some text is lost, because a kernel wrote over the print buffer\n";
+    if (printer->damaged) emit(context, GPU_STDERR, note, sizeof note - 1);
+}
+
 static gpu_status print_records(gpu_context *context, size_t cursor) {
     struct services *services = context->state->services;
     size_t capacity = services->records.size / sizeof(uint64_t), end = cursor < capacity ? cursor : capacity;
@@ -73,9 +81,7 @@ static gpu_status print_records(gpu_context *context, size_t cursor) {
     size_t count = end - services->printed_words < WINDOW_WORDS ? end - services->printed_words : WINDOW_WORDS;
     while (count > 0 && status == GPU_SUCCESS) status = print_window(context, &printer, end, &window, &count);
     text_free(&window);
-    printer_finish(&printer);
-    static const char note[] = "cgpu: some text is lost, because a kernel wrote over the print buffer\n";
-    if (printer.damaged) emit(context, GPU_STDERR, note, sizeof note - 1);
+    finish_printing(context, &printer);
     return status;
 }
 
@@ -94,6 +100,7 @@ static void keep_failures(gpu_context *context, const struct wire_control *contr
     struct services *services = context->state->services;
     gpu_failure *pending = &services->pending;
     const struct wire_failure *failure = &control->failure, *exited = &control->exit;
+    gpu_failure_kind before = pending->kind;
     if (failure->thread_count && (pending->kind == GPU_FAILURE_NONE || pending->kind == GPU_FAILURE_EXIT)) {
         *pending = failure_read(failure, kernel_name(services, failure->kernel), false);
         if (pending->kind == GPU_FAILURE_INVALID_ACCESS) objects_explain(context, &control->access, pending);
@@ -102,44 +109,82 @@ static void keep_failures(gpu_context *context, const struct wire_control *contr
     } else if (exited->thread_count && (int)exited->index != 0 && pending->kind == GPU_FAILURE_NONE) {
         *pending = failure_read(exited, kernel_name(services, exited->kernel), true);
     }
+    if (pending->kind != before) services->pending_printed = false;
+}
+
+/// Another stream's kernel may be ringing the doorbell even now.
+static bool has_rung(const struct services *services) {
+    _Atomic uint32_t *doorbell = services->doorbell.host;
+    return doorbell && atomic_load_explicit(doorbell, memory_order_relaxed) != 0;
 }
 
 gpu_status drain(gpu_context *context) {
     struct services *services = context->state->services;
-    // Another stream's kernel may be ringing the doorbell even now.
-    _Atomic uint32_t *doorbell = services->doorbell.host;
-    if (!doorbell || atomic_load_explicit(doorbell, memory_order_relaxed) == 0) return GPU_SUCCESS;
+    if (!has_rung(services)) return GPU_SUCCESS;
     TRY(BACKEND_CALL(context->backend, wait_context, context));
     struct wire_control control;
     TRY(services_read(context, &control, services->control.address, sizeof control));
     TRY(print_records(context, control.print_cursor));
+    // If what follows fails, the next drain must not read these records again.
+    services->printed_words = control.print_cursor;
 
     size_t start = offsetof(struct wire_control, print_cursor);
-    TRY(BACKEND_CALL(context->backend, zero, context, services->control.address + start, sizeof control - start, NULL));
-    atomic_store_explicit(doorbell, 0, memory_order_relaxed);
+    TRY(services_mark_unwritten(context, &services->records, control.print_cursor));
+    TRY(transfer_fill(context, (struct fill){services->control.address + start, sizeof control - start, 0}, NULL));
+    atomic_store_explicit((_Atomic uint32_t *)services->doorbell.host, 0, memory_order_relaxed);
     services->printed_words = 0;
     count_dropped(context, control.prints_dropped[0] | (uint64_t)control.prints_dropped[1] << 32);
     keep_failures(context, &control);
     return context_wait_stream(context, NULL);
 }
 
+/// Describes the pending failure, and prints that unless it has been.
+static void print_pending(gpu_context *context, char report[FAILURE_REPORT_SIZE]) {
+    struct services *services = context->state->services;
+    failure_describe(&services->pending, context->stack_size, report);
+    if (!services->pending_printed) emit(context, GPU_STDERR, report, strlen(report));
+    services->pending_printed = true;
+}
+
 /// Prints the pending failure, if there is one, and gives its status.
 static gpu_status report_failure(gpu_context *context) {
     struct services *services = context->state->services;
     if (services->pending.kind == GPU_FAILURE_NONE) return GPU_SUCCESS;
+    char report[FAILURE_REPORT_SIZE];
+    print_pending(context, report);
     services->reported = services->pending;
     services->pending.kind = GPU_FAILURE_NONE;
-    char report[FAILURE_REPORT_SIZE];
-    failure_describe(&services->reported, context->stack_size, report);
-    size_t length = strlen(report);
-    emit(context, GPU_STDERR, report, length);
     gpu_status status = services->reported.kind == GPU_FAILURE_EXIT ? GPU_ERROR_EXIT : GPU_ERROR_ASSERT;
-    return fail(status, "%.*s", (int)length - 1, report);
+    return fail(status, "%.*s", (int)strlen(report) - 1, report);
+}
+
+static gpu_status print_failure(gpu_context *context) {
+    struct services *services = context->state->services;
+    if (has_rung(services)) {
+        struct wire_control control;
+        TRY(services_read(context, &control, services->control.address, sizeof control));
+        // Text alone is left for a synchronize.
+        if (control.failure.thread_count || (control.exit.thread_count && (int)control.exit.index != 0))
+            TRY(drain(context));
+    }
+    char report[FAILURE_REPORT_SIZE];
+    if (services->pending.kind != GPU_FAILURE_NONE) print_pending(context, report);
+    return GPU_SUCCESS;
+}
+
+gpu_status drain_print_failure(gpu_context *context) {
+    TRY(context_lock(context));
+    return context_unlock(context, print_failure(context));
 }
 
 gpu_status drain_and_report(gpu_context *context, gpu_stream *stream) {
     TRY(context_wait(context, stream));
+    if (stream)
+        storage_collect(context);
+    else
+        storage_flush(context);
     TRY(context_lock(context));
+    if (!stream) pool_relieve_pressure(context);
     gpu_status status = drain(context);
     return context_unlock(context, status == GPU_SUCCESS ? report_failure(context) : status);
 }
@@ -151,7 +196,56 @@ gpu_status gpu_context_synchronize(gpu_context *context) {
 
 gpu_status gpu_stream_synchronize(gpu_stream *stream) {
     REQUIRE(stream);
+    if (stream->recording) return fail(GPU_ERROR_NOT_RECORDABLE, "cannot wait for a stream that is being recorded");
     return drain_and_report(stream->context, stream);
+}
+
+// Printing while kernels run. A kernel reserves a record and then writes each of its words once, in no known order.
+// The buffer is filled with a mark beforehand, so a record is complete when none of it is left. An argument that
+// happens to equal the mark only holds the text back until the next drain.
+
+/// The number of words in the complete records at the start of `words`.
+static size_t count_complete(const uint64_t *words, size_t count) {
+    size_t written = 0, complete = 0;
+    while (written < count && (uint32_t)words[written] != UNWRITTEN_MARK && words[written] >> 32 != UNWRITTEN_MARK)
+        written++;
+    while (complete < written && (uint32_t)words[complete] != 0 && (uint32_t)words[complete] <= written - complete)
+        complete += (uint32_t)words[complete];
+    return complete;
+}
+
+static gpu_status print_so_far(gpu_context *context) {
+    const struct backend *backend = context->backend;
+    struct services *services = context->state->services;
+    bool idle = true;
+    if (context->has_one_queue) TRY(BACKEND_CALL(backend, query_stream, context, NULL, &idle));
+    if (!idle)
+        return fail(GPU_ERROR_UNSUPPORTED, "%s has one queue, and cannot be read while it works",
+                    context->device->name);
+    if (!backend->peek || context->has_one_queue) return drain(context);
+    if (!has_rung(services)) return GPU_SUCCESS;
+    uint32_t cursor;
+    uint64_t address = services->control.address + offsetof(struct wire_control, print_cursor);
+    TRY(BACKEND_CALL(backend, peek, context, &cursor, address, sizeof cursor));
+    size_t capacity = services->records.size / sizeof(uint64_t), end = cursor < capacity ? cursor : capacity;
+    if (services->printed_words >= end) return GPU_SUCCESS;
+    size_t count = end - services->printed_words, used = 0;
+    uint64_t *words = malloc(count * sizeof *words);
+    if (!words) return fail_out_of_host_memory();
+    address = services->records.address + services->printed_words * sizeof *words;
+    gpu_status status = BACKEND_CALL(backend, peek, context, words, address, count * sizeof *words);
+    struct printer printer = {.print = emit, .print_data = context, .find_format = find_format, .find_data = services};
+    if (status == GPU_SUCCESS) status = printer_print(&printer, words, count_complete(words, count), &used);
+    services->printed_words += used;
+    finish_printing(context, &printer);
+    free(words);
+    return status;
+}
+
+gpu_status gpu_context_flush_output(gpu_context *context) {
+    REQUIRE(context);
+    TRY(context_lock(context));
+    return context_unlock(context, print_so_far(context));
 }
 
 gpu_failure gpu_context_failure(gpu_context *context) {

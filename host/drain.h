@@ -7,5 +7,8 @@
 /// The caller holds the context's lock.
 GPU_MUST_CHECK gpu_status drain(gpu_context *context);
 
+/// After a blocking copy: if a kernel has failed, drains and prints the report, whose status stays pending.
+GPU_MUST_CHECK gpu_status drain_print_failure(gpu_context *context);
+
 /// Waits for one stream, or all if `stream` is NULL, then drains, and prints and gives the pending failure.
 gpu_status drain_and_report(gpu_context *context, gpu_stream *stream);

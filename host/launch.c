@@ -1,6 +1,8 @@
-// Checks a launch against the kernel's signature and the device's limits. Only a checked kernel's may allocate.
+// Checks a launch against the kernel's signature and the device's limits. Only a checked or recorded one allocates.
+#include "host/launch.h"
+
 #include "common/element_types.h"
-#include "host/buffer.h"
+#include "host/graph/record.h"
 #include "host/objects.h"
 #include "host/services.h"
 
@@ -59,11 +61,21 @@ static bool can_hold(gpu_element given, const struct manifest_parameter *paramet
     if (given.type == GPU_TYPE_BYTES || wanted.type == GPU_TYPE_BYTES || given.type == parameter->lane_type)
         return true;
     if (given.size != wanted.size) return false;
-    // The host has no 16-bit reals, only structs that hold their bits.
-    bool wraps_half =
-        given.size == 2 && (given.type == GPU_TYPE_OTHER ? type_is_real(wanted.type)
-                                                         : wanted.type == GPU_TYPE_OTHER && type_is_real(given.type));
-    return given.type == wanted.type || wraps_half || (is_byte(given.type) && is_byte(wanted.type));
+    return given.type == wanted.type || element_wraps_half(given, wanted) ||
+           (is_byte(given.type) && is_byte(wanted.type));
+}
+
+/// Goes by the source's spelling, as in "const float *restrict" or "GPU_SLICE(float const)".
+static bool points_to_const(const struct manifest_parameter *parameter) {
+    const char *type = parameter->c_type;
+    const char *end = strrchr(type, parameter->kind == PARAMETER_SLICE ? ')' : '*');
+    if (!end) end = strchr(type, '[');
+    // Back from there, as far as a star that belongs to the element's own type.
+    for (const char *at = end; at && at > type && at[-1] != '*'; at--)
+        if (strncmp(at - 1, "const", strlen("const")) == 0 && strchr(" *)[", at[strlen("const") - 1]) &&
+            (at - 1 == type || strchr(" *(", at[-2])))
+            return true;
+    return false;
 }
 
 static gpu_status put_address(const struct manifest_parameter *parameter, uint64_t address, unsigned char *slot) {
@@ -75,10 +87,14 @@ static gpu_status put_address(const struct manifest_parameter *parameter, uint64
     return GPU_SUCCESS;
 }
 
-static gpu_status put_buffer(const gpu_context *context, const struct manifest_parameter *parameter,
+static gpu_status put_buffer(const gpu_module *module, const struct manifest_parameter *parameter,
                              const gpu_buffer *buffer, unsigned char *slot) {
     if (!buffer) return GPU_SUCCESS;
-    if (buffer->context != context) return fail(GPU_ERROR_INVALID_VALUE, "got a buffer of another context");
+    if (buffer_check(buffer) != GPU_SUCCESS)
+        return fail(GPU_ERROR_INVALID_VALUE, "got a part that is out of range: %s", gpu_error_message());
+    if (buffer->context != module->context) return fail(GPU_ERROR_INVALID_VALUE, "got a buffer of another context");
+    if (buffer->read_only && !manifest_is_foreign(&module->manifest) && !points_to_const(parameter))
+        return fail(GPU_ERROR_INVALID_VALUE, "does not point to const, and got a read-only buffer");
     if (parameter->kind != PARAMETER_VALUE && !can_hold(buffer->element, parameter))
         return fail(GPU_ERROR_INVALID_VALUE, "points to %s (%zu bytes), and got a buffer of %s (%zu bytes)",
                     gpu_type_name(parameter->element.type), parameter->element.size,
@@ -136,8 +152,9 @@ static bool put_exact(const gpu_context *context, const struct manifest_paramete
                       unsigned char *slot) {
     if (arg->kind == GPU_ARG_BUFFER && parameter->kind == PARAMETER_POINTER) {
         const gpu_buffer *buffer = arg->as.buffer;
-        if (!buffer || buffer->context != context || buffer->element.type != parameter->element.type ||
-            buffer->element.size != parameter->element.size || buffer->address & (parameter->element_alignment - 1))
+        if (!buffer || buffer->context != context || buffer->read_only ||
+            buffer->element.type != parameter->element.type || buffer->element.size != parameter->element.size ||
+            buffer->address & (parameter->element_alignment - 1))
             return false;
         memcpy(slot, &buffer->address, sizeof buffer->address);
         return true;
@@ -149,17 +166,19 @@ static bool put_exact(const gpu_context *context, const struct manifest_paramete
     return parameter->size == sizeof(uint64_t) && memcpy(slot, arg->as.scalar, sizeof(uint64_t));
 }
 
-__attribute__((noinline)) static gpu_status put_argument(const gpu_module *module,
-                                                         const struct manifest_parameter *parameter, const gpu_arg *arg,
-                                                         unsigned char *slot) {
+bool launch_takes_address(const gpu_module *module, const struct manifest_parameter *parameter) {
     // Another compiler's image does not tell a pointer from a 64-bit integer.
-    bool takes_address =
-        parameter->kind == PARAMETER_POINTER ||
-        (manifest_is_foreign(&module->manifest) && parameter->size == 8 && !type_is_real(parameter->element.type));
+    return parameter->kind == PARAMETER_POINTER ||
+           (manifest_is_foreign(&module->manifest) && parameter->size == 8 && !type_is_real(parameter->element.type));
+}
+
+static gpu_status put_argument(const gpu_module *module, const struct manifest_parameter *parameter, const gpu_arg *arg,
+                               unsigned char *slot) {
+    bool takes_address = launch_takes_address(module, parameter);
     switch (arg->kind) {
     case GPU_ARG_BUFFER:
         if (takes_address || parameter->kind == PARAMETER_SLICE)
-            return put_buffer(module->context, parameter, arg->as.buffer, slot);
+            return put_buffer(module, parameter, arg->as.buffer, slot);
         return fail(GPU_ERROR_INVALID_VALUE, "is a value, and got a buffer");
     case GPU_ARG_PTR:
         if (takes_address) return put_address(parameter, arg->as.ptr.address, slot);
@@ -169,6 +188,15 @@ __attribute__((noinline)) static gpu_status put_argument(const gpu_module *modul
     case GPU_ARG_BYTES: return put_bytes(parameter, arg->as.bytes, arg->element.size, slot);
     }
     return fail(GPU_ERROR_INVALID_VALUE, "got a gpu_arg of no known kind");
+}
+
+__attribute__((noinline)) gpu_status launch_put_argument(const gpu_function *function, size_t index, const gpu_arg *arg,
+                                                         unsigned char *slot) {
+    const struct manifest_parameter *parameter = &function->kernel->parameters[index];
+    gpu_status status = put_argument(function->module, parameter, arg, slot);
+    if (status == GPU_SUCCESS) return status;
+    return fail(status, "parameter %zu, '%s' (%s), %s", index + 1, parameter->name, parameter->c_type,
+                gpu_error_message());
 }
 
 static gpu_status put_arguments(const gpu_function *function, const gpu_arg *args, size_t count, unsigned char *block) {
@@ -184,10 +212,7 @@ static gpu_status put_arguments(const gpu_function *function, const gpu_arg *arg
     for (size_t i = 0; i < count; i++) {
         const struct manifest_parameter *parameter = &kernel->parameters[i];
         if (put_exact(function->module->context, parameter, &args[i], block + parameter->offset)) continue;
-        gpu_status status = put_argument(function->module, parameter, &args[i], block + parameter->offset);
-        if (status != GPU_SUCCESS)
-            return fail(status, "parameter %zu, '%s' (%s), %s", i + 1, parameter->name, parameter->c_type,
-                        gpu_error_message());
+        TRY(launch_put_argument(function, i, &args[i], block + parameter->offset));
     }
     return GPU_SUCCESS;
 }
@@ -203,6 +228,9 @@ static gpu_status launch(gpu_function *function, const gpu_launch_config *config
     TRY(check_dynamic_shared_size(&function->properties, config->dynamic_shared_size));
     if (config->stream) TRY(context_check_stream(context, config->stream));
     TRY(put_arguments(function, args, count, arguments));
+    gpu_graph *recording = NULL;
+    if (config->stream) TRY(record_lock(config->stream, &recording));
+    if (recording) return context_unlock(context, record_launch(function, &checked, args));
     // A kernel that uses the control block must not start while a drain holds the lock and resets it.
     // Another compiler's kernel takes the lock too, because its launch reads the context's stack size.
     if (function->kernel->services & SERVICES_IN_CONTROL || manifest_is_foreign(&function->module->manifest)) {

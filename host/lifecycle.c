@@ -2,6 +2,8 @@
 #include "host/buffer.h"
 #include "host/context_limits.h"
 #include "host/drain.h"
+#include "host/graph/graph.h"
+#include "host/memory/staging.h"
 #include "host/module.h"
 #include "host/objects.h"
 #include "host/select.h"
@@ -37,6 +39,10 @@ static gpu_status start_context(gpu_context *context, const gpu_context_desc *de
         .buffers = {&state->buffers, &state->buffers},
         .streams = {&state->streams, &state->streams},
         .events = {&state->events, &state->events},
+        .graphs = {&state->graphs, &state->graphs},
+        .storage.live = {&state->storage.live, &state->storage.live},
+        .pool = {.by_age = {&state->pool.by_age, &state->pool.by_age}, .limit = SIZE_MAX},
+        .staging_busy = ATOMIC_FLAG_INIT,
     };
     context->sleep_while_waiting = desc->sleep_while_waiting;
     context->stack_size = desc->stack_size ? desc->stack_size : DEFAULT_STACK_SIZE;
@@ -74,6 +80,9 @@ gpu_status gpu_context_open(const gpu_context_desc *desc, gpu_context **context)
 void gpu_context_close(gpu_context *context) {
     if (!context || context_check(context) != GPU_SUCCESS) return;
     drain_and_report(context, NULL);
+    context->state->closed = true;
+    graphs_free_all(context);
+    staging_free(context);
     streams_free_all(context);
     buffers_free_all(context);
     modules_free_all(context);

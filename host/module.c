@@ -2,6 +2,7 @@
 
 #include "host/buffer.h"
 #include "host/drain.h"
+#include "host/graph/graph.h"
 #include "host/objects.h"
 #include "host/select.h"
 #include "host/services.h"
@@ -120,6 +121,8 @@ void gpu_module_unload(gpu_module *module) {
     if (!context_lock_to_free(context)) return;
     // Its records can be formatted only while its formats are here.
     gpu_status status = context->state->lost ? GPU_SUCCESS : drain(context);
+    graphs_forget_module(module);
+    storage_release_retired(context);
     owned_remove(&module->owned);
     unload(module);
     free_handle(module);
@@ -139,7 +142,7 @@ static gpu_status view_global(gpu_module *module, const char *name, gpu_buffer *
     if (!manifest_is_foreign(&module->manifest) && !manifest_find_global(&module->manifest, name))
         return fail(GPU_ERROR_NOT_FOUND, "the module has no global named '%s'; one that is static has no name here",
                     name);
-    gpu_buffer pattern = {.context = module->context, .element = GPU_BYTES};
+    gpu_buffer pattern = {.context = module->context, .element = GPU_BYTES, .module = module};
     TRY(BACKEND_CALL(module->context->backend, find_global, module, name, &pattern.address, &pattern.length));
     return buffer_add(pattern, view);
 }

@@ -79,11 +79,16 @@ static struct wire_object *list_live_objects(const gpu_context *context, size_t 
     const struct objects *objects = &context->state->objects;
     size_t most = objects->variable_count + 1, listed = 0;
     FOR_EACH_OWNED(buffer, &context->state->buffers) most++;
+    FOR_EACH_OWNED(link, &context->state->storage.live) most++;
     struct wire_object *live = calloc(most, sizeof *live);
     if (!live) return NULL;
+    // NOLINTBEGIN(clang-analyzer-security.ArrayBound): the same lists were counted above.
     for (; listed < objects->variable_count; listed++) live[listed] = objects->variables[listed].object;
     // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the same buffers have just been counted.
     FOR_EACH_OWNED(buffer, &context->state->buffers) live[listed++] = buffer_extent((gpu_buffer *)buffer);
+    // A graph may be all that keeps some of this alive.
+    FOR_EACH_OWNED(link, &context->state->storage.live) live[listed++] = storage_of(link)->extent;
+    // NOLINTEND(clang-analyzer-security.ArrayBound)
     *count = make_disjoint(live, listed);
     return live;
 }

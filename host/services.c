@@ -1,6 +1,8 @@
 #include "host/services.h"
 
 #include "common/heap.h"
+#include "host/memory/pool.h"
+#include "host/memory/transfer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -37,8 +39,14 @@ gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t s
 }
 
 gpu_status services_zero(gpu_context *context, uint64_t address, size_t size) {
-    TRY(BACKEND_CALL(context->backend, zero, context, address, size, NULL));
+    TRY(transfer_fill(context, (struct fill){address, size, 0}, NULL));
     return context_wait_stream(context, NULL);
+}
+
+gpu_status services_mark_unwritten(gpu_context *context, const struct allocation *records, size_t words) {
+    size_t capacity = records->size / sizeof(uint64_t), size = (words < capacity ? words : capacity) * sizeof(uint64_t);
+    if (size == 0 || !context->backend->peek || context->has_one_queue) return GPU_SUCCESS;
+    return transfer_fill(context, (struct fill){records->address, size, UNWRITTEN_MARK}, NULL);
 }
 
 gpu_status services_write(gpu_context *context, uint64_t to, const void *from, size_t size) {
@@ -64,6 +72,8 @@ static gpu_status allocate(gpu_context *context, const char *what, size_t size, 
                            struct allocation *allocation) {
     struct allocation made = {.kind = MEMORY_DEVICE, .size = size};
     gpu_status status = BACKEND_CALL(context->backend, allocate, context, &made);
+    if (status == GPU_ERROR_OUT_OF_MEMORY && pool_reclaim(context))
+        status = BACKEND_CALL(context->backend, allocate, context, &made);
     if (status != GPU_SUCCESS)
         return fail_with_code(status, gpu_error_vendor_code(), "cannot allocate %zu bytes for %s: %s", size, what,
                               gpu_error_message());
@@ -76,7 +86,10 @@ static gpu_status allocate(gpu_context *context, const char *what, size_t size, 
 }
 
 static gpu_status allocate_records(gpu_context *context, size_t size, struct allocation *records) {
-    return allocate(context, "GPU_LIMIT_PRINT_BUFFER_SIZE", size, 0, records);
+    TRY(allocate(context, "GPU_LIMIT_PRINT_BUFFER_SIZE", size, 0, records));
+    gpu_status status = services_mark_unwritten(context, records, SIZE_MAX);
+    if (status != GPU_SUCCESS) release(context, records);
+    return status;
 }
 
 static gpu_status allocate_heap(gpu_context *context, size_t size, struct allocation *heap) {

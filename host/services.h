@@ -10,6 +10,9 @@
 /// A kernel with any of these reads or writes the control block.
 enum { SERVICES_IN_CONTROL = SERVICE_PRINT | SERVICE_HEAP | SERVICE_FAILURE | SERVICE_STACK };
 
+/// Each half of a word of the print buffer that no kernel has written. Few programs print such a value.
+#define UNWRITTEN_MARK UINT32_C(0xffa5c3e1)
+
 /// A module's share of the numbers by which records name formats and kernels.
 struct registration {
     struct tree_node node; ///< Its key is the first number.
@@ -24,9 +27,10 @@ struct services {
     size_t print_buffer_size, heap_size;
     struct allocation control, doorbell, records, heap; ///< Each has a size of zero until it is needed.
     struct tree registrations;                          ///< By their first number.
-    size_t printed_words;                               ///< How far a drain got before it failed.
+    size_t printed_words;                               ///< How far a flush, or a drain that failed, got.
     uint64_t prints_dropped;
     gpu_failure pending, reported;
+    bool pending_printed;
 };
 
 /// Takes the descriptor's settings into `state->services`, from malloc. This uses no device memory, and needs no lock.
@@ -45,6 +49,9 @@ GPU_MUST_CHECK gpu_status services_resize_heap(gpu_context *context, size_t byte
 
 /// Fills in the heap's figures. Nothing is running.
 GPU_MUST_CHECK gpu_status services_read_heap(gpu_context *context, gpu_context_usage *usage);
+
+/// Queues a fill of a print buffer's first `words` words, or all that it has, with UNWRITTEN_MARK.
+GPU_MUST_CHECK gpu_status services_mark_unwritten(gpu_context *context, const struct allocation *records, size_t words);
 
 /// Copies on the default stream, and waits for it.
 GPU_MUST_CHECK gpu_status services_read(gpu_context *context, void *to, uint64_t from, size_t size);

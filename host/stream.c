@@ -1,5 +1,8 @@
 #include "host/stream.h"
 
+#include "host/graph/record.h"
+#include "host/memory/pool.h"
+
 #include <gpu/interop.h>
 #include <stdlib.h>
 
@@ -38,6 +41,9 @@ gpu_status gpu_stream_adopt(gpu_context *context, void *native, gpu_stream **str
 
 static void free_stream(gpu_stream *stream) {
     const struct backend *backend = stream->context->backend;
+    record_forget_stream(stream);
+    pool_forget_stream(stream->context, stream);
+    owned_remove(&stream->owned);
     if (!stream->adopted && backend->destroy_stream) BACKEND_CALL(backend, destroy_stream, stream);
     free(stream);
 }
@@ -47,7 +53,6 @@ void gpu_stream_destroy(gpu_stream *stream) {
     gpu_context *context = stream->context;
     context_wait(context, stream);
     if (!context_lock_to_free(context)) return;
-    owned_remove(&stream->owned);
     free_stream(stream);
     context_unlock(context, GPU_SUCCESS);
 }
@@ -77,6 +82,7 @@ gpu_status gpu_event_create(gpu_context *context, gpu_event **event) {
 }
 
 static void free_event(gpu_event *event) {
+    record_forget_event(event);
     if (event->context->backend->destroy_event) BACKEND_CALL(event->context->backend, destroy_event, event);
     free(event);
 }
@@ -100,16 +106,26 @@ gpu_status gpu_event_record(gpu_event *event, gpu_stream *stream) {
     gpu_context *context = event->context;
     TRY(context_check_stream(context, stream));
     TRY(context_lock(context));
+    if (stream && stream->recording) return context_unlock(context, record_event(event, stream));
     gpu_status status = BACKEND_CALL(context->backend, record_event, event, stream);
-    if (status == GPU_SUCCESS) event->recorded = true;
+    if (status == GPU_SUCCESS) {
+        record_forget_event(event);
+        event->recorded = true;
+        event->in_graph = false;
+    }
     return context_unlock(context, status);
+}
+
+static gpu_status check_observable(const gpu_event *event) {
+    if (!event->in_graph) return GPU_SUCCESS;
+    return fail(GPU_ERROR_NOT_RECORDABLE, "the host cannot wait for an event of a recording, or ask about it");
 }
 
 /// An event that was never recorded counts as reached.
 static gpu_status is_recorded(gpu_event *event, bool *recorded) {
     TRY(context_lock(event->context));
     *recorded = event->recorded;
-    return context_unlock(event->context, GPU_SUCCESS);
+    return context_unlock(event->context, check_observable(event));
 }
 
 gpu_status gpu_event_synchronize(gpu_event *event) {
@@ -126,6 +142,7 @@ gpu_status gpu_stream_wait_event(gpu_stream *stream, gpu_event *event) {
     gpu_context *context = event->context;
     TRY(context_check_stream(context, stream));
     TRY(context_lock(context));
+    if (event->in_graph || (stream && stream->recording)) return context_unlock(context, record_wait(stream, event));
     bool needed = event->recorded && context->backend->order_after_event;
     return context_unlock(context,
                           needed ? BACKEND_CALL(context->backend, order_after_event, event, stream) : GPU_SUCCESS);
@@ -137,8 +154,8 @@ gpu_status gpu_event_query(gpu_event *event, bool *reached) {
     gpu_context *context = event->context;
     bool answer = true;
     TRY(context_lock(context));
-    TRY(context_unlock(context,
-                       event->recorded ? BACKEND_CALL(context->backend, query_event, event, &answer) : GPU_SUCCESS));
+    TRY(context_unlock(context, event->recorded ? BACKEND_CALL(context->backend, query_event, event, &answer)
+                                                : check_observable(event)));
     *reached = answer;
     return GPU_SUCCESS;
 }

@@ -70,6 +70,14 @@ static gpu_type scalar_type(CXType type) {
     }
 }
 
+/// gpu/half.h's structs. As values they stay structs, since a host has no scalar to pass for them.
+static gpu_type pointee_type(CXType type) {
+    const char *tag = type.kind == CXType_Record ? name_of(clang_getTypeDeclaration(type)) : "";
+    if (clang_Type_getSizeOf(type) != sizeof(uint16_t)) return scalar_type(type);
+    if (strcmp(tag, "gpu_half") == 0) return GPU_TYPE_FLOAT16;
+    return strcmp(tag, "gpu_bfloat16") == 0 ? GPU_TYPE_BFLOAT16 : scalar_type(type);
+}
+
 static void describe_element(struct manifest_parameter *parameter, CXType type) {
     long long size = clang_Type_getSizeOf(type), alignment = clang_Type_getAlignOf(type);
     CXType plain = plain_type(type), lane = plain;
@@ -79,7 +87,8 @@ static void describe_element(struct manifest_parameter *parameter, CXType type) 
         parameter->element_alignment = 1;
         return;
     }
-    parameter->element = (gpu_element){scalar_type(plain), (size_t)size};
+    gpu_type element = parameter->kind == PARAMETER_VALUE ? scalar_type(plain) : pointee_type(plain);
+    parameter->element = (gpu_element){element, (size_t)size};
     parameter->element_alignment = (uint32_t)alignment;
     while (has_elements(lane)) lane = plain_type(clang_getElementType(lane));
     if (has_elements(plain) && scalar_type(lane) != GPU_TYPE_OTHER) parameter->lane_type = scalar_type(lane);

@@ -7,8 +7,15 @@ from typing import Any, Self
 
 BACKEND_OF_DLPACK_DEVICE = {1: b"cpu", 2: b"cuda", 10: b"hip"}
 ARG_BUFFER, ARG_BYTES = 1, 4
-USED_CAPSULE = b"used_dltensor"  # A capsule keeps a pointer to its name, so the name must live on.
+# By a capsule's name: the call that takes its tensor, and its name after that. A capsule keeps a pointer to its name,
+# so the name must live on.
+CAPSULES = {
+    b"dltensor": ("gpu_buffer_from_dlpack", b"used_dltensor"),
+    b"dltensor_versioned": ("gpu_buffer_from_dlpack_versioned", b"used_dltensor_versioned"),
+}
+DEFAULT_STREAM_OF_DLPACK_DEVICE = {1: None, 2: 1, 10: 0}  # As __dlpack__ numbers them.
 
+capsule_name = ctypes.PYFUNCTYPE(c_char_p, py_object)(("PyCapsule_GetName", ctypes.pythonapi))
 capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
 rename_capsule = ctypes.PYFUNCTYPE(c_int, py_object, c_char_p)(("PyCapsule_SetName", ctypes.pythonapi))
 
@@ -81,16 +88,22 @@ class Module:
         finally:
             self.library.gpu_driver_close(driver)
 
-    def borrow(self, array: Any) -> c_void_p:
-        """A buffer over the array's own memory."""
-        capsule = array.__dlpack__()
-        buffer = self.make("gpu_buffer_from_dlpack", self.context, c_void_p(capsule_pointer(capsule, b"dltensor")))
-        rename_capsule(capsule, USED_CAPSULE)  # The buffer owns the tensor now.
+    def borrow(self, array: Any, native_stream: int) -> c_void_p:
+        """A buffer over the array's own memory. The array's library orders its pending work before that stream's."""
+        stream = native_stream or DEFAULT_STREAM_OF_DLPACK_DEVICE[array.__dlpack_device__()[0]]
+        try:
+            capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # The library is older than DLPack 1.0.
+            capsule = array.__dlpack__(stream=stream)
+        name = capsule_name(capsule)
+        call, used_name = CAPSULES[name]
+        buffer = self.make(call, self.context, c_void_p(capsule_pointer(capsule, name)))
+        rename_capsule(capsule, used_name)  # The buffer owns the tensor now.
         return buffer
 
     def run(self, kernel: str, array: Any, number: float, native_stream: int = 0) -> None:
         """Runs `kernel(array, number)` with a thread for each element, after the stream's earlier work, and waits."""
-        buffer, stream, scalar = self.borrow(array), c_void_p(), c_float(number)
+        buffer, stream, scalar = self.borrow(array, native_stream), c_void_p(), c_float(number)
         try:
             if native_stream:
                 stream = self.make("gpu_stream_adopt", self.context, c_void_p(native_stream))

@@ -73,9 +73,13 @@ static gpu_status copy_to_host(gpu_context *context, void *to, uint64_t from, si
     return copy(context, (uintptr_t)to, from, size, stream);
 }
 
-static gpu_status zero(gpu_context *context, uint64_t address, size_t size, gpu_stream *stream) {
+static gpu_status fill(gpu_context *context, const struct fill *fill, gpu_stream *stream) {
     (void)context, (void)stream;
-    memset((void *)address, 0, size);
+    uint32_t *words = (uint32_t *)fill->address, word = fill->word;
+    if (fills_bytes(fill))
+        memset((void *)fill->address, (uint8_t)word, fill->size);
+    else
+        for (size_t i = 0, count = fill->size / sizeof word; i < count; i++) words[i] = word;
     return GPU_SUCCESS;
 }
 
@@ -141,7 +145,7 @@ const struct backend cpu_backend = {
     .copy_from_host = copy_from_host,
     .copy_to_host = copy_to_host,
     .copy = copy,
-    .zero = zero,
+    .fill = fill,
     .load_module = cpu_load_module,
     .unload_module = cpu_unload_module,
     .find_global = cpu_find_global,

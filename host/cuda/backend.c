@@ -1,8 +1,9 @@
 // NVIDIA GPUs, through the driver API and each device's primary context.
+#include "host/cuda/nodes.h"
 #include "host/cuda/ptx.h"
-#include "host/vendor/vendor.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MAJOR_UNIT = 1000, MINOR_UNIT = 10 };
 
@@ -79,6 +80,7 @@ static gpu_status open_driver(gpu_driver *driver) {
         .describe = describe,
         .enter = enter,
         .restore = restore,
+        .put_node = cuda_put_node,
     };
     return vendor_open_driver(driver, &cuda);
 }
@@ -120,10 +122,29 @@ static void close_context(gpu_context *context) {
     vendor_driver_of(context->device)->release_context.call(context->device->ordinal);
 }
 
+/// Loads our own kernels in the form that a graph can start early, where the image and the driver allow that.
+static gpu_status load_code(gpu_module *module, gpu_image code, struct text *log) {
+    struct ptx_header header;
+    if (manifest_is_foreign(&module->manifest) || !vendor_driver_of(module->context->device)->add_edges.call ||
+        ptx_read_header(code, &header) != GPU_SUCCESS || header.target < PTX_FIRST_WITH_GRID_DEPENDENCIES)
+        return vendor_load_module(module, code, log);
+    struct text waiting = {0};
+    bool *waits = calloc(module->manifest.kernel_count + 1, sizeof *waits);
+    gpu_status status =
+        waits ? ptx_add_grid_dependencies(code, &module->manifest, &waiting, waits) : fail_out_of_host_memory();
+    if (status == GPU_SUCCESS) status = vendor_load_module(module, (gpu_image){waiting.data, waiting.length}, log);
+    if (status == GPU_SUCCESS)
+        ((struct vendor_loaded_module *)module)->waits = waits;
+    else
+        free(waits);
+    text_free(&waiting);
+    return status;
+}
+
 static gpu_status load_module(gpu_module *module, gpu_image code, struct text *log) {
     enum { RESULT_PTX_TOO_NEW = 222 };
     struct manifest *manifest = &module->manifest;
-    gpu_status status = vendor_load_module(module, code, log);
+    gpu_status status = load_code(module, code, log);
     struct ptx_header header;
     if (status != GPU_SUCCESS && gpu_error_vendor_code() == RESULT_PTX_TOO_NEW &&
         ptx_read_header(code, &header) == GPU_SUCCESS)
@@ -179,6 +200,18 @@ static gpu_status launch(gpu_function *base, const struct launch *launch) {
     return vendor_leave(&guard, VENDOR_CALL(guard.driver, launch_configured, (&config, base->native, NULL, extra)));
 }
 
+/// The driver knows the type of memory that any library has pinned, and copies that directly.
+static bool wants_staging(gpu_context *context, const void *host) {
+    struct context_guard guard;
+    if (!vendor_driver_of(context->device)->pointer_attributes.call || vendor_enter(context, &guard) != GPU_SUCCESS)
+        return false;
+    vendor_pointer_attribute attribute = POINTER_MEMORY_TYPE;
+    unsigned type = 0;
+    int result = guard.driver->pointer_attributes.call(1, &attribute, &(void *){&type}, (uintptr_t)host);
+    vendor_leave(&guard, GPU_SUCCESS);
+    return result == 0 && type == 0;
+}
+
 const struct backend cuda_backend = {
     .id = GPU_BACKEND_CUDA,
     .zeroes_whole_heap = true,
@@ -190,5 +223,7 @@ const struct backend cuda_backend = {
     .function_size = sizeof(struct cuda_function),
     .open_function = open_function,
     .launch = launch,
+    .copy_rows = cuda_copy_rows,
+    .wants_staging = wants_staging,
     VENDOR_SLOTS,
 };

@@ -91,6 +91,70 @@ static char *copy_of(const char *text, size_t length) {
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
+/// From a function's name to the brace that opens its body. False for a declaration.
+static bool find_body(struct scanner *scanner) {
+    // A .pragma before a body ends in a semicolon too.
+    for (bool in_pragma = false; scanner->length && !is_at(scanner, "{"); advance(scanner)) {
+        if (is_at(scanner, ";") && !in_pragma) return false;
+        in_pragma = is_at(scanner, ".pragma") || (in_pragma && !is_at(scanner, ";"));
+    }
+    return scanner->length > 0;
+}
+
+struct body {
+    bool has_constant_loads, has_calls;
+};
+
+/// Moves from the opening brace to the closing one.
+static struct body read_body(struct scanner *scanner) {
+    struct body body = {0};
+    for (size_t depth = 0; scanner->length; advance(scanner)) {
+        depth += is_at(scanner, "{");
+        if (is_at(scanner, "}") && --depth == 0) break;
+        body.has_constant_loads |= is_at(scanner, ".nc") || is_at(scanner, "ldu");
+        body.has_calls |= is_at(scanner, "call");
+    }
+    return body;
+}
+
+static bool callees_have_constant_loads(gpu_image code) {
+    for (struct scanner scanner = scan(code); scanner.length; advance(&scanner))
+        if (is_at(&scanner, ".func") && find_body(&scanner) && read_body(&scanner).has_constant_loads) return true;
+    return false;
+}
+
+/// All on one line, so that the driver's messages keep their line numbers.
+static void append_wait(struct text *text) {
+    text_printf(text,
+                " { .reg .b32 %%cgpu_blocks, %%cgpu_rows; .reg .pred %%cgpu_small; mov.u32 %%cgpu_blocks, %%nctaid.x;"
+                " mov.u32 %%cgpu_rows, %%nctaid.y; mul.lo.u32 %%cgpu_blocks, %%cgpu_blocks, %%cgpu_rows;"
+                " setp.le.u32 %%cgpu_small, %%cgpu_blocks, %d;"
+                " @%%cgpu_small griddepcontrol.wait; @%%cgpu_small griddepcontrol.launch_dependents; }",
+                PTX_MAX_EARLY_BLOCKS);
+}
+
+gpu_status ptx_add_grid_dependencies(gpu_image code, const struct manifest *manifest, struct text *text, bool *waits) {
+    const char *copied = code.data;
+    bool calls_are_unsafe = callees_have_constant_loads(code);
+    for (struct scanner scanner = scan(code); scanner.length; advance(&scanner)) {
+        if (!accept(&scanner, ".entry")) continue;
+        char *name = copy_of(scanner.token, scanner.length);
+        if (!name) return fail_out_of_host_memory();
+        const struct manifest_kernel *kernel = manifest_find_kernel(manifest, name);
+        free(name);
+        if (!kernel || !find_body(&scanner)) continue;
+        const char *start = scanner.token + 1;
+        struct body body = read_body(&scanner);
+        if (body.has_constant_loads || (body.has_calls && calls_are_unsafe)) continue;
+        text_append(text, copied, (size_t)(start - copied));
+        append_wait(text);
+        copied = start;
+        waits[kernel - manifest->kernels] = true;
+    }
+    text_append(text, copied, (size_t)((const char *)code.data + code.size - copied));
+    return text->failed ? fail_out_of_host_memory() : GPU_SUCCESS;
+}
+
 /// Bits with no type take any scalar of their size.
 static const struct scalar {
     const char *name;

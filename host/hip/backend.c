@@ -1,16 +1,13 @@
 // AMD GPUs, through HIP 5, 6 or 7.
-#include "host/vendor/vendor.h"
+#include "host/hip/commands.h"
 
 #include <stdio.h>
 
 enum {
-    MAJOR_UNIT = 10000000,
-    MINOR_UNIT = 100000,
     /// The first that loads version 5 code objects.
     OLDEST_VERSION = 5 * MAJOR_UNIT + 2 * MINOR_UNIT,
-    /// Earlier ones cut a stack of unknown depth down to OLD_MAX_STACK_SIZE, with no error.
-    FIRST_WITH_LARGE_STACKS = 6 * MAJOR_UNIT + 4 * MINOR_UNIT,
-    OLD_MAX_STACK_SIZE = 16 << 10,
+    /// Before this, graphs were a preview.
+    FIRST_WITH_GRAPHS = 6 * MAJOR_UNIT,
     NAME_SIZE = 256,
 };
 
@@ -99,8 +96,12 @@ static gpu_status open_driver(gpu_driver *driver) {
         .describe = describe,
         .enter = enter,
         .restore = restore,
+        .put_node = hip_put_node,
     };
-    return vendor_open_driver(driver, &hip);
+    TRY(vendor_open_driver(driver, &hip));
+    struct vendor_driver *opened = (struct vendor_driver *)driver;
+    opened->lacks_graphs |= opened->version < FIRST_WITH_GRAPHS;
+    return GPU_SUCCESS;
 }
 
 /// Whether one of the parts between the colons of `architecture` is the first `length` characters of `part`.
@@ -134,28 +135,17 @@ static gpu_status open_context(gpu_context *context) {
 
 static void close_context(gpu_context *context) { (void)context; }
 
-static gpu_status check_stack(const gpu_function *function) {
-    const gpu_context *context = function->module->context;
-    size_t frames = function->kernel->private_size;
-    if (!(function->kernel->services & SERVICE_STACK) ||
-        vendor_driver_of(context->device)->version >= FIRST_WITH_LARGE_STACKS ||
-        (frames <= OLD_MAX_STACK_SIZE && context->stack_size <= OLD_MAX_STACK_SIZE))
-        return GPU_SUCCESS;
-    return fail(GPU_ERROR_UNSUPPORTED,
-                "HIP before 6.4 gives recursion and calls through pointers at most %d bytes of stack, but the kernel "
-                "needs %zu bytes and GPU_LIMIT_STACK_SIZE is %zu",
-                OLD_MAX_STACK_SIZE, frames, context->stack_size);
-}
-
-static gpu_status launch(gpu_function *function, const struct launch *launch) {
-    gpu_dim3 grid = launch->grid, block = launch->block;
-    if (grid.x > UINT32_MAX / block.x || grid.y > UINT32_MAX / block.y || grid.z > UINT32_MAX / block.z)
-        return fail(GPU_ERROR_INVALID_VALUE, "HIP's limit is 2^32 - 1 threads along each axis of the grid");
-    TRY(check_stack(function));
-    size_t size = function->kernel->argument_size;
-    void *extra[] = {(void *)LAUNCH_BLOCK, (void *)launch->arguments, (void *)LAUNCH_BLOCK_SIZE, &size,
-                     (void *)LAUNCH_END};
-    return vendor_launch(function, launch, NULL, extra);
+/// The runtime knows of memory that any library has pinned, and copies that directly.
+static bool wants_staging(gpu_context *context, const void *host) {
+    struct context_guard guard;
+    if (!vendor_driver_of(context->device)->pointer_attribute.call || vendor_enter(context, &guard) != GPU_SUCCESS)
+        return false;
+    vendor_ptr on_device = 0;
+    int result = guard.driver->pointer_attribute.call(&on_device, POINTER_ON_DEVICE, (uintptr_t)host);
+    // HIP would keep that answer as the last error, for another library to find.
+    if (result != 0 && guard.driver->take_error.call) guard.driver->take_error.call();
+    vendor_leave(&guard, GPU_SUCCESS);
+    return result == RESULT_INVALID_VALUE || (result == 0 && !on_device);
 }
 
 const struct backend hip_backend = {
@@ -167,6 +157,8 @@ const struct backend hip_backend = {
     .load_module = vendor_load_module,
     .function_size = sizeof(gpu_function),
     .open_function = vendor_open_function,
-    .launch = launch,
+    .launch = hip_launch,
+    .copy_rows = hip_copy_rows,
+    .wants_staging = wants_staging,
     VENDOR_SLOTS,
 };

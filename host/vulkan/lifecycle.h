@@ -6,4 +6,4 @@
 gpu_status vulkan_open_context(gpu_context *context);
 void vulkan_close_context(gpu_context *context);
 gpu_status vulkan_wait_context(gpu_context *context);
-gpu_status vulkan_create_stream(gpu_stream *stream);
+gpu_status vulkan_wait_stream(gpu_context *context, gpu_stream *stream);

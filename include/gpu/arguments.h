@@ -34,6 +34,15 @@ static inline gpu_arg gpu_arg_bytes(const void *bytes, size_t size) {
 /// A variable of any type, passed by value: a struct, a union or a vector.
 #define GPU_VALUE(variable) gpu_arg_bytes(&(variable), sizeof(variable))
 
+/// `length` elements of a buffer from element `first`, and `bytes` at a gpu_ptr, as the argument of a call that takes
+/// a buffer. Neither allocates.
+#define GPU_PART(buffer, first, length) gpu_buffer_part(GPU_PART_ROOM_, buffer, first, length)
+#define GPU_PART_AT(context, ptr, bytes) gpu_buffer_part_at(GPU_PART_ROOM_, context, ptr, bytes)
+
+// gpu/half.h defines these.
+struct gpu_half;
+struct gpu_bfloat16;
+
 // Names that end in an underscore serve the macros, and are not part of the API.
 #define GPU_SCALAR_TYPES_(X)                                                       \
     X(char, char, GPU_TYPE_INT8)                                                   \
@@ -76,6 +85,8 @@ static inline gpu_arg gpu_arg_same_(gpu_arg arg) { return arg; }
 #include <array>
 
 template <typename T> constexpr gpu_type gpu_type_of_(const T *) { return GPU_TYPE_OTHER; }
+constexpr gpu_type gpu_type_of_(const gpu_half *) { return GPU_TYPE_FLOAT16; }
+constexpr gpu_type gpu_type_of_(const gpu_bfloat16 *) { return GPU_TYPE_BFLOAT16; }
 #define GPU_DEFINE_OVERLOADS_(T, name, type)                    \
     constexpr gpu_type gpu_type_of_(const T *) { return type; } \
     static inline gpu_arg gpu_arg_of_(T value) { return gpu_arg_##name##_(value); }
@@ -88,6 +99,9 @@ template <typename... T> std::array<gpu_arg, sizeof...(T)> gpu_args_of_(T... val
     return {{gpu_arg_of_(values)...}};
 }
 
+static inline gpu_part *gpu_part_room_(gpu_part &&room) { return &room; }
+
+#define GPU_PART_ROOM_ gpu_part_room_(gpu_part())
 #define GPU_TYPE_OF(T) gpu_type_of_(static_cast<T const *>(nullptr))
 #define GPU_ARG(value) gpu_arg_of_(value)
 #define GPU_ARGS(...) gpu_args_of_(__VA_ARGS__).data(), sizeof(gpu_args_of_(__VA_ARGS__)) / sizeof(gpu_arg)
@@ -101,7 +115,10 @@ struct gpu_buffer_param {
 // clang-format off
 #define GPU_TYPE_CASE_(T, name, type) const T *: type,
 #define GPU_ARG_CASE_(T, name, type) T: gpu_arg_##name##_,
-#define GPU_TYPE_OF(T) _Generic((T const *)0, GPU_SCALAR_TYPES_(GPU_TYPE_CASE_) default: GPU_TYPE_OTHER)
+#define GPU_PART_ROOM_ (&(gpu_part){{0}})
+#define GPU_TYPE_OF(T) \
+    _Generic((T const *)0, GPU_SCALAR_TYPES_(GPU_TYPE_CASE_) const struct gpu_half *: GPU_TYPE_FLOAT16, \
+             const struct gpu_bfloat16 *: GPU_TYPE_BFLOAT16, default: GPU_TYPE_OTHER)
 #define GPU_ARG(value) \
     _Generic((value), GPU_SCALAR_TYPES_(GPU_ARG_CASE_) gpu_buffer *: gpu_arg_buffer, \
              const gpu_buffer *: gpu_arg_buffer, gpu_ptr: gpu_arg_ptr, gpu_arg: gpu_arg_same_)(value)

@@ -31,6 +31,7 @@ typedef struct gpu_function gpu_function;
 typedef struct gpu_buffer gpu_buffer;
 typedef struct gpu_stream gpu_stream;
 typedef struct gpu_event gpu_event;
+typedef struct gpu_graph gpu_graph;
 
 // Status
 
@@ -41,15 +42,17 @@ typedef enum gpu_status {
     GPU_ERROR_DRIVER_NOT_FOUND,    ///< The backend's library is not installed, or is switched off.
     GPU_ERROR_DRIVER_INCOMPATIBLE, ///< It is installed, but too old, a stub, or at odds with its kernel module.
     GPU_ERROR_NO_DEVICE,
-    GPU_ERROR_INVALID_IMAGE, ///< The image is damaged, or the driver rejected it.
-    GPU_ERROR_NO_IMAGE,      ///< The bundle is sound, but has nothing that this device runs.
-    GPU_ERROR_NOT_FOUND,     ///< No such kernel, global or file.
-    GPU_ERROR_UNSUPPORTED,   ///< The device or backend lacks a feature, or the format is newer than this library.
-    GPU_ERROR_ASSERT,        ///< A kernel failed a check. The context is still usable; see gpu_context_failure.
-    GPU_ERROR_EXIT,          ///< A kernel called exit with a status other than 0; see gpu_context_failure.
-    GPU_ERROR_DEVICE_LOST,   ///< The device faulted or was reset. Only freeing and closing still work.
-    GPU_ERROR_FORKED,        ///< The object was made before a fork, and is of no use in the child.
-    GPU_ERROR_DRIVER,        ///< Any other error of the vendor's driver.
+    GPU_ERROR_INVALID_IMAGE,   ///< The image is damaged, or the driver rejected it.
+    GPU_ERROR_NO_IMAGE,        ///< The bundle is sound, but has nothing that this device runs.
+    GPU_ERROR_NOT_FOUND,       ///< No such kernel, global or file.
+    GPU_ERROR_UNSUPPORTED,     ///< The device or backend lacks a feature, or the format is newer than this library.
+    GPU_ERROR_ASSERT,          ///< A kernel failed a check. The context is still usable; see gpu_context_failure.
+    GPU_ERROR_EXIT,            ///< A kernel called exit with a status other than 0; see gpu_context_failure.
+    GPU_ERROR_DEVICE_LOST,     ///< The device faulted or was reset. Only freeing and closing still work.
+    GPU_ERROR_FORKED,          ///< The object was made before a fork, and is of no use in the child.
+    GPU_ERROR_DRIVER,          ///< Any other error of the vendor's driver.
+    GPU_ERROR_NOT_RECORDABLE,  ///< The call cannot be part of a graph.
+    GPU_ERROR_MODULE_UNLOADED, ///< The graph uses a module that has been unloaded.
 } gpu_status;
 
 /// The library's version, as in "0.1.0".
@@ -140,7 +143,7 @@ typedef struct gpu_image {
 typedef enum gpu_output { GPU_STDOUT, GPU_STDERR } gpu_output;
 
 /// Receives the text of whole printf calls, and failure reports. `text` is not null-terminated.
-/// It runs inside a synchronize, and must not call into this context.
+/// It runs inside the call that drains, and must not call into this context.
 typedef void gpu_print_callback(void *user_data, gpu_output output, const char *text, size_t length);
 
 /// Zero means the default in every field.
@@ -168,11 +171,17 @@ GPU_API uint32_t gpu_context_warp_size(const gpu_context *context);
 /// Waits for all queued work and prints what it printed. If a kernel failed, prints the report and returns
 /// GPU_ERROR_ASSERT or GPU_ERROR_EXIT, once. Text that did not fit is counted, and reported on stderr.
 GPU_API GPU_MUST_CHECK gpu_status gpu_context_synchronize(gpu_context *context);
+/// Prints the text that kernels have printed so far, without waiting for them. GPU_ERROR_UNSUPPORTED where the device
+/// cannot be read while a kernel runs.
+GPU_API GPU_MUST_CHECK gpu_status gpu_context_flush_output(gpu_context *context);
+/// Waits for all queued work, and gives the driver back the memory of freed buffers, the pool's too.
+GPU_API GPU_MUST_CHECK gpu_status gpu_context_trim(gpu_context *context);
 
 typedef enum gpu_limit {
     GPU_LIMIT_STACK_SIZE,        ///< Bytes for each thread's recursion and calls through pointers. 4 KiB by default.
     GPU_LIMIT_PRINT_BUFFER_SIZE, ///< Bytes of printf records between synchronizes. 32 MiB by default.
     GPU_LIMIT_HEAP_SIZE,         ///< Bytes for malloc. 32 MiB by default.
+    GPU_LIMIT_POOL_SIZE,         ///< Bytes in the pool of gpu_buffer_alloc_async. SIZE_MAX by default.
 } gpu_limit;
 
 /// Waits for all queued work and prints its text; a failure is left for the next synchronize to report.
@@ -264,12 +273,38 @@ typedef struct gpu_ptr {
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_alloc(gpu_context *context, gpu_element element, size_t length,
                                                    gpu_buffer **buffer);
 #define GPU_BUFFER_ALLOC(context, T, length, buffer) gpu_buffer_alloc(context, GPU_ELEMENT(T), length, buffer)
-/// Queued work may still be using the buffer. Its memory is released after that work, and after its last view.
+/// Queued work may still be using the buffer, and this does not wait for it. The memory is released after that work,
+/// and after the last view or graph that uses it.
 GPU_API void gpu_buffer_free(gpu_buffer *buffer);
+
+/// Allocates from the context's pool, for work that comes after this point of `stream`.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_alloc_async(gpu_context *context, gpu_element element, size_t length,
+                                                         gpu_stream *stream, gpu_buffer **buffer);
+/// Frees a buffer whose memory is used only by work that comes before this point of `stream`. The pool can then hand
+/// it out again at once. For a buffer that is not from the pool, this is gpu_buffer_free.
+GPU_API void gpu_buffer_free_async(gpu_buffer *buffer, gpu_stream *stream);
+
+/// Allocates host memory that kernels address too. Each side sees what the other wrote across a launch or a wait.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_alloc_mapped(gpu_context *context, gpu_element element, size_t length,
+                                                          gpu_buffer **buffer);
+/// Where the host finds the first element of a mapped buffer, or of a view of one. NULL for any other buffer.
+GPU_API void *gpu_buffer_host(const gpu_buffer *buffer);
+
 /// A buffer over `length` elements of another, from element `first`. Free it like any other.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_view(gpu_buffer *buffer, size_t first, size_t length, gpu_buffer **view);
 /// A view of the same bytes as elements of another type, whose size must divide theirs.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_view_as(gpu_buffer *buffer, gpu_element element, gpu_buffer **view);
+
+/// Room for a view that needs no allocation.
+typedef struct gpu_part {
+    uint64_t opaque_[16];
+} gpu_part;
+
+// A part is a view that lies in the caller's `room`. Any call takes it as a buffer, and refuses one that is out of
+// range. It is not freed, and does not keep its memory alive. GPU_PART and GPU_PART_AT supply the room.
+GPU_API gpu_buffer *gpu_buffer_part(gpu_part *room, const gpu_buffer *buffer, size_t first, size_t length);
+/// An untyped part at a device address, which is not checked.
+GPU_API gpu_buffer *gpu_buffer_part_at(gpu_part *room, gpu_context *context, gpu_ptr ptr, size_t bytes);
 
 GPU_API size_t gpu_buffer_length(const gpu_buffer *buffer);
 GPU_API gpu_element gpu_buffer_element(const gpu_buffer *buffer);
@@ -277,14 +312,17 @@ GPU_API gpu_ptr gpu_buffer_ptr(const gpu_buffer *buffer);
 GPU_API gpu_context *gpu_buffer_context(const gpu_buffer *buffer);
 
 // Each copy moves the first `count` elements, and fails with GPU_ERROR_INVALID_VALUE when a buffer is shorter.
-// These four run on the default stream and are done when they return.
+// These five run on the default stream and are done when they return. They print the report of a kernel that has
+// failed, whose status still comes from the next synchronize.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_from_host(gpu_buffer *buffer, const void *host, size_t count);
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_to_host(const gpu_buffer *buffer, void *host, size_t count);
 /// The buffers may belong to different contexts. They must not overlap.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy(gpu_buffer *to, const gpu_buffer *from, size_t count);
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_zero(gpu_buffer *buffer);
+/// Sets every element to `*value`, whose `size` must be the element's. In untyped bytes, a value of any size repeats.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_fill(gpu_buffer *buffer, const void *value, size_t size);
 
-// These four are queued on `stream`, within one context. `host` must stay as it is until the stream has passed the
+// These five are queued on `stream`, within one context. `host` must stay as it is until the stream has passed the
 // copy. Only pinned memory lets the call return early.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_from_host_async(gpu_buffer *buffer, const void *host, size_t count,
                                                                   gpu_stream *stream);
@@ -293,6 +331,24 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_to_host_async(const gpu_buffer
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_async(gpu_buffer *to, const gpu_buffer *from, size_t count,
                                                         gpu_stream *stream);
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_zero_async(gpu_buffer *buffer, gpu_stream *stream);
+/// `value` is read during the call.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_fill_async(gpu_buffer *buffer, const void *value, size_t size,
+                                                        gpu_stream *stream);
+
+/// A rectangle of `height` rows of `width` elements. A pitch is the number of elements from one row's start to the
+/// next's; zero means `width`.
+typedef struct gpu_rows {
+    size_t width, height;
+    size_t to_pitch, from_pitch;
+} gpu_rows;
+
+// Pitched copies, queued as those above are. The rectangle starts at the first element of each side.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_rows_from_host_async(gpu_buffer *buffer, const void *host,
+                                                                       gpu_rows rows, gpu_stream *stream);
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_rows_to_host_async(const gpu_buffer *buffer, void *host,
+                                                                     gpu_rows rows, gpu_stream *stream);
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_copy_rows_async(gpu_buffer *to, const gpu_buffer *from, gpu_rows rows,
+                                                             gpu_stream *stream);
 
 /// Host memory that the device copies to and from at full speed. A copy that would pass its end is an invalid value.
 GPU_API GPU_MUST_CHECK gpu_status gpu_pinned_alloc(gpu_context *context, size_t bytes, void **host);
@@ -372,6 +428,31 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_function_launch(gpu_function *function, gp
 /// The same, with the kernel found by name.
 GPU_API GPU_MUST_CHECK gpu_status gpu_module_launch(gpu_module *module, const char *name, gpu_launch_config config,
                                                     const gpu_arg *args, size_t arg_count);
+
+// Graphs. A graph is recorded once and replayed many times, by one thread at a time.
+
+/// From here on, the stream's launches, copies, fills and events are recorded and not run. Another stream joins the
+/// recording by waiting for one of its events. A call that is refused leaves the recording as it was.
+GPU_API GPU_MUST_CHECK gpu_status gpu_graph_begin(gpu_stream *stream);
+/// Ends the recording that began on `stream`, on every stream that joined it, even if this fails.
+/// The graph keeps the buffers and pinned memory that it uses alive.
+GPU_API GPU_MUST_CHECK gpu_status gpu_graph_end(gpu_stream *stream, gpu_graph **graph);
+/// Queues all of the graph's work on `stream`, after the graph's previous replay.
+GPU_API GPU_MUST_CHECK gpu_status gpu_graph_replay(gpu_graph *graph, gpu_stream *stream);
+/// Waits for the graph's replays first.
+GPU_API void gpu_graph_destroy(gpu_graph *graph);
+
+#define GPU_EVERY_LAUNCH SIZE_MAX
+
+// These two change later replays, and not those already queued. If one fails, it changes nothing.
+
+/// Gives the parameter of this name a new argument. `launch` counts the recorded launches from 0, or is
+/// GPU_EVERY_LAUNCH for all that have such a parameter.
+GPU_API GPU_MUST_CHECK gpu_status gpu_graph_set_argument(gpu_graph *graph, size_t launch, const char *parameter,
+                                                         gpu_arg arg);
+/// Moves each pointer, slice, copy and fill that starts within `from` to the same place in `to`, which has the same
+/// element and length.
+GPU_API GPU_MUST_CHECK gpu_status gpu_graph_replace_buffer(gpu_graph *graph, const gpu_buffer *from, gpu_buffer *to);
 
 #ifdef __cplusplus
 }

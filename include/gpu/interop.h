@@ -14,8 +14,9 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_adopt(gpu_context *context, gpu_ptr
 /// A stream over a CUstream or hipStream_t that someone else created and will destroy.
 GPU_API GPU_MUST_CHECK gpu_status gpu_stream_adopt(gpu_context *context, void *native, gpu_stream **stream);
 
-/// As dlpack.h defines it. DLPack does not reach Vulkan, where both calls fail with GPU_ERROR_UNSUPPORTED.
+/// As dlpack.h defines them. DLPack does not reach Vulkan, where these calls fail with GPU_ERROR_UNSUPPORTED.
 struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 /// A buffer over all the elements of a contiguous tensor on the context's device. On success the buffer owns the
 /// tensor, and calls its deleter once it and its views are freed and the queued work is done.
@@ -24,6 +25,15 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_from_dlpack(gpu_context *context, s
 /// A tensor of one dimension over the buffer; elements of GPU_TYPE_OTHER become rows of bytes. The memory lives until
 /// the tensor's deleter is called, even if the buffer is freed and its context closed. Synchronize before it is read.
 GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_to_dlpack(gpu_buffer *buffer, struct DLManagedTensor **tensor);
+
+// The same for DLPack 1.x. A read-only tensor gives a buffer that copies and fills refuse to write, that a kernel takes
+// only through a pointer or slice to const, and that is exported as read-only again.
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_from_dlpack_versioned(gpu_context *context,
+                                                                   struct DLManagedTensorVersioned *tensor,
+                                                                   gpu_buffer **buffer);
+GPU_API GPU_MUST_CHECK gpu_status gpu_buffer_to_dlpack_versioned(gpu_buffer *buffer,
+                                                                 struct DLManagedTensorVersioned **tensor);
+GPU_API bool gpu_buffer_is_read_only(const gpu_buffer *buffer);
 
 // The driver's own handles, or NULL where the backend has none. They stay cgpu's to destroy.
 

@@ -31,6 +31,7 @@ START_TEST(wrong_buffers_are_refused) {
     REFUSED(gpu_reduce(NULL, output, reals, GPU_SUM), "algorithms is NULL");
     REFUSED(gpu_reduce(algorithms, NULL, reals, GPU_SUM), "result is NULL");
     REFUSED(gpu_reduce(other.algorithms, output, reals, GPU_SUM), "another context");
+    REFUSED(gpu_reduce(algorithms, output, GPU_PART(reals, 1, LENGTH), GPU_SUM), "input is a part that is out of");
     REFUSED(gpu_reduce(algorithms, counts, reals, GPU_SUM), "result holds uint64");
     REFUSED(gpu_reduce(algorithms, shorts, shorts, GPU_SUM), "input holds int16");
     REFUSED(gpu_reduce(algorithms, output, reals, (gpu_operator)3), "gpu_operator");

@@ -117,7 +117,40 @@ START_TEST(a_long_shuffle_is_undone) {
     close_fixture(&fixture);
 }
 
+/// The second sort outgrows the scratch memory of the first, which the graph must keep.
+START_TEST(recorded_sorts_replay) {
+    enum { SHORT = 1 << 8, LONG = 1 << 14 };
+    static uint32_t numbers[SHORT + LONG];
+    gpu_context *context = open_device(_i, NULL);
+    gpu_algorithms_desc desc = {0};
+    gpu_algorithms *algorithms;
+    gpu_buffer *buffer;
+    gpu_graph *graph;
+    REQUIRE_OK(gpu_stream_create(context, &desc.stream));
+    REQUIRE_OK(gpu_algorithms_create(context, &desc, &algorithms));
+    REQUIRE_OK(GPU_BUFFER_ALLOC(context, uint32_t, SHORT + LONG, &buffer));
+    gpu_buffer *first = GPU_PART(buffer, 0, SHORT), *second = GPU_PART(buffer, SHORT, LONG);
+    REQUIRE_OK(gpu_graph_begin(desc.stream));
+    REQUIRE_OK(gpu_sort(algorithms, first, first, GPU_ASCENDING));
+    REQUIRE_OK(gpu_sort(algorithms, second, second, GPU_ASCENDING));
+    REQUIRE_OK(gpu_graph_end(desc.stream, &graph));
+    REQUIRE_OK(gpu_context_trim(context));
+    for (uint32_t factor = 7; factor < 100; factor *= 7) {
+        for (uint32_t i = 0; i < SHORT + LONG; i++)
+            numbers[i] = i < SHORT ? i * factor % SHORT : SHORT + i * factor % LONG;
+        REQUIRE_OK(gpu_buffer_copy_from_host(buffer, numbers, SHORT + LONG));
+        REQUIRE_OK(gpu_graph_replay(graph, desc.stream));
+        REQUIRE_OK(gpu_buffer_copy_to_host(buffer, numbers, SHORT + LONG));
+        uint32_t in_place = 0;
+        while (in_place < SHORT + LONG && numbers[in_place] == in_place) in_place++;
+        ck_assert_uint_eq(in_place, SHORT + LONG);
+    }
+    gpu_algorithms_destroy(algorithms);
+    gpu_context_close(context);
+}
+
 void add_sort_tests(TCase *tests) {
+    add_device_test(tests, recorded_sorts_replay);
     add_device_test(tests, every_type_sorts_both_ways);
     add_warp_test(tests, a_sort_is_stable_at_every_width);
     add_warp_test(tests, keys_alone_sort_at_every_width);

@@ -31,15 +31,39 @@ static const char program[] =
     "           gpu_context_synchronize(context);\n"
     "}\n";
 
+static const char *const compilers[][3] = {
+    {HOST_CC, "-xc", "-std=c11"}, {CLANG, "-xc", "-std=c11"}, {CLANG, "-xc++", "-std=c++11"}};
+
 START_TEST(a_strict_program_launches_through_it) {
-    const char *const compilers[][3] = {
-        {HOST_CC, "-xc", "-std=c11"}, {CLANG, "-xc", "-std=c11"}, {CLANG, "-xc++", "-std=c++11"}};
     ck_assert_int_eq(mkdir("3d\xe6\xb3\xa2 *", S_IRWXU), 0);
     write_sources("3d\xe6\xb3\xa2 */.gpu.h");
     write_text_file("main.c", program);
     quiet_output(RUN(compilers[_i][0], STRICT, compilers[_i][1], compilers[_i][2], "main.c", "-xnone", HOST_LIBRARY,
                      "-o", "main"));
     ck_assert_str_eq(quiet_output(RUN("env", "CGPU_BACKEND=cpu", "./main")), "?\?/ 5 42 q 2.5 1 9");
+}
+
+START_TEST(two_builds_of_one_file_share_a_program) {
+    write_text_file("k.c", PRELUDE "#include <gpu/half.h>\n"
+                                   "GPU_KERNEL void show(GPU_SLICE(T) all, T x, const gpu_half *h) {\n"
+                                   "    printf(\"%zu %zu,\", all.length, sizeof x);\n}\n");
+    COMPILE("--target=cpu", "-w", "k.c", "-DT=float", "--prefix=f32_", "-o", "f32.gpu.h");
+    COMPILE("--target=cpu", "-w", "k.c", "-DT=double", "--prefix", "f64_", "-o", "f64.gpu.h");
+    write_text_file(
+        "main.c",
+        "#include \"f32.gpu.h\"\n#include \"f64.gpu.h\"\n#include <gpu/half.h>\n"
+        "int main(void) {\n"
+        "    gpu_context *c; gpu_module *f32, *f64; gpu_buffer *b; gpu_launch_config one = gpu_launch_linear(1, 1);\n"
+        "    return GPU_TYPE_OF(gpu_bfloat16) != GPU_TYPE_BFLOAT16 || gpu_context_open(NULL, &c) ||\n"
+        "           gpu_module_load(c, f32_image(), NULL, &f32) || gpu_module_load(c, f64_image(), NULL, &f64) ||\n"
+        "           gpu_buffer_alloc(c, GPU_BYTES, 64, &b) || f32_show_launch(f32, one, GPU_PART(b, 4, 12), 1, b) ||\n"
+        "           f64_show_launch(f64, one, GPU_PART_AT(c, gpu_buffer_ptr(b), 16), 1, b) ||\n"
+        "           gpu_context_synchronize(c);\n"
+        "}\n");
+    quiet_output(RUN(compilers[_i][0], STRICT, compilers[_i][1], compilers[_i][2], "main.c", "-xnone", HOST_LIBRARY,
+                     "-o", "main"));
+    ck_assert_str_eq(quiet_output(RUN("env", "CGPU_BACKEND=cpu", "./main")), "3 4,2 8,");
+    assert_refused(RUN(CGPU_CC, "k.c", "--prefix=1st", "-o", "k.h"), "--prefix takes");
 }
 
 START_TEST(any_file_name_gives_an_identifier) {
@@ -80,6 +104,7 @@ START_TEST(the_host_calls_a_kernel_file_s_helper) {
 void add_header_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_strict_program_launches_through_it, 0, 3);
     tcase_add_loop_test(tests, the_host_calls_a_kernel_file_s_helper, 0, 2);
+    tcase_add_loop_test(tests, two_builds_of_one_file_share_a_program, 0, 3);
     tcase_add_test(tests, any_file_name_gives_an_identifier);
     tcase_add_loop_test(tests, a_wrong_call_does_not_compile, 0, 2);
     tcase_add_test(tests, a_struct_of_another_layout_does_not_compile);

@@ -22,6 +22,16 @@ foreach(name api heap tiny)
 endforeach()
 target_compile_options(test-host-api PRIVATE -Wno-psabi)
 
+set(runtime_sources runtime/copies.c runtime/fixture.c runtime/graphs.c runtime/streams.c)
+add_library(runtime-tests OBJECT ${runtime_sources})
+cgpu_add_kernels(runtime-tests SOURCES kernels/runtime.c)
+target_include_directories(runtime-tests PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/runtime-tests.kernels)
+target_link_libraries(runtime-tests PRIVATE test-devices)
+cgpu_add_unit_test(host-runtime SOURCES runtime/main.c ${PROJECT_SOURCE_DIR}/common/text.c
+                   LIBRARIES runtime-tests test-devices ${CMAKE_DL_LIBS})
+cgpu_add_kernels(test-host-runtime SOURCES kernels/runtime.c PREFIX checked_ USE_TARGET_FLAGS OPTIONS --checked)
+target_compile_definitions(test-host-runtime PRIVATE TARGET_NUMBER=7)
+
 add_test(NAME host-layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh $<TARGET_OBJECTS:cgpu-host-objects>
          COMMAND_EXPAND_LISTS)
 
@@ -91,11 +101,11 @@ if(CGPU_SANITIZED_TESTS)
         cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;HEADERS;LINK")
         cgpu_add_sanitized_program(test-${name} ${sanitizer} SOURCES ${arg_SOURCES} DEPENDS ${arg_HEADERS}
             FLAGS -O0 ${CHECK_CFLAGS} -I${CMAKE_CURRENT_BINARY_DIR}/test-host-api.kernels
-                  -DBUNDLES="${CMAKE_CURRENT_BINARY_DIR}"
+                  -I${CMAKE_CURRENT_BINARY_DIR}/runtime-tests.kernels -DBUNDLES="${CMAKE_CURRENT_BINARY_DIR}"
             LINK $<TARGET_FILE:test-devices> $<TARGET_FILE:test-support> ${CHECK_LDFLAGS} ${arg_LINK})
         add_dependencies(test-${name} test-devices)
         if(arg_HEADERS)
-            add_dependencies(test-${name} test-host-api)
+            add_dependencies(test-${name} test-host-api runtime-tests)
         endif()
         add_test(NAME ${name} COMMAND ${programs}/test-${name})
         # The vendors' drivers do not run under a sanitizer.
@@ -103,10 +113,10 @@ if(CGPU_SANITIZED_TESTS)
         set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
     endfunction()
 
-    cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c
-                            images.c interop.c launches.c ordering.c output.c printer.c ptx.c scaling.c)
+    cgpu_add_sanitized_test(host-mocked address LINK ${wraps} -rdynamic SOURCES ${rig} mocked.c drivers.c faults.c graphs.c
+                            images.c interop.c launches.c memory.c ordering.c output.c printer.c ptx.c scaling.c)
     cgpu_add_sanitized_test(host-api-sanitized address HEADERS ${headers} LINK ${wraps}
-                            SOURCES ${rig} api.c api_sanitized.c api_scaling.c crowd.c)
+                            SOURCES ${rig} api.c api_sanitized.c api_scaling.c crowd.c ${runtime_sources})
     cgpu_add_bundle(host-many-20 OUTPUT many-20.gpu SOURCES kernels/many.c TARGETS vulkan)
     cgpu_add_bundle(host-many-200 OUTPUT many-200.gpu SOURCES kernels/many.c TARGETS vulkan OPTIONS -DTENFOLD)
     add_dependencies(test-host-api-sanitized host-many-20 host-many-200)

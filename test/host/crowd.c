@@ -28,23 +28,29 @@ static void work_one_round(const struct member *member, gpu_module *module, uint
     MUST_SUCCEED(gpu_stream_create(member->context, &config.stream));
     MUST_SUCCEED(gpu_event_create(member->context, &event));
     MUST_SUCCEED(gpu_pinned_alloc(member->context, LENGTH * sizeof(float), (void **)&values));
-    MUST_SUCCEED(GPU_BUFFER_ALLOC(member->context, float, LENGTH, &buffer));
+    MUST_SUCCEED(tag % 2 ? GPU_BUFFER_ALLOC(member->context, float, LENGTH, &buffer)
+                         : gpu_buffer_alloc_async(member->context, GPU_ELEMENT(float), LENGTH, config.stream, &buffer));
     MUST_SUCCEED(gpu_buffer_view(buffer, 0, LENGTH, &view));
     for (int i = 0; i < LENGTH; i++) values[i] = (float)i;
     MUST_SUCCEED(gpu_buffer_copy_from_host(buffer, values, LENGTH));
     gpu_buffer_free(buffer);
+    gpu_graph *graph = NULL;
+    if (tag % 4 == 0) MUST_SUCCEED(gpu_graph_begin(config.stream));
     MUST_SUCCEED(gpu_module_launch(module, "add", config, GPU_ARGS(view, (float)tag, LENGTH)));
     MUST_SUCCEED(gpu_module_launch(module, "add", config, GPU_ARGS(member->inherited, 1.f, 1)));
     // Otherwise the locks around other calls would order most of these, and hide a race between them.
     if (module == member->module) pthread_barrier_wait(&together);
     MUST_SUCCEED(gpu_module_launch(module, "speak", config, GPU_ARGS(tag, LINES)));
     MUST_SUCCEED(gpu_buffer_copy_to_host_async(view, values, LENGTH, config.stream));
+    if (tag % 4 == 0) MUST_SUCCEED(gpu_graph_end(config.stream, &graph));
+    if (graph) MUST_SUCCEED(gpu_graph_replay(graph, config.stream));
     MUST_SUCCEED(gpu_event_record(event, config.stream));
     MUST_SUCCEED(tag % 3 == 0   ? gpu_event_synchronize(event)
                  : tag % 3 == 1 ? gpu_stream_synchronize(config.stream)
                                 : gpu_context_synchronize(member->context));
     for (int i = 0; i < LENGTH; i++) MUST(values[i] == (float)(i + tag));
-    gpu_buffer_free(view);
+    gpu_graph_destroy(graph);
+    gpu_buffer_free_async(view, config.stream);
     gpu_pinned_free(member->context, values);
     gpu_event_destroy(event);
     gpu_stream_destroy(config.stream);

@@ -18,6 +18,9 @@ static void expect(int holds, const char *what) {
 #define CHECK_TYPE(field, name, need, parameters) \
     expect(__builtin_types_compatible_p(__typeof__(name), vendor_result parameters), #name);
 #define CHECK_CONSTANT(ours, value, theirs) expect((uintptr_t)(ours) == (uintptr_t)(theirs), #ours);
+#define CHECK_MEMBER(ours, member, theirs, their_member) \
+    expect(offsetof(struct ours, member) == offsetof(theirs, their_member), #ours "." #member);
+#define CHECK_SIZE(ours, theirs) expect(sizeof(struct ours) == sizeof(theirs), #ours);
 
 static int conclude(void) {
     printf("%d declarations checked\n", checked);

@@ -44,6 +44,43 @@ static gpu_status use_events(gpu_context *context, gpu_stream *stream) {
     return gpu_event_elapsed(event, event, &seconds);
 }
 
+static gpu_status record_graph(gpu_module *module, gpu_buffer *data, float *pinned, gpu_stream *stream,
+                               gpu_graph **graph) {
+    gpu_launch_config config = ONE_THREAD;
+    gpu_event *event;
+    TRY(gpu_event_create(gpu_buffer_context(data), &event));
+    TRY(gpu_stream_create(gpu_buffer_context(data), &config.stream));
+    TRY(gpu_graph_begin(stream));
+    TRY(gpu_buffer_fill_async(data, &(float[]){1, 2}, sizeof(float[2]), stream));
+    TRY(gpu_event_record(event, stream));
+    TRY(gpu_stream_wait_event(config.stream, event));
+    TRY(gpu_module_launch(module, "add", config, GPU_ARGS(data, 1.f, 4)));
+    TRY(gpu_buffer_copy_rows_to_host_async(data, pinned, (gpu_rows){4, 2, 0, 12}, config.stream));
+    return gpu_graph_end(stream, graph);
+}
+
+static gpu_status use_pool_and_graph(gpu_context *context, gpu_module *module, gpu_stream *stream) {
+    gpu_buffer *data, *mapped;
+    gpu_graph *graph;
+    float *pinned;
+    TRY(gpu_pinned_alloc(context, sizeof(float[2]), (void **)&pinned));
+    TRY(gpu_buffer_alloc_mapped(context, GPU_BYTES, sizeof(float[4]), &mapped));
+    TRY(gpu_buffer_alloc_async(context, GPU_BYTES, sizeof(float[4]), NULL, &data));
+    gpu_buffer_free_async(data, NULL);
+    TRY(gpu_buffer_alloc_async(context, GPU_BYTES, sizeof(float[4]), stream, &data));
+    TRY(gpu_buffer_fill(data, &(float){3}, sizeof(float)));
+    TRY(gpu_buffer_copy_rows_async(mapped, data, (gpu_rows){4, 2, 8, 0}, stream));
+    TRY(record_graph(module, data, pinned, stream, &graph));
+    TRY(gpu_graph_replay(graph, stream));
+    TRY(gpu_graph_set_argument(graph, 0, "by", GPU_ARG(5.f)));
+    TRY(gpu_graph_replace_buffer(graph, data, mapped));
+    TRY(gpu_graph_replay(graph, NULL));
+    gpu_graph_destroy(graph);
+    if (pinned[0] != 6 || pinned[1] != 7 || ((float *)gpu_buffer_host(mapped))[2] != 6) abort();
+    gpu_buffer_free_async(data, stream);
+    return gpu_context_trim(context);
+}
+
 static gpu_status use_services(gpu_context *context, gpu_module *module, gpu_stream *stream) {
     gpu_function *deep;
     gpu_context_usage usage;
@@ -55,6 +92,8 @@ static gpu_status use_services(gpu_context *context, gpu_module *module, gpu_str
     TRY(gpu_context_set_limit(context, GPU_LIMIT_PRINT_BUFFER_SIZE, 1 << 15));
     TRY(gpu_context_get_usage(context, &usage));
     TRY(gpu_module_launch(module, "speak", ONE_THREAD, GPU_ARGS(1, 2)));
+    TRY(gpu_context_flush_output(context));
+    TRY(gpu_module_launch(module, "speak", ONE_THREAD, GPU_ARGS(2, 1)));
     TRY(gpu_module_launch(module, "stop", ONE_THREAD, GPU_ARGS(1, 0)));
     gpu_status status = gpu_stream_synchronize(stream);
     char message[256];
@@ -62,7 +101,7 @@ static gpu_status use_services(gpu_context *context, gpu_module *module, gpu_str
     // What a failed drain could not print is not lost, and what it did print does not come again.
     gpu_status last = status == GPU_ERROR_ASSERT ? status : gpu_context_synchronize(context);
     if (last != GPU_ERROR_DEVICE_LOST &&
-        (last != GPU_ERROR_ASSERT || strcmp(rig.printed[GPU_STDOUT].data, "1 line 0\n1 line 1\n") != 0))
+        (last != GPU_ERROR_ASSERT || strcmp(rig.printed[GPU_STDOUT].data, "1 line 0\n1 line 1\n2 line 0\n") != 0))
         abort();
     gpu_error_record_(0, "%s", message);
     return status == GPU_ERROR_ASSERT ? GPU_SUCCESS : status;
@@ -78,6 +117,7 @@ static gpu_status use_everything(gpu_context *context, gpu_image image) {
     TRY(gpu_stream_create(context, &stream));
     TRY(use_buffers(context, module, stream));
     TRY(use_events(context, stream));
+    TRY(use_pool_and_graph(context, module, stream));
     TRY(use_services(context, module, stream));
     gpu_stream_destroy(stream);
     return GPU_SUCCESS;
@@ -235,6 +275,10 @@ START_TEST(null_is_refused_or_ignored) {
     struct objects none = {0};
     for (int way = 0; way < WAIT_COUNT; way++) REQUIRE_ERROR(wait_in_way(&none, way), GPU_ERROR_INVALID_VALUE, "NULL");
     free_objects(&none);
+    REQUIRE_ERROR(gpu_graph_replay(NULL, NULL), GPU_ERROR_INVALID_VALUE, "NULL");
+    REQUIRE_ERROR(gpu_buffer_zero(GPU_PART(NULL, 0, 0)), GPU_ERROR_INVALID_VALUE, "NULL");
+    gpu_graph_destroy(NULL);
+    gpu_buffer_free_async(NULL, NULL);
     gpu_pinned_free(NULL, NULL);
     gpu_driver_close(NULL);
 }

@@ -2,6 +2,21 @@
 #include "test/host/rig.h"
 
 #include <dlpack/dlpack.h>
+#include <gpu/half.h>
+
+#ifndef DLPACK_MAJOR_VERSION
+// The installed header is older than 1.0.
+struct DLManagedTensorVersioned {
+    struct {
+        uint32_t major, minor;
+    } version;
+    void *manager_ctx;
+    void (*deleter)(struct DLManagedTensorVersioned *self);
+    uint64_t flags;
+    DLTensor dl_tensor;
+};
+#define DLPACK_FLAG_BITMASK_READ_ONLY 1
+#endif
 
 static void count_deletion(DLManagedTensor *tensor) { ++*(int *)tensor->manager_ctx; }
 
@@ -27,7 +42,7 @@ START_TEST(an_imported_tensor_lives_as_long_as_its_views) {
     ck_assert(values[4] == 4 && values[5] == 15 && values[6] == 16 && deletions == 0);
     mock.spinning_waits = 0;
     gpu_buffer_free(view);
-    ck_assert(deletions == 1 && mock.spinning_waits == 1);
+    ck_assert(deletions == 1 && mock.spinning_waits == 0);
     tensor.dl_tensor.dtype.lanes = 2;
     tensor.dl_tensor.ndim = 0;
     REQUIRE_OK(gpu_buffer_from_dlpack(s.context, &tensor, &buffer));
@@ -35,6 +50,84 @@ START_TEST(an_imported_tensor_lives_as_long_as_its_views) {
     ck_assert_uint_eq(gpu_buffer_element(buffer).size, 8);
     gpu_context_close(s.context);
     ck_assert_int_eq(deletions, 2);
+}
+
+START_TEST(a_tensor_in_use_is_deleted_when_the_work_is_done) {
+    struct session s = open_sample(_i, use_vendor(_i));
+    DLManagedTensor tensor = make_tensor(_i);
+    gpu_buffer *buffer;
+    REQUIRE_OK(gpu_buffer_from_dlpack(s.context, &tensor, &buffer));
+    mock.spinning_waits = 0;
+    mock.streams_busy = true;
+    gpu_buffer_free(buffer);
+    ck_assert(deletions == 0 && mock.spinning_waits == 0);
+    REQUIRE_OK(gpu_context_synchronize(s.context));
+    ck_assert_int_eq(deletions, 1);
+    gpu_context_close(s.context);
+}
+
+static void count_versioned(struct DLManagedTensorVersioned *tensor) { ++*(int *)tensor->manager_ctx; }
+
+START_TEST(a_read_only_tensor_is_never_written) {
+    static const struct {
+        const char *type, *kind;
+        bool accepted;
+    } parameters[] = {{"const float *restrict", "pointer", true}, {"float const *", "pointer", true},
+                      {"GPU_SLICE(const float)", "slice", true},  {"const float[]", "pointer", true},
+                      {"float *const", "pointer", false},         {"GPU_SLICE(float)", "slice", false},
+                      {"const char **", "pointer", false},        {"constant_t *", "pointer", false},
+                      {"not_const *", "pointer", false}};
+    struct session s = open_sample(_i, use_vendor(_i));
+    struct DLManagedTensorVersioned tensor = {{2, 0},
+                                              &deletions,
+                                              count_versioned,
+                                              DLPACK_FLAG_BITMASK_READ_ONLY,
+                                              make_tensor(_i).dl_tensor},
+                                    *exported;
+    gpu_buffer *buffer, *view;
+    DLManagedTensor *plain;
+    REQUIRE_ERROR(gpu_buffer_from_dlpack_versioned(s.context, &tensor, &buffer), GPU_ERROR_UNSUPPORTED, "DLPack 2.0");
+    tensor.version.major = 1, tensor.version.minor = 9;
+    REQUIRE_OK(gpu_buffer_from_dlpack_versioned(s.context, &tensor, &buffer));
+    REQUIRE_OK(gpu_buffer_view(buffer, 1, 2, &view));
+    REQUIRE_ERROR(gpu_buffer_zero(view), GPU_ERROR_INVALID_VALUE, "read-only");
+    REQUIRE_ERROR(gpu_buffer_copy_from_host(GPU_PART(view, 0, 1), values, 1), GPU_ERROR_INVALID_VALUE, "read-only");
+    REQUIRE_ERROR(gpu_buffer_to_dlpack(view, &plain), GPU_ERROR_INVALID_VALUE, "read-only");
+    REQUIRE_ERROR(gpu_module_launch(s.module, "add", ONE_THREAD, GPU_ARGS(view, 1.f, 1)), GPU_ERROR_INVALID_VALUE,
+                  "does not point to const");
+    for (size_t i = 0; i < sizeof parameters / sizeof *parameters; i++) {
+        struct text lines = {0};
+        gpu_module *module;
+        text_printf(&lines,
+                    "//cgpu kernel \"k\" arguments=16 shared=0 private=0 block=0,0,0 max_threads=0 features=0 "
+                    "services=0\n//cgpu parameter \"p\" \"%s\" %s offset=0 size=%d element=float32 element_size=4 "
+                    "lane=bytes alignment=4\n",
+                    parameters[i].type, parameters[i].kind, *parameters[i].kind == 's' ? 16 : 8);
+        REQUIRE_OK(gpu_module_load(s.context, make_image(_i == ON_HIP ? "gfx942" : "sm_80", "7.3", lines.data), NULL,
+                                   &module));
+        gpu_status status = gpu_module_launch(module, "k", ONE_THREAD, GPU_ARGS(view));
+        ck_assert_msg((status == GPU_SUCCESS) == parameters[i].accepted, "%s", parameters[i].type);
+        text_free(&lines);
+    }
+    REQUIRE_OK(gpu_buffer_to_dlpack_versioned(view, &exported));
+    gpu_context_close(s.context);
+    ck_assert(exported->version.major == 1 && exported->flags == DLPACK_FLAG_BITMASK_READ_ONLY && deletions == 0);
+    ck_assert(exported->dl_tensor.data == values + 2 && exported->dl_tensor.shape[0] == 2);
+    exported->deleter(exported);
+    ck_assert(deletions == 1 && mock.objects == 0);
+}
+
+START_TEST(reals_of_16_bits_are_exported_as_such) {
+    struct session s = open_sample(ON_CUDA, use_vendor(ON_CUDA));
+    gpu_buffer *buffer;
+    struct DLManagedTensorVersioned *tensor;
+    REQUIRE_OK(gpu_buffer_alloc(s.context, _i ? GPU_ELEMENT(gpu_bfloat16) : GPU_ELEMENT(gpu_half), 3, &buffer));
+    REQUIRE_OK(gpu_buffer_to_dlpack_versioned(buffer, &tensor));
+    DLDataType type = tensor->dl_tensor.dtype;
+    ck_assert(tensor->dl_tensor.ndim == 1 && type.code == (_i ? kDLBfloat : kDLFloat) && type.bits == 16 &&
+              !tensor->flags);
+    tensor->deleter(tensor);
+    gpu_context_close(s.context);
 }
 
 #define REQUIRE_REFUSED(field, value, status, words)                                       \
@@ -106,6 +199,9 @@ START_TEST(adopted_objects_are_used_and_not_destroyed) {
 
 void add_interop_tests(TCase *tests) {
     add_vendor_test(tests, an_imported_tensor_lives_as_long_as_its_views);
+    add_vendor_test(tests, a_tensor_in_use_is_deleted_when_the_work_is_done);
+    add_vendor_test(tests, a_read_only_tensor_is_never_written);
+    tcase_add_loop_test(tests, reals_of_16_bits_are_exported_as_such, 0, 2);
     tcase_add_test(tests, a_tensor_that_does_not_fit_stays_its_owners);
     add_vendor_test(tests, an_exported_tensor_outlives_its_buffer_and_context);
     add_vendor_test(tests, adopted_objects_are_used_and_not_destroyed);

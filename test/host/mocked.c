@@ -4,6 +4,8 @@
 void add_tests(TCase *tests) {
     add_driver_tests(tests);
     add_fault_tests(tests);
+    add_driver_graph_tests(tests);
+    add_memory_tests(tests);
     add_image_tests(tests);
     add_interop_tests(tests);
     add_launch_tests(tests);

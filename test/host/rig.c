@@ -77,6 +77,7 @@ gpu_context_desc use_vendor(int vendor) {
     mock.is_hip = vendor == ON_HIP;
     mock.version = mock.is_hip ? 60342134 : 13000;
     mock.run = run_sample_kernel;
+    mock.parameter_size = sample_parameter_size;
     rig.library = mock.is_hip ? "libamdhip64.so.6" : "libcuda.so.1";
     for (gpu_output output = GPU_STDOUT; output <= GPU_STDERR; output++) text_reserve(&rig.printed[output], 1 << 16);
     return (gpu_context_desc){.backend = mock.is_hip ? GPU_BACKEND_HIP : GPU_BACKEND_CUDA,
@@ -87,6 +88,10 @@ gpu_context_desc use_vendor(int vendor) {
 }
 
 gpu_image make_image(const char *target, const char *ptx_version, const char *lines) {
+    return make_image_with_code(target, ptx_version, lines, "");
+}
+
+gpu_image make_image_with_code(const char *target, const char *ptx_version, const char *lines, const char *ptx) {
     static struct text images[64];
     static size_t image_count;
     bool is_hip = target[0] == 'g';
@@ -95,7 +100,7 @@ gpu_image make_image(const char *target, const char *ptx_version, const char *li
     if (is_hip)
         text_printf(&code, "\177ELF %s", target);
     else
-        text_printf(&code, ".version %s\n.target %s\n", ptx_version, target);
+        text_printf(&code, ".version %s\n.target %s\n%s", ptx_version, target, ptx);
     struct manifest manifest;
     REQUIRE_OK(manifest_read(text.data, text.length, &manifest));
     image_seal((gpu_image){code.data, code.length}, &manifest, image);

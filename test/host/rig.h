@@ -35,6 +35,8 @@ uint64_t work_done(void);
 
 /// An image for `target`, such as "sm_80" or "gfx942", with these lines in its manifest. It is never freed.
 gpu_image make_image(const char *target, const char *ptx_version, const char *lines);
+/// The same, with `ptx` after the header.
+gpu_image make_image_with_code(const char *target, const char *ptx_version, const char *lines, const char *ptx);
 
 /// The manifest of the sample, whose kernels are:
 ///
@@ -49,6 +51,7 @@ gpu_image make_image(const char *target, const char *ptx_version, const char *li
 extern const char sample_lines[];
 gpu_image sample_image(int vendor);
 void run_sample_kernel(const struct mock_launch *launch);
+size_t sample_parameter_size(const char *kernel, size_t index);
 
 struct session {
     gpu_context *context;
@@ -60,6 +63,8 @@ struct session open_sample(int vendor, gpu_context_desc desc);
 void add_api_scaling_tests(TCase *tests);
 void add_driver_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
+void add_driver_graph_tests(TCase *tests);
+void add_memory_tests(TCase *tests);
 void add_image_tests(TCase *tests);
 void add_interop_tests(TCase *tests);
 void add_launch_tests(TCase *tests);

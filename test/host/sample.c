@@ -127,3 +127,8 @@ void run_sample_kernel(const struct mock_launch *launch) {
     if (strcmp(launch->kernel, "speak") == 0) speak(launch, control);
     if (strcmp(launch->kernel, "stop") == 0) stop(launch, control);
 }
+
+size_t sample_parameter_size(const char *kernel, size_t index) {
+    static const size_t of_add[] = {8, 4, 4, 0}, of_speak[] = {4, 4, 0};
+    return strcmp(kernel, "add") == 0 ? of_add[index] : strcmp(kernel, "speak") == 0 ? of_speak[index] : 0;
+}

@@ -1,4 +1,4 @@
-// The mock driver. An alias must lie in the unit of its function, so the second half is included.
+// The mock driver. An alias must lie in the unit of its function, so the other parts are included.
 #include "host/vendor/entries.h"
 #include "host/vendor/types.h"
 #include "test/mocks/mock.h"
@@ -74,6 +74,8 @@ static int version_of(int *version) { return answer(version, mock.version); }
 static int device_count(int *devices) { return answer(devices, mock.device_count); }
 static int device_handle(int *device, int ordinal) { return answer(device, ordinal); }
 static int get_device(int *device) { return answer(device, mock_current_device()); }
+
+static int take_error(void) { return any_call(); }
 
 static int error_string(vendor_result result, const char **text) {
     *text = result == 999 ? "the mock's own words" : NULL;
@@ -192,11 +194,13 @@ static int set_limit(vendor_limit limit, size_t bytes) {
 
 static int memory_info(size_t *available, size_t *total) {
     *total = MOCK_MEMORY_SIZE;
-    *available = MOCK_MEMORY_SIZE - (size_t)mock.device_bytes;
+    *available = (mock.memory_size ? mock.memory_size : MOCK_MEMORY_SIZE) - (size_t)mock.device_bytes;
     return device_call();
 }
 
 #include "test/mocks/objects.h"
+
+#include "test/mocks/graphs.h"
 
 #define EXPORT(field, name, need, parameters) int name parameters __attribute__((alias(#field)));
 #define EXPORT_BOTH(field, cuda, hip, need, parameters) \
@@ -218,6 +222,10 @@ LEGACY(cuMemHostGetDevicePointer)
 LEGACY(cuMemcpyHtoDAsync)
 LEGACY(cuMemcpyDtoHAsync)
 LEGACY(cuMemcpyDtoDAsync)
+LEGACY(cuMemcpy3DAsync)
+LEGACY(cuGraphAddKernelNode)
+LEGACY(cuGraphExecKernelNodeSetParams)
+LEGACY(cuGraphAddDependencies)
 LEGACY(cuModuleGetGlobal)
 LEGACY(cuStreamDestroy)
 LEGACY(cuEventDestroy)

@@ -15,6 +15,7 @@ enum {
     MOCK_LARGE_SHARED_SIZE = 227 << 10,
     MOCK_FRAME_SIZE = 200,
     MOCK_MAX_STACK_SIZE = 512 << 10,
+    MOCK_MAX_PARAMETERS = 8, ///< For a kernel in a graph.
     MOCK_FAULT = 719,
     MOCK_LOWEST_ADDRESS = 1 << 16, ///< Those below are not known to the driver.
 };
@@ -43,13 +44,20 @@ struct mock {
     int load_result;
     const char *load_errors, *load_notes;
     void (*run)(const struct mock_launch *launch);
-    long failing_call; ///< The call of this number gives `failure`. A call that frees still frees.
+    /// The size of a kernel's parameter, or zero after its last. A graph copies the arguments by this.
+    size_t (*parameter_size)(const char *kernel, size_t index);
+    const void *pageable; ///< Memory that the driver does not know, though it takes any other for its own.
+    long failing_call;    ///< The call of this number gives `failure`. A call that frees still frees.
     int failure;
     atomic_bool lost;
-    bool events_pending;
+    bool events_pending, streams_busy;
+    bool refuses_copies;   ///< Pitched ones, and those in a graph.
+    void *captured_stream; ///< Another library is capturing it.
+    size_t memory_size;    ///< Unless this is zero, the device has only so much to allocate.
 
     // What a test reads.
     atomic_long calls, objects, device_bytes, spinning_waits, sleeping_waits, switches;
+    atomic_long stream_waits, graphs_built, nodes_changed, replays, programmatic_edges;
     atomic_size_t stack_limit;
     char code[256]; ///< The start of the latest module, if `keeps_code`.
     bool keeps_code;

@@ -1,4 +1,4 @@
-// The second half of driver.c: memory, modules, streams and events. Each belongs to the device that made it.
+// The second part of driver.c: memory, modules, streams and events. Each belongs to the device that made it.
 
 struct object {
     int device;
@@ -58,6 +58,7 @@ static int release_host(void *host) { return destroy(object_at(host)); }
 
 static int allocate(vendor_ptr *address, size_t size) {
     void *memory;
+    if (mock.memory_size && (size_t)mock.device_bytes + size > mock.memory_size) return OUT_OF_MEMORY;
     TRY(make_memory(&memory, size, 0));
     count(&mock.device_bytes, (long)size);
     *address = (uintptr_t)memory;
@@ -79,7 +80,14 @@ static int pointer_attribute(void *value, vendor_pointer_attribute attribute, ve
     TRY(device_call());
     REQUIRE(attribute == POINTER_ON_DEVICE);
     memcpy(value, &address, sizeof address);
-    return address < MOCK_LOWEST_ADDRESS ? RESULT_INVALID_VALUE : 0;
+    return address < MOCK_LOWEST_ADDRESS || address == (uintptr_t)mock.pageable ? RESULT_INVALID_VALUE : 0;
+}
+
+static int pointer_attributes(unsigned wanted, vendor_pointer_attribute *attributes, void **values,
+                              vendor_ptr address) {
+    REQUIRE(wanted == 1 && *attributes == POINTER_MEMORY_TYPE);
+    *(unsigned *)*values = address == (uintptr_t)mock.pageable ? 0 : IN_HOST_MEMORY;
+    return device_call();
 }
 
 static int copy(vendor_ptr to, vendor_ptr from, size_t size, vendor_stream stream) {
@@ -99,6 +107,56 @@ static int copy_to_host(void *to, vendor_ptr from, size_t size, vendor_stream st
 static int fill(vendor_ptr address, unsigned char value, size_t size, vendor_stream stream) {
     TRY(call_on(stream));
     memset((void *)address, value, size);
+    return 0;
+}
+
+static int fill_words(vendor_ptr address, vendor_word value, size_t words, vendor_stream stream) {
+    TRY(call_on(stream));
+    REQUIRE(address % sizeof value == 0);
+    for (size_t i = 0; i < words; i++) ((vendor_word *)address)[i] = value;
+    return 0;
+}
+
+struct rectangle {
+    char *to, *from;
+    size_t to_pitch, from_pitch, width, height;
+};
+
+static char *cuda_address(const struct cuda_copy_end *end, size_t height) {
+    REQUIRE((height == 1 || end->height == height) && !end->array && !end->origin[0] && end->pitch <= INT32_MAX);
+    REQUIRE(end->memory == (end->host ? IN_HOST_MEMORY : IN_DEVICE_MEMORY));
+    return end->host ? end->host : (char *)end->device;
+}
+
+static struct rectangle read_rectangle(const vendor_copy_parameters *parameters) {
+    const struct cuda_copy_parameters *cuda = parameters;
+    const struct hip_copy_parameters *hip = parameters;
+    REQUIRE(mock.is_hip ? hip->depth == 1 && hip->direction && hip->to.pitch >= hip->width : cuda->depth == 1);
+    if (mock.is_hip)
+        return (struct rectangle){(char *)hip->to.address,
+                                  (char *)hip->from.address,
+                                  hip->to.pitch,
+                                  hip->from.pitch,
+                                  hip->width,
+                                  hip->height};
+    return (struct rectangle){cuda_address(&cuda->to, cuda->height),
+                              cuda_address(&cuda->from, cuda->height),
+                              cuda->to.pitch,
+                              cuda->from.pitch,
+                              cuda->width,
+                              cuda->height};
+}
+
+static void copy_rectangle(struct rectangle rows) {
+    REQUIRE(rows.width > 0 && (rows.height == 1 || (rows.to_pitch >= rows.width && rows.from_pitch >= rows.width)));
+    for (size_t i = 0; i < rows.height; i++)
+        memcpy(rows.to + i * rows.to_pitch, rows.from + i * rows.from_pitch, rows.width);
+}
+
+static int copy_rows(const vendor_copy_parameters *parameters, vendor_stream stream) {
+    TRY(call_on(stream));
+    if (mock.refuses_copies) return RESULT_INVALID_VALUE;
+    copy_rectangle(read_rectangle(parameters));
     return 0;
 }
 
@@ -180,6 +238,7 @@ static int launch(vendor_function handle, unsigned grid_x, unsigned grid_y, unsi
                   void **extra) {
     const struct object *function = handle;
     TRY(call_on(function));
+    REQUIRE(!stream || ((struct object *)stream)->flags == STREAM_ORDERED);
     REQUIRE(!stream || ((struct object *)stream)->device == function->device);
     REQUIRE(extra || !mock.is_hip);
     if (extra) REQUIRE(!pointers && extra[0] == (void *)1 && extra[2] == (void *)2);
@@ -214,7 +273,7 @@ static int create_event(vendor_event *event, unsigned flags) {
 }
 
 static int create_stream(vendor_stream *stream, unsigned flags) {
-    REQUIRE(flags == 0); // Any other stream is not ordered with the default one.
+    REQUIRE(flags == STREAM_ORDERED || flags == STREAM_UNORDERED);
     return create_event(stream, flags);
 }
 
@@ -222,7 +281,19 @@ static int destroy_stream(vendor_stream stream) { return destroy(stream); }
 static int destroy_event(vendor_event event) { return destroy(event); }
 
 static int wait_stream(vendor_stream stream) {
+    REQUIRE(!mock.captured_stream); // That would spoil the capture.
     count(&mock.spinning_waits, 1);
+    return call_on(stream);
+}
+
+static int query_stream(vendor_stream stream) {
+    REQUIRE(!mock.captured_stream);
+    TRY(call_on(stream));
+    return mock.streams_busy ? RESULT_NOT_READY : 0;
+}
+
+static int capture_status(vendor_stream stream, vendor_capture_status *status) {
+    *status = stream && stream == mock.captured_stream;
     return call_on(stream);
 }
 
@@ -240,6 +311,7 @@ static int record_event(vendor_event event, vendor_stream stream) {
 
 static int order_after_event(vendor_stream stream, vendor_event event, unsigned flags) {
     REQUIRE(flags == 0);
+    count(&mock.stream_waits, 1);
     return record_event(event, stream);
 }
 

@@ -14,7 +14,7 @@ foreach(name doubles hoard mix scale uniform)
 endforeach()
 
 # An object library, so that the linker meets the interception before the calls that it replaces.
-add_library(vulkan-harness OBJECT harness.c intercept.c ${shader_headers})
+add_library(vulkan-harness OBJECT harness.c intercept.c lazy_queues.c ${shader_headers})
 target_include_directories(vulkan-harness PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vulkan-harness PUBLIC cgpu-host-internal test-support)
 target_link_options(vulkan-harness INTERFACE LINKER:--wrap=os_find_function)
@@ -26,6 +26,7 @@ target_include_directories(vulkan-harness INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/
 foreach(name devices faults foreign forms launches memory queue reloads)
     cgpu_add_unit_test(vulkan-${name} SOURCES ${name}.c LIBRARIES vulkan-harness)
 endforeach()
+cgpu_add_unit_test(vulkan-overlap SOURCES overlap.c LIBRARIES vulkan-harness runtime-tests test-devices)
 cgpu_add_kernels(test-vulkan-forms NAME form_kernels SOURCES form_kernels.c TARGETS vulkan)
 
 # add_inspect_test(<name> <pattern> <argument>...)

@@ -20,6 +20,23 @@ static gpu_status use_own_module(gpu_context *context, gpu_buffer *words) {
     return GPU_SUCCESS;
 }
 
+/// Mixes once, with a salt of 1 and two steps.
+static gpu_status use_graph(gpu_module *module, gpu_buffer *words) {
+    gpu_context *context = gpu_buffer_context(words);
+    gpu_stream *stream;
+    gpu_graph *graph;
+    gpu_buffer *bytes, *other;
+    TRY(gpu_stream_create(context, &stream));
+    TRY(gpu_buffer_alloc_async(context, GPU_BYTES, 3, stream, &bytes));
+    TRY(gpu_buffer_alloc_async(context, GPU_ELEMENT(uint32_t), 1, stream, &other));
+    TRY(gpu_graph_begin(stream));
+    TRY(gpu_buffer_zero_async(bytes, stream));
+    TRY(launch_mix_on(stream, module, other, 1, 2));
+    TRY(gpu_graph_end(stream, &graph));
+    TRY(gpu_graph_replace_buffer(graph, other, words));
+    return gpu_graph_replay(graph, stream);
+}
+
 static gpu_status use_context(gpu_context *context) {
     gpu_module *module;
     gpu_buffer *words;
@@ -29,7 +46,7 @@ static gpu_status use_context(gpu_context *context) {
     TRY(GPU_BUFFER_ALLOC(context, uint32_t, 1, &words));
     TRY(use_own_module(context, words));
     TRY(gpu_module_load(context, SHADER(mix_spv), NULL, &module));
-    TRY(launch_mix(module, words, 1, 2));
+    TRY(use_graph(module, words));
     TRY(gpu_event_create(context, &event));
     TRY(gpu_event_record(event, NULL));
     TRY(gpu_event_elapsed(event, event, &seconds));

@@ -3,6 +3,7 @@
 #include "common/spirv_interface.h"
 #include "host/os.h"
 #include "host/vulkan/spirv.h"
+#include "test/vulkan/lazy_queues.h"
 
 #include <stdio.h>
 
@@ -348,8 +349,8 @@ static PFN_vkVoidFunction hook_or(PFN_vkVoidFunction original, const char *name)
         PFN_vkVoidFunction function;
     } hooks[] = {FALLIBLE_CALLS(HOOK_FALLIBLE) DESTROYED_OBJECTS(HOOK_DESTROY) OTHER_CALLS(HOOK)};
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        if (strcmp(hooks[i].name, name) == 0) return hooks[i].function;
-    return original;
+        if (strcmp(hooks[i].name, name) == 0) original = hooks[i].function;
+    return forced.lazy_queues ? lazy_queues_hook(original, name) : original;
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {

@@ -30,6 +30,7 @@ extern struct forced {
     bool wrong_subgroup_size; ///< The device claims four times its width.
     bool no_subgroup_control, no_float64, no_optional_features, no_buffer_addresses, no_timestamps;
     bool fake_memory_types;
+    bool lazy_queues;       ///< See lazy_queues.h.
     uint32_t largest_stack; ///< A pipeline with more fails, for no stated reason.
 
     bool no_barriers;

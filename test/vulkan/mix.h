@@ -13,6 +13,13 @@ static inline uint32_t mix_on_host(uint32_t word, uint32_t addend, uint32_t step
 }
 
 /// Mixes the buffer's first word.
+static inline gpu_status launch_mix_on(gpu_stream *stream, gpu_module *module, gpu_buffer *words, uint32_t addend,
+                                       uint32_t steps) {
+    gpu_launch_config config = ONE_THREAD;
+    config.stream = stream;
+    return gpu_module_launch(module, "main", config, GPU_ARGS(words, addend, steps));
+}
+
 static inline gpu_status launch_mix(gpu_module *module, gpu_buffer *words, uint32_t addend, uint32_t steps) {
-    return gpu_module_launch(module, "main", ONE_THREAD, GPU_ARGS(words, addend, steps));
+    return launch_mix_on(NULL, module, words, addend, steps);
 }

@@ -117,16 +117,22 @@ static void query_memory(struct adapter *adapter) {
 }
 
 /// A queue that cannot draw does not hold up the desktop, and its watchdog is more patient.
-static bool choose_queue_family(struct adapter *adapter) {
+static bool choose_queue_families(struct adapter *adapter) {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     adapter->vk->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     int best = 0;
     for (uint32_t i = 0; i < count; i++) {
+        VkQueueFlags abilities = families[i].queueFlags & ~(VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT);
+        if (abilities == VK_QUEUE_TRANSFER_BIT && adapter->transfer_queues == 0) {
+            adapter->transfer_family = i;
+            adapter->transfer_queues = (uint32_t)smaller(families[i].queueCount, MAX_TRANSFER_QUEUES);
+        }
         int rating = 1 + 2 * (families[i].timestampValidBits > 0) + !(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT);
         if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || rating <= best) continue;
         best = rating;
         adapter->queue_family = i;
+        adapter->compute_queues = (uint32_t)smaller(families[i].queueCount, MAX_COMPUTE_QUEUES);
         adapter->timestamp_bits = families[i].timestampValidBits;
     }
     return best > 0;
@@ -153,7 +159,7 @@ gpu_status adapter_query(struct adapter *adapter, uint32_t known_version) {
     adapter->vk->GetPhysicalDeviceFeatures2(adapter->handle, &adapter->features.core);
     query_properties(adapter);
     query_memory(adapter);
-    const char *missing = choose_queue_family(adapter) ? features_missing(adapter) : "a compute queue";
+    const char *missing = choose_queue_families(adapter) ? features_missing(adapter) : "a compute queue";
     if (missing) snprintf(adapter->defect, sizeof adapter->defect, "it lacks %s, which every kernel needs", missing);
     return GPU_SUCCESS;
 }

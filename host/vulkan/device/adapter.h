@@ -6,6 +6,9 @@
 
 enum { ALLOCATION_ALIGNMENT = 256 };
 
+/// NVIDIA's driver has only about 170 queues to give. Two for transfers let an upload and a download overlap.
+enum { MAX_COMPUTE_QUEUES = 2, MAX_TRANSFER_QUEUES = 2, MAX_QUEUES = MAX_COMPUTE_QUEUES + MAX_TRANSFER_QUEUES };
+
 /// The execution modes for one width of real that make arithmetic C's.
 struct float_modes {
     bool keep_specials, round_to_even, keep_subnormals;
@@ -24,7 +27,8 @@ struct adapter {
     struct features features;
 
     gpu_device_kind kind;
-    uint32_t queue_family, timestamp_bits, device_heap;
+    uint32_t queue_family, compute_queues, transfer_family, transfer_queues; ///< The counts are those to ask for.
+    uint32_t timestamp_bits, device_heap;
     uint32_t compute_units, max_block_threads;
     uint64_t max_buffer_size;
     uint32_t subgroup_size;

@@ -1,7 +1,6 @@
 #include "host/vulkan/memory/memory.h"
 
 #include "host/vulkan/context.h"
-#include "host/vulkan/device/headroom.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,98 +10,18 @@
 #define LARGEST_BLOCK (UINT64_C(256) << 20)
 #define LARGEST_SPARE_BLOCK (UINT64_C(64) << 20)
 
-/// How well a memory type suits a kind of block, or 0 if it cannot serve.
-static int rate_type(enum block_kind kind, VkMemoryPropertyFlags flags) {
-    const VkMemoryPropertyFlags plain = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
-    bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    if (flags & ~plain) return 0;
-    if (kind == BLOCK_DEVICE) return 1 + 2 * local + !visible;
-    if (!visible || (kind != BLOCK_STAGING && !coherent)) return 0;
-    if (kind == BLOCK_ARGUMENTS) return 1 + local;
-    return 1 + 4 * cached + 2 * coherent + !local;
-}
-
-static gpu_status choose_type(const VkPhysicalDeviceMemoryProperties *memory, enum block_kind kind, uint32_t allowed,
-                              uint32_t *type) {
-    int best = 0;
-    for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
-        int rating = allowed >> i & 1 ? rate_type(kind, memory->memoryTypes[i].propertyFlags) : 0;
-        if (rating <= best) continue;
-        best = rating;
-        *type = i;
-    }
-    return best ? GPU_SUCCESS : fail(GPU_ERROR_UNSUPPORTED, "the device has no memory type that suits a buffer");
-}
-
-static gpu_status back_block(struct vulkan_context *context, struct block *block) {
-    VkBufferCreateInfo buffer = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                 .size = block->size,
-                                 .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                                          VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
-    TRY(DEVICE_CALL(context, CreateBuffer, &buffer, NULL, &block->buffer));
-    VkMemoryRequirements needs;
-    context->vk.GetBufferMemoryRequirements(context->device, block->buffer, &needs);
-
-    const VkPhysicalDeviceMemoryProperties *memory = &context->adapter->memory;
-    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = &flags, .allocationSize = needs.size};
-    TRY(choose_type(memory, block->kind, needs.memoryTypeBits, &info.memoryTypeIndex));
-    const VkMemoryType *type = &memory->memoryTypes[info.memoryTypeIndex];
-    if (needs.size > memory->memoryHeaps[type->heapIndex].size)
-        return fail(GPU_ERROR_OUT_OF_MEMORY, "the memory heap has only %" PRIu64 " bytes",
-                    (uint64_t)memory->memoryHeaps[type->heapIndex].size);
-    bool is_mapped = block->kind != BLOCK_DEVICE || context->adapter->kind == GPU_DEVICE_SOFTWARE;
-    TRY(headroom_for_memory(is_mapped ? needs.size : 0));
-    TRY(DEVICE_CALL(context, AllocateMemory, &info, NULL, &block->memory));
-    TRY(DEVICE_CALL(context, BindBufferMemory, block->buffer, block->memory, 0));
-
-    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                         .buffer = block->buffer};
-    block->address = context->vk.GetBufferDeviceAddress(context->device, &address);
-    block->coherent = type->propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    if (block->kind == BLOCK_DEVICE) return GPU_SUCCESS;
-    void *host = NULL;
-    TRY(DEVICE_CALL(context, MapMemory, block->memory, 0, VK_WHOLE_SIZE, 0, &host));
-    block->host = host;
-    return GPU_SUCCESS;
-}
-
-gpu_status block_create(struct vulkan_context *context, enum block_kind kind, uint64_t size, struct block **block) {
-    struct block *made = malloc(sizeof *made);
-    if (!made) return fail_out_of_host_memory();
-    *made = (struct block){.kind = kind, .size = size};
-    gpu_status status = back_block(context, made);
-    if (status == GPU_SUCCESS)
-        *block = made;
-    else
-        block_destroy(context, made);
-    return status;
-}
-
-void block_destroy(struct vulkan_context *context, struct block *block) {
-    if (!block) return;
-    context->vk.DestroyBuffer(context->device, block->buffer, NULL);
-    context->vk.FreeMemory(context->device, block->memory, NULL);
-    spans_free(&block->spans);
-    free(block);
-}
-
 // The list of blocks
 
 static gpu_status add_block(struct vulkan_context *context, enum block_kind kind, uint64_t size, struct block **added) {
     struct memory *memory = &context->memory;
-    struct block **blocks = realloc(memory->blocks, (memory->block_count + 1) * sizeof(struct block *));
+    size_t index = memory->block_count;
+    struct block **blocks = realloc(memory->blocks, (index + 1) * sizeof(struct block *));
     if (!blocks) return fail_out_of_host_memory();
     memory->blocks = blocks;
     struct block *block = NULL;
     TRY(block_create(context, kind, size + ALLOCATION_ALIGNMENT, &block));
     spans_start(&block->spans, round_up(block->address, ALLOCATION_ALIGNMENT) - block->address, size);
-    size_t index = memory->block_count++;
+    memory->block_count = index + 1;
     for (; index > 0 && blocks[index - 1]->address > block->address; index--) blocks[index] = blocks[index - 1];
     *added = blocks[index] = block;
     return GPU_SUCCESS;
@@ -118,7 +37,7 @@ static void destroy_empty_blocks(struct vulkan_context *context, bool keep_spare
         bool empty = spans_are_empty(&block->spans);
         if (empty && wants_spare[block->kind] && block->size <= LARGEST_SPARE_BLOCK + ALLOCATION_ALIGNMENT) {
             wants_spare[block->kind] = false;
-        } else if (empty && block->serial > context->queue.completed) {
+        } else if (empty && !queues_have_reached(context, &block->used)) {
             memory->has_empty_blocks = true;
         } else if (empty) {
             block_destroy(context, block);
@@ -137,7 +56,7 @@ void memory_trim(struct vulkan_context *context) {
 static gpu_status reclaim_empty_blocks(struct vulkan_context *context) {
     for (size_t i = 0; i < context->memory.block_count; i++) {
         const struct block *block = context->memory.blocks[i];
-        if (spans_are_empty(&block->spans)) TRY(queue_wait(context, block->serial));
+        if (spans_are_empty(&block->spans)) TRY(queues_wait(context, block->used));
     }
     destroy_empty_blocks(context, false);
     return GPU_SUCCESS;
@@ -162,7 +81,10 @@ static bool has_room(const struct block *block, uint64_t size) {
     return size <= spans_largest_gap(&block->spans);
 }
 
-static gpu_status take(struct block *block, uint64_t size, struct allocation *allocation) {
+static gpu_status take(struct vulkan_context *context, struct block *block, uint64_t size,
+                       struct allocation *allocation) {
+    // Every stream follows the default one, so the next user of freed memory comes after its last.
+    clock_merge(&context->default_stream.clock, &block->used);
     uint64_t offset = 0;
     TRY(spans_take(&block->spans, size, &offset));
     allocation->address = block->address + offset;
@@ -180,23 +102,22 @@ gpu_status memory_allocate(gpu_context *base, struct allocation *allocation) {
     uint64_t size = round_up(allocation->size, ALLOCATION_ALIGNMENT);
     for (size_t i = 0; i < context->memory.block_count; i++) {
         struct block *block = context->memory.blocks[i];
-        if (block->kind == kind && has_room(block, size)) return take(block, size, allocation);
+        if (block->kind == kind && has_room(block, size)) return take(context, block, size, allocation);
     }
     struct block *block = NULL;
     TRY(grow(context, kind, size, &block));
-    return take(block, size, allocation);
+    return take(context, block, size, allocation);
 }
 
 void memory_release(gpu_context *base, struct allocation *allocation) {
     struct vulkan_context *context = vulkan_context(base);
     struct block *block = allocation->backend_data;
-    // Device memory can be reused at once, since its next user comes later in the queue. The host does not queue.
-    if (block->kind == BLOCK_HOST) queue_wait_idle(context);
+    // Device memory can be reused at once, since its next user is queued after its last. The host does not queue.
+    if (block->kind == BLOCK_HOST) queues_wait_idle(context);
     spans_release(&block->spans, allocation->address - block->address,
                   round_up(allocation->size, ALLOCATION_ALIGNMENT));
-    if (!spans_are_empty(&block->spans)) return;
-    block->serial = queue_serial(context);
-    destroy_empty_blocks(context, true);
+    block->used = context->queues.recorded;
+    if (spans_are_empty(&block->spans)) destroy_empty_blocks(context, true);
 }
 
 void memory_close(struct vulkan_context *context) {

@@ -1,28 +1,7 @@
-// A context's memory: a few large blocks, each one VkDeviceMemory under one VkBuffer, that allocations share.
+// A context's memory: a few large blocks that allocations share.
 #pragma once
 
-#include "host/vulkan/device/adapter.h"
-#include "host/vulkan/memory/spans.h"
-
-enum block_kind {
-    BLOCK_DEVICE,
-    BLOCK_HOST,      ///< Coherent, for pinned and mapped memory.
-    BLOCK_STAGING,   ///< Cached if the device has such memory, even where that is not coherent.
-    BLOCK_ARGUMENTS, ///< Written by the host and read by kernels, so on the device if the host can reach it there.
-};
-
-struct block {
-    enum block_kind kind;
-    VkDeviceMemory memory;
-    VkBuffer buffer;
-    uint64_t address; ///< Of the buffer's first byte, as are `host` and every offset.
-    unsigned char *host;
-    uint64_t size;
-    bool coherent;
-    bool dedicated; ///< Made for one large allocation.
-    struct spans spans;
-    uint64_t serial; ///< An empty block can be destroyed after this.
-};
+#include "host/vulkan/memory/block.h"
 
 struct memory {
     struct block **blocks; ///< By address.
@@ -35,11 +14,6 @@ struct location {
     struct block *block;
     uint64_t offset;
 };
-
-struct vulkan_context;
-
-gpu_status block_create(struct vulkan_context *context, enum block_kind kind, uint64_t size, struct block **block);
-void block_destroy(struct vulkan_context *context, struct block *block);
 
 gpu_status memory_allocate(gpu_context *context, struct allocation *allocation);
 void memory_release(gpu_context *context, struct allocation *allocation);

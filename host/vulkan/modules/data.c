@@ -78,11 +78,11 @@ static gpu_status fill(struct reader *reader, const struct spirv_data_header *he
 
 static gpu_status upload(gpu_context *context, const struct contents *contents, uint64_t address) {
     if (contents->size > PAGE_BYTES || !contents->written[0])
-        TRY(transfer_zero(context, address, contents->size, NULL));
+        TRY(vulkan_fill(context, &(struct fill){address, contents->size, 0}, NULL));
     for (uint64_t offset = 0; offset < contents->size; offset += PAGE_BYTES)
         if (contents->written[offset / PAGE_BYTES])
-            TRY(transfer_from_host(context, address + offset, contents->bytes + offset,
-                                   smaller(PAGE_BYTES, contents->size - offset), NULL));
+            TRY(vulkan_copy_from_host(context, address + offset, contents->bytes + offset,
+                                      smaller(PAGE_BYTES, contents->size - offset), NULL));
     return GPU_SUCCESS;
 }
 

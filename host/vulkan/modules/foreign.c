@@ -113,7 +113,7 @@ gpu_status foreign_record_arguments(struct vulkan_context *context, struct batch
                                      layout->push_size, (const char *)arguments + layout->push_offset);
     if (layout->binding_count == 0) return GPU_SUCCESS;
     VkDescriptorSet set = VK_NULL_HANDLE;
-    TRY(queue_allocate_set(context, compiled->set_layout, layout->binding_count, &set));
+    TRY(batch_allocate_set(context, batch, compiled->set_layout, layout->binding_count, &set));
     VkWriteDescriptorSet writes[MAX_STORAGE_BINDINGS];
     for (uint32_t i = 0; i < layout->binding_count; i++)
         writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,

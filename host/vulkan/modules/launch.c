@@ -14,12 +14,13 @@ static gpu_status launch_foreign(struct vulkan_context *context, const struct vu
                     grid.x, grid.y, grid.z, limit[0], limit[1], limit[2]);
     VkDescriptorBufferInfo buffers[MAX_STORAGE_BINDINGS];
     TRY(foreign_find_buffers(context, function, launch->arguments, buffers));
-    struct batch *batch = NULL;
-    TRY(queue_begin(context, COMMAND_COMPUTE, &batch));
+    struct command command;
+    TRY(command_begin(context, launch->stream, COMMAND_COMPUTE, &command));
+    struct batch *batch = command.batch;
     dispatch_bind(context, batch, pipeline);
     gpu_status status = foreign_record_arguments(context, batch, function, launch->arguments, buffers);
     if (status == GPU_SUCCESS) context->vk.CmdDispatch(batch->commands, grid.x, grid.y, grid.z);
-    TRY(queue_end(context, smaller(volume(grid), MAX_BATCH_WORK) * volume(launch->block)));
+    TRY(command_end(context, &command, smaller(volume(grid), MAX_BATCH_WORK) * volume(launch->block)));
     return status;
 }
 
@@ -28,8 +29,8 @@ gpu_status vulkan_launch(gpu_function *base, const struct launch *launch) {
     struct vulkan_context *context = vulkan_context(base->module->context);
     struct variant *variant = NULL;
     TRY(vulkan_find_variant(function, launch, &variant));
-    if (variant->drain_count != context->queue.drain_count) queue_expect_new_work(context);
-    variant->drain_count = context->queue.drain_count;
+    if (variant->drain_count != context->queues.drain_count) queues_expect_new_work(context);
+    variant->drain_count = context->queues.drain_count;
     if (function->foreign) return launch_foreign(context, function, variant->pipeline, launch);
     uint64_t data = ((struct vulkan_module *)base->module)->data.address;
     return dispatch_grid(context, variant->pipeline, data, launch, base->kernel->argument_size);

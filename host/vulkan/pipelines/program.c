@@ -63,7 +63,7 @@ static struct program *keep(struct vulkan_context *context, struct program *prog
 
 void program_retire(struct vulkan_context *context, struct program *program) {
     struct program *surplus = is_worth_keeping(program) ? keep(context, program) : program;
-    if (surplus) queue_wait_idle(context);
+    if (surplus) queues_wait_idle(context);
     programs_destroy(context, surplus);
 }
 

@@ -50,10 +50,10 @@ static gpu_status run_pipeline(struct vulkan_context *context, VkPipeline pipeli
     struct launch launch = {.grid = {(uint32_t)(probe->record_count / PROBE_BLOCK_THREADS), 1, 1},
                             .block = {PROBE_BLOCK_THREADS, 1, 1}};
     TRY(memory_allocate(&context->base, &memory));
-    gpu_status status = transfer_from_host(&context->base, memory.address, probe->records, memory.size, NULL);
+    gpu_status status = vulkan_copy_from_host(&context->base, memory.address, probe->records, memory.size, NULL);
     if (status == GPU_SUCCESS) status = dispatch_grid(context, pipeline, memory.address, &launch, 0);
     if (status == GPU_SUCCESS)
-        status = transfer_to_host(&context->base, probe->records, memory.address, memory.size, NULL);
+        status = vulkan_copy_to_host(&context->base, probe->records, memory.address, memory.size, NULL);
     memory_release(&context->base, &memory);
     return status;
 }
@@ -64,7 +64,7 @@ static gpu_status run(struct vulkan_context *context, struct probe *probe) {
     TRY(pipeline_create_shader(context, spirv_of(&probe->code), &shader));
     gpu_status status = pipeline_create(context, &shader, &(struct specialization){0}, &pipeline);
     if (status == GPU_SUCCESS) status = run_pipeline(context, pipeline, probe);
-    queue_wait_idle(context);
+    queues_wait_idle(context);
     context->vk.DestroyPipeline(context->device, pipeline, NULL);
     context->vk.DestroyShaderModule(context->device, shader.handle, NULL);
     return status;

@@ -9,7 +9,7 @@ enum { POOL_SIZE = 256 };
 struct timestamp {
     VkQueryPool pool;
     uint32_t index;
-    uint64_t serial; ///< Of the batch that last wrote it.
+    struct clock written;
     struct timestamp *next;
 };
 
@@ -46,7 +46,7 @@ static gpu_status add_pool(struct vulkan_context *context) {
 /// Makes the oldest free timestamp one that the device has finished with, and resets it.
 static gpu_status prepare_timestamp(struct vulkan_context *context) {
     struct timestamps *all = &context->timestamps;
-    if (!all->oldest || all->oldest->serial > context->queue.completed) TRY(add_pool(context));
+    if (!all->oldest || !queues_have_reached(context, &all->oldest->written)) TRY(add_pool(context));
     context->vk.ResetQueryPool(context->device, all->oldest->pool, all->oldest->index, 1);
     return GPU_SUCCESS;
 }
@@ -63,40 +63,45 @@ void event_destroy(gpu_event *event) {
 }
 
 gpu_status event_record(gpu_event *base, gpu_stream *stream) {
-    (void)stream;
     struct vulkan_context *context = vulkan_context(base->context);
     struct vulkan_event *event = vulkan_event(base);
-    if (context->adapter->timestamp_bits == 0) {
-        event->serial = queue_serial(context);
+    if (base->untimed || context->adapter->timestamp_bits == 0) {
+        event->clock = *stream_clock(context, stream);
         return GPU_SUCCESS;
     }
     TRY(prepare_timestamp(context));
-    struct batch *batch = NULL;
-    TRY(queue_begin(context, COMMAND_NONE, &batch));
+    struct command command;
+    TRY(command_begin(context, stream, COMMAND_NONE, &command));
     struct timestamp *timestamp = context->timestamps.oldest;
     context->timestamps.oldest = timestamp->next;
-    context->vk.CmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp->pool,
+    context->vk.CmdWriteTimestamp(command.batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp->pool,
                                   timestamp->index);
     release_timestamp(&context->timestamps, event->timestamp);
     event->timestamp = timestamp;
-    event->serial = timestamp->serial = context->queue.submitted + 1;
-    return queue_end(context, 0);
+    gpu_status status = command_end(context, &command, 0);
+    event->clock = timestamp->written = command.stream->clock;
+    return status;
+}
+
+gpu_status event_order(gpu_event *event, gpu_stream *stream) {
+    clock_merge(stream_clock(vulkan_context(event->context), stream), &vulkan_event(event)->clock);
+    return GPU_SUCCESS;
 }
 
 gpu_status event_wait(gpu_event *event) {
-    return queue_wait_unlocked(vulkan_context(event->context), vulkan_event(event)->serial);
+    return queues_wait_unlocked(vulkan_context(event->context), vulkan_event(event)->clock);
 }
 
 gpu_status event_query(gpu_event *event, bool *reached) {
-    return queue_poll(vulkan_context(event->context), vulkan_event(event)->serial, reached);
+    return queues_poll(vulkan_context(event->context), &vulkan_event(event)->clock, reached);
 }
 
 static gpu_status read_ticks(struct vulkan_context *context, const struct timestamp *timestamp, uint64_t *ticks) {
     // Some drivers wait on the queue here, which the flusher must not use meanwhile.
-    os_lock(&context->queue.mutex);
+    os_lock(&context->queues.mutex);
     gpu_status status = DEVICE_CALL(context, GetQueryPoolResults, timestamp->pool, timestamp->index, 1, sizeof *ticks,
                                     ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    os_unlock(&context->queue.mutex);
+    os_unlock(&context->queues.mutex);
     return status;
 }
 

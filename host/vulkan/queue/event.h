@@ -1,12 +1,11 @@
-// An event is a serial of the queue, and a timestamp that the device writes on reaching it.
+// An event is a copy of its stream's clock, and a timestamp that the device writes on reaching it.
 #pragma once
 
-#include "host/backend.h"
-#include "host/vulkan/api.h"
+#include "host/vulkan/queue/queue.h"
 
 struct vulkan_event {
     gpu_event base;
-    uint64_t serial;
+    struct clock clock;
     struct timestamp *timestamp;
 };
 
@@ -20,6 +19,7 @@ struct vulkan_context;
 
 void event_destroy(gpu_event *event);
 gpu_status event_record(gpu_event *event, gpu_stream *stream);
+gpu_status event_order(gpu_event *event, gpu_stream *stream);
 gpu_status event_wait(gpu_event *event);
 gpu_status event_query(gpu_event *event, bool *reached);
 gpu_status event_elapsed(gpu_event *start, gpu_event *end, double *seconds);

@@ -1,0 +1,100 @@
+#include "host/vulkan/memory/block.h"
+
+#include "host/vulkan/context.h"
+#include "host/vulkan/device/headroom.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/// How well a memory type suits a kind of block, or 0 if it cannot serve.
+static int rate_type(enum block_kind kind, VkMemoryPropertyFlags flags) {
+    const VkMemoryPropertyFlags plain = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+    bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    if (flags & ~plain) return 0;
+    if (kind == BLOCK_DEVICE) return 1 + 2 * local + !visible;
+    if (!visible || (kind != BLOCK_STAGING && !coherent)) return 0;
+    if (kind == BLOCK_ARGUMENTS) return 1 + local;
+    return 1 + 4 * cached + 2 * coherent + !local;
+}
+
+static gpu_status choose_type(const VkPhysicalDeviceMemoryProperties *memory, enum block_kind kind, uint32_t allowed,
+                              uint32_t *type) {
+    int best = 0;
+    for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
+        int rating = allowed >> i & 1 ? rate_type(kind, memory->memoryTypes[i].propertyFlags) : 0;
+        if (rating <= best) continue;
+        best = rating;
+        *type = i;
+    }
+    return best ? GPU_SUCCESS : fail(GPU_ERROR_UNSUPPORTED, "the device has no memory type that suits a buffer");
+}
+
+bool memory_caches_pinned(const struct adapter *adapter) {
+    uint32_t type = 0;
+    return choose_type(&adapter->memory, BLOCK_HOST, UINT32_MAX, &type) == GPU_SUCCESS &&
+           adapter->memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+}
+
+static gpu_status back_block(struct vulkan_context *context, struct block *block) {
+    VkBufferCreateInfo buffer = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                 .size = block->size,
+                                 .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                                          VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    const uint32_t families[] = {context->adapter->queue_family, context->adapter->transfer_family};
+    if (context->transfer_queues) {
+        buffer.sharingMode = VK_SHARING_MODE_CONCURRENT;
+        buffer.queueFamilyIndexCount = COUNT_OF(families);
+        buffer.pQueueFamilyIndices = families;
+    }
+    TRY(DEVICE_CALL(context, CreateBuffer, &buffer, NULL, &block->buffer));
+    VkMemoryRequirements needs;
+    context->vk.GetBufferMemoryRequirements(context->device, block->buffer, &needs);
+
+    const VkPhysicalDeviceMemoryProperties *memory = &context->adapter->memory;
+    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = &flags, .allocationSize = needs.size};
+    TRY(choose_type(memory, block->kind, needs.memoryTypeBits, &info.memoryTypeIndex));
+    const VkMemoryType *type = &memory->memoryTypes[info.memoryTypeIndex];
+    if (needs.size > memory->memoryHeaps[type->heapIndex].size)
+        return fail(GPU_ERROR_OUT_OF_MEMORY, "the memory heap has only %" PRIu64 " bytes",
+                    (uint64_t)memory->memoryHeaps[type->heapIndex].size);
+    bool is_mapped = block->kind != BLOCK_DEVICE || context->adapter->kind == GPU_DEVICE_SOFTWARE;
+    TRY(headroom_for_memory(is_mapped ? needs.size : 0));
+    TRY(DEVICE_CALL(context, AllocateMemory, &info, NULL, &block->memory));
+    TRY(DEVICE_CALL(context, BindBufferMemory, block->buffer, block->memory, 0));
+
+    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = block->buffer};
+    block->address = context->vk.GetBufferDeviceAddress(context->device, &address);
+    block->coherent = type->propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    if (block->kind == BLOCK_DEVICE) return GPU_SUCCESS;
+    void *host = NULL;
+    TRY(DEVICE_CALL(context, MapMemory, block->memory, 0, VK_WHOLE_SIZE, 0, &host));
+    block->host = host;
+    return GPU_SUCCESS;
+}
+
+gpu_status block_create(struct vulkan_context *context, enum block_kind kind, uint64_t size, struct block **block) {
+    struct block *made = malloc(sizeof *made);
+    if (!made) return fail_out_of_host_memory();
+    *made = (struct block){.kind = kind, .size = size};
+    gpu_status status = back_block(context, made);
+    if (status == GPU_SUCCESS)
+        *block = made;
+    else
+        block_destroy(context, made);
+    return status;
+}
+
+void block_destroy(struct vulkan_context *context, struct block *block) {
+    if (!block) return;
+    context->vk.DestroyBuffer(context->device, block->buffer, NULL);
+    context->vk.FreeMemory(context->device, block->memory, NULL);
+    spans_free(&block->spans);
+    free(block);
+}
