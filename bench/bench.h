@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 enum { NOTE_SIZE = 512, NAME_SIZE = 32, MAX_KERNELS = 2, MAX_PARTS = 128, MAX_MODULES = 8, MAX_BUFFERS = 16 };
+enum { MAX_STREAMS = 4 };
 
 struct options {
     bool tsv, quick, no_peers;
@@ -24,6 +25,7 @@ enum peer_kind {
     PEER_CUDA,
     PEER_OPENMP,
     PEER_OPENCL,
+    PEER_VULKAN,
     PEER_KIND_COUNT,
 };
 
@@ -63,6 +65,7 @@ struct trial {
     } modules[MAX_MODULES];
     gpu_algorithms *algorithms;
     void *our_output; ///< A copy, for the job to compare.
+    void *pageable;   ///< From malloc, for the jobs.
     bool small;       ///< Whether to shrink the work: on request, and on a GPU that is only software.
     char device[NOTE_SIZE];
 
@@ -110,6 +113,8 @@ struct job {
     gpu_buffer *output, *inputs[2];
     uint32_t n;
     void *host[2];
+    gpu_stream *streams[MAX_STREAMS];
+    gpu_graph *graph;
     struct workload workload;
 
     gpu_buffer *buffers[MAX_BUFFERS];
@@ -187,6 +192,8 @@ void make_nbody(struct job *job), make_math(struct job *job), make_fast_math(str
 void make_reduce(struct job *job), make_scan(struct job *job), make_histogram(struct job *job);
 void make_sort(struct job *job), make_launch(struct job *job), make_launch_sync(struct job *job);
 void make_copy_pinned(struct job *job), make_printf(struct job *job);
+void make_graph(struct job *job), make_alloc_free(struct job *job), make_copy_pageable(struct job *job);
+void make_overlap(struct job *job);
 void make_malloc_64(struct job *job), make_malloc_mixed(struct job *job);
 void make_everyday(struct job *job), make_math_all(struct job *job), make_math_fast(struct job *job);
 void make_atomic_double(struct job *job), make_path_tracer(struct job *job);

@@ -22,7 +22,7 @@ static const char *load(const char *file, gpu_context *context, const struct pee
     const struct peer *found = library ? dlsym(library, PEER_SYMBOL) : NULL;
     if (!found) return dlerror();
     struct peer_setup setup = {peer_file(""), gpu_device_ordinal(gpu_context_device(context)), HEAP_SIZE,
-                               PRINT_BUFFER_SIZE};
+                               PRINT_BUFFER_SIZE, gpu_device_get_properties(gpu_context_device(context))->uuid};
     const char *error = found->open(&setup);
     if (!error) *peer = found;
     return error;
@@ -30,7 +30,7 @@ static const char *load(const char *file, gpu_context *context, const struct pee
 
 const struct peer *peer_open(enum peer_kind kind, gpu_context *context, const char **reason) {
     static const char *const files[] = {
-        [PEER_CUDA] = "cuda.so", [PEER_OPENMP] = "openmp.so", [PEER_OPENCL] = "opencl.so"};
+        [PEER_CUDA] = "cuda.so", [PEER_OPENMP] = "openmp.so", [PEER_OPENCL] = "opencl.so", [PEER_VULKAN] = "vulkan.so"};
     static const struct peer *opened[PEER_KIND_COUNT];
     if (!opened[kind]) *reason = load(files[kind], context, &opened[kind]);
     return opened[kind];

@@ -56,6 +56,7 @@ void trial_run(struct trial *trial) {
     }
     gpu_algorithms_destroy(trial->algorithms);
     free(trial->our_output);
+    free(trial->pageable);
     gpu_context_close(trial->twin_context);
     gpu_context_close(trial->peer_context);
     gpu_context_close(trial->context);

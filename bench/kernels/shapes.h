@@ -16,6 +16,8 @@ enum {
     MATH_STEPS = 64,  ///< The calls that each thread of a math kernel makes.
     SMALLEST_BLOCK = 16,
     LARGEST_BLOCK = 1024,
+    CHAIN_LENGTH = 500, ///< The launches in a graph.
+    TEMPORARY_BYTES = 16 << 20,
 };
 #define MATH_STRIDE 0.015625f
 #define SOFTENING 0.01f

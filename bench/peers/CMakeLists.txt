@@ -31,7 +31,11 @@ endif()
 
 find_program(CGPU_GLSLANG NAMES glslang glslangValidator)
 if(CGPU_GLSLANG)
-    foreach(shader saxpy block_reduce tiled_matmul)
+    add_peer_library(vulkan EXCLUDE_FROM_ALL)
+    target_include_directories(cgpu-bench-vulkan SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/host/vulkan-headers)
+    target_link_libraries(cgpu-bench-vulkan PRIVATE ${CMAKE_DL_LIBS})
+    list(APPEND peer_files cgpu-bench-vulkan)
+    foreach(shader advance saxpy block_reduce tiled_matmul)
         add_custom_command(OUTPUT ${folder}/${shader}.spv
                            COMMAND ${CGPU_GLSLANG} --quiet --target-env vulkan1.2
                                    ${CMAKE_CURRENT_SOURCE_DIR}/${shader}.comp -o ${folder}/${shader}.spv

@@ -1,4 +1,5 @@
 // NVIDIA's own: kernels built by nvcc, the driver's calls, CUB and cuBLAS.
+#include "../kernels/shapes.h"
 #include "peer.h"
 
 #include <cub/device/device_histogram.cuh>
@@ -93,11 +94,65 @@ const char *copy_pinned(const peer_argument *given, void *scratch, size_t &) {
     return why(cuMemcpyDtoHAsync(given[2].pointer, device, given[0].bytes, nullptr));
 }
 
+const char *copy_pageable(const peer_argument *given, void *scratch, size_t &) {
+    if (!scratch) return nullptr;
+    TRY(cudaMemcpy(given[0].pointer, given[1].pointer, given[0].bytes, cudaMemcpyHostToDevice));
+    return why(cudaMemcpy(given[2].pointer, given[0].pointer, given[0].bytes, cudaMemcpyDeviceToHost));
+}
+
+CUfunction find_kernel(const char *name) {
+    CUfunction kernel;
+    for (CUmodule module : modules)
+        if (cuModuleGetFunction(&kernel, module, name) == CUDA_SUCCESS) return kernel;
+    return nullptr;
+}
+
+const char *graph(const peer_argument *given, void *scratch, size_t &) {
+    static cudaStream_t stream;
+    static cudaGraphExec_t executable;
+    if (scratch) return why(cudaGraphLaunch(executable, stream));
+    CUfunction kernel = find_kernel("advance");
+    TRY(cudaStreamCreate(&stream));
+    TRY(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (uint32_t link = 0; link < CHAIN_LENGTH; link++) {
+        void *data = given[0].pointer, *parameters[] = {&data, &link};
+        TRY(cuLaunchKernel(kernel, 1, 1, 1, THREADS, 1, 1, 0, stream, parameters, nullptr));
+    }
+    cudaGraph_t captured;
+    TRY(cudaStreamEndCapture(stream, &captured));
+    return why(cudaGraphInstantiateWithFlags(&executable, captured, 0));
+}
+
+/// The pool is told to keep its memory, which by default it gives back at each synchronize.
+const char *alloc_free(const peer_argument *given, void *scratch, size_t &) {
+    static CUfunction kernel = find_kernel("store_through");
+    if (!scratch) {
+        int device;
+        cudaMemPool_t pool;
+        uint64_t kept = UINT64_MAX;
+        TRY(cudaGetDevice(&device));
+        TRY(cudaDeviceGetDefaultMemPool(&pool, device));
+        return why(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+    }
+    uint32_t value = given[1].integer;
+    void *to = given[0].pointer, *temporary, *parameters[] = {&to, &temporary, &value};
+    TRY(cudaMallocAsync(&temporary, TEMPORARY_BYTES, nullptr));
+    TRY(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters, nullptr));
+    return why(cudaFreeAsync(temporary, nullptr));
+}
+
 const struct {
     const char *name;
     decltype(prepared::routine) run;
-} routines[] = {{"reduce", reduce}, {"scan", scan},   {"histogram", histogram},
-                {"sort", sort},     {"sgemm", sgemm}, {"copy_pinned", copy_pinned}};
+} routines[] = {{"reduce", reduce},
+                {"scan", scan},
+                {"histogram", histogram},
+                {"sort", sort},
+                {"sgemm", sgemm},
+                {"copy_pinned", copy_pinned},
+                {"copy_pageable", copy_pageable},
+                {"graph", graph},
+                {"alloc_free", alloc_free}};
 
 const char *open(const peer_setup *setup) {
     TRY(cudaSetDevice(setup->device_ordinal));
@@ -111,8 +166,8 @@ const char *open(const peer_setup *setup) {
 const char *prepare(peer_call *call) {
     auto *made = new prepared{};
     call->prepared = made;
-    for (CUmodule module : modules)
-        if (cuModuleGetFunction(&made->kernel, module, call->name) == CUDA_SUCCESS) return nullptr;
+    made->kernel = find_kernel(call->name);
+    if (made->kernel) return nullptr;
     for (const auto &routine : routines)
         if (strcmp(routine.name, call->name) == 0) made->routine = routine.run;
     if (!made->routine) return "it has no such kernel";

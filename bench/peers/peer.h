@@ -26,6 +26,7 @@ struct peer_setup {
     const char *folder; ///< Where the peer's files are.
     int device_ordinal;
     size_t heap_size, print_buffer_size;
+    const uint8_t *device_uuid;
 };
 
 /// Each returns NULL, or why it could not. A peer stays loaded, and keeps what it has made, until the process ends.
