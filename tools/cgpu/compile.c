@@ -104,6 +104,10 @@ static gpu_status run_compiler(char *const *command, struct text *output) {
 /// Leaves the option empty where the backend has one architecture.
 static void choose_architecture(const gpu_device_properties *device, char *option, size_t size) {
     if (device->backend == GPU_BACKEND_HIP) snprintf(option, size, "--amdgpu-arch=%s", device->architecture);
+    if (device->backend == GPU_BACKEND_CPU && strncmp(device->architecture, "x86_64-v", strlen("x86_64-v")) == 0) {
+        char level = device->architecture[strlen("x86_64-v")];
+        snprintf(option, size, "--cpu-arch=x86_64-linux-gnu%s", level >= '4' ? "+avx512" : level == '3' ? "+avx2" : "");
+    }
     if (device->backend != GPU_BACKEND_CUDA) return;
     // The one that a default bundle would run, since the card may be newer than the compiler.
     unsigned card = device->compute_major * 10 + device->compute_minor;
