@@ -3,6 +3,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
+/// LLVM's loop vectorizer overrates gathers: a sparse product ran half as fast with them.
+#define AVX512_TUNING "-prefer-256-bit,+prefer-no-gather,+prefer-no-scatter"
+
 static const struct architecture {
     const char *name, *triple, *processor, *features;
     bool has_fma;
@@ -10,7 +13,7 @@ static const struct architecture {
 } architectures[] = {
     {"x86_64-linux-gnu", "x86_64-unknown-linux-gnu", "x86-64-v2", "", false, {0}},
     {"x86_64-linux-gnu+avx2", "x86_64-unknown-linux-gnu", "x86-64-v3", "", true, {8, 4, false}},
-    {"x86_64-linux-gnu+avx512", "x86_64-unknown-linux-gnu", "x86-64-v4", "-prefer-256-bit", true, {16, 1, true}},
+    {"x86_64-linux-gnu+avx512", "x86_64-unknown-linux-gnu", "x86-64-v4", AVX512_TUNING, true, {16, 1, true}},
     {"aarch64-linux-gnu", "aarch64-unknown-linux-gnu", "generic", "+neon", true, {8, 0, false}},
 };
 
@@ -92,6 +95,9 @@ static void add_attributes(struct job *job) {
 /// A loop that sums reals can then be vectorized too: its terms are computed together, and added in their order.
 static void optimize_for_cpu(struct job *job) {
     ir_set_llvm_option("-force-ordered-reductions");
+    // A turn of the vector loop must not take more threads than a small block's row has.
+    if (find_architecture(job->architecture)->unit.has_avx512)
+        ir_set_llvm_option("-force-target-max-vector-interleave=2");
     optimize(job);
 }
 
