@@ -46,7 +46,7 @@ endfunction()
 
 # The single seeds show faults that no small case does. The workarounds for NVIDIA's compilers name theirs.
 add_random_sample(language 0 10 956 1735 1903)
-add_random_sample(cooperative 0 10 437)
+add_random_sample(cooperative 0 10 437 735)
 if("cpu" IN_LIST backends)
     # Both of the twin's forms must give gcc's results, at each width and whatever the block's size.
     foreach(form gangs fibers)

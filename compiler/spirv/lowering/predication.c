@@ -13,6 +13,7 @@
 #include "compiler/spirv/lowering/convergence.h"
 #include "compiler/spirv/lowering/skeleton.h"
 
+#include <llvm-c/Analysis.h>
 #include <stdlib.h>
 
 struct predication {
@@ -160,6 +161,9 @@ static void connect_departures(const struct predication *predication, int anchor
 
 static void rewire(struct predication *predication) {
     const struct skeleton *skeleton = &predication->skeleton;
+    // Once values are in variables, one that was moved too far up would only give a wrong result.
+    if (LLVMVerifyFunction(skeleton->function, LLVMPrintMessageAction))
+        fatal("internal error: the predicated form moved a value out of order");
     move_values_to_variables(skeleton->function);
     find_written_variables(predication);
     build_finish(predication);

@@ -26,6 +26,7 @@ struct slice {
     struct value_set known;
     struct list ranks;
     struct value_set phis; ///< Those that are known, whose incoming values must be too.
+    struct value_set sent_phis;
 };
 
 static int add_known(struct slice *slice, LLVMValueRef value, int rank) {
@@ -65,6 +66,17 @@ static LLVMValueRef broadcast(struct slice *slice, LLVMValueRef value) {
     return received;
 }
 
+/// A phi is sent just after the last of its block, and so before those that were sent already.
+static int rank_of_sending(struct slice *slice, LLVMValueRef phi) {
+    int last = NONE, sent = 0;
+    FOR_EACH_PHI(other, LLVMGetInstructionParent(phi)) {
+        last = (int)value_set_find(&slice->order, other);
+        sent += value_set_find(&slice->sent_phis, other) >= 0;
+    }
+    value_set_add(&slice->sent_phis, phi);
+    return last - sent;
+}
+
 static bool can_be_hoisted(LLVMValueRef value) {
     return !LLVMIsAPHINode(value) && !LLVMIsAExtractElementInst(value) && is_speculatable(value);
 }
@@ -79,6 +91,7 @@ static int provide(struct slice *slice, LLVMValueRef value) {
         value_set_add(&slice->phis, value);
         return add_known(slice, value, own_rank);
     }
+    if (LLVMIsAPHINode(value)) own_rank = rank_of_sending(slice, value);
     if (!can_be_hoisted(value)) return add_known(slice, broadcast(slice, value), own_rank);
 
     // It goes to the block of its latest operand, which every thread runs.
@@ -127,6 +140,7 @@ void slice_skeleton(struct unit *unit, struct skeleton *skeleton, struct checks 
     value_set_free(&slice.anchored_phis);
     value_set_free(&slice.known);
     value_set_free(&slice.phis);
+    value_set_free(&slice.sent_phis);
     free(slice.ranks.items);
     update_skeleton(skeleton);
 }
