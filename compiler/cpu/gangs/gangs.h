@@ -124,6 +124,8 @@ bool may_be_pending(const struct region *region, int position, int other);
 /// The first block that may have lanes once those at `position` have gone on to `targets`, or NONE. Either target may
 /// be NONE.
 int next_position(const struct region *region, int position, const int targets[2]);
+/// The position of a block whose lanes all come to the join at `position`, where no others do; or NONE.
+int find_fork(const struct region *region, int position);
 
 // shapes.c
 

@@ -93,3 +93,28 @@ bool schedule_region(struct region *region) {
     }
     return count_joins(region) != joins;
 }
+
+/// Widens the range from `*first` to `*last` to hold the blocks that jump to the one at `position`.
+static void cover_sources(const struct region *region, int position, int *first, int *last) {
+    FOR_EACH_USE(use, region->blocks.items[position]) {
+        int source = position_of(region, LLVMGetInstructionParent(LLVMGetUser(use)));
+        if (source != NONE && source < *first) *first = source;
+        if (source > *last) *last = source;
+    }
+}
+
+int find_fork(const struct region *region, int position) {
+    int fork = position, last = NONE;
+    cover_sources(region, position, &fork, &last);
+    for (int inner = position - 1; inner > fork; inner--) cover_sources(region, inner, &fork, &last);
+    if (fork == position || last >= position) return NONE;
+    for (int inner = fork; inner < position; inner++) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(region->blocks.items[inner]));
+        if (!LLVMGetNumSuccessors(jump)) return NONE;
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
+            int target = position_of(region, LLVMGetSuccessor(jump, i));
+            if (target <= fork || target > position) return NONE;
+        }
+    }
+    return fork;
+}

@@ -8,6 +8,7 @@
 /// What is emitted for one block.
 struct step {
     LLVMValueRef mask;      ///< A variable: the lanes that wait to run it.
+    LLVMValueRef last_mask; ///< A variable: those that last ran it.
     LLVMBasicBlockRef test; ///< Skips it if there are none.
     LLVMBasicBlockRef body;
 };
@@ -181,7 +182,11 @@ static void emit_step(struct walk *walk) {
     LLVMBuildCondBr(builder(), build_compare_with(LLVMIntNE, read_variable(step->mask), 0), step->body,
                     next_block(walk, NONE, NONE));
     insert_at_end(step->body);
-    walk->emitter.mask = read_variable(step->mask);
+    // The mask from before a branch is the same as the sum of its parts, and does not have to wait for the condition.
+    const struct region *region = walk->emitter.region;
+    int fork = region->is_join[walk->position] ? find_fork(region, walk->position) : NONE;
+    walk->emitter.mask = read_variable(fork == NONE ? step->mask : walk->steps[fork].last_mask);
+    write_variable(step->last_mask, walk->emitter.mask);
     write_variable(step->mask, constant_like(walk->emitter.mask, 0));
     emit_instructions(walk);
 }
@@ -205,7 +210,8 @@ static void add_steps(struct walk *walk) {
     LLVMTypeRef mask_type = ir_integer_type(emitter->width);
     walk->steps = allocate(emitter->region->blocks.count, sizeof *walk->steps);
     for (size_t i = 0; i < emitter->region->blocks.count; i++) {
-        walk->steps[i] = (struct step){add_variable(emitter->function, mask_type), new_block(), new_block()};
+        walk->steps[i] = (struct step){add_variable(emitter->function, mask_type),
+                                       add_variable(emitter->function, mask_type), new_block(), new_block()};
         write_variable(walk->steps[i].mask, LLVMConstNull(mask_type));
     }
     walk->end = new_block();
