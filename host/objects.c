@@ -84,7 +84,6 @@ static struct wire_object *list_live_objects(const gpu_context *context, size_t 
     if (!live) return NULL;
     // NOLINTBEGIN(clang-analyzer-security.ArrayBound): the same lists were counted above.
     for (; listed < objects->variable_count; listed++) live[listed] = objects->variables[listed].object;
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the same buffers have just been counted.
     FOR_EACH_OWNED(buffer, &context->state->buffers) live[listed++] = buffer_extent((gpu_buffer *)buffer);
     // A graph may be all that keeps some of this alive.
     FOR_EACH_OWNED(link, &context->state->storage.live) live[listed++] = storage_of(link)->extent;
@@ -208,7 +207,16 @@ static void describe_position(char text[DESCRIPTION_SIZE], uint64_t address, uin
                                            : "past the end of");
 }
 
+/// A GPU's shared and private memory are windows with offsets of 32 bits, so an address before one wraps to its top.
+static uint64_t unwrap(uint64_t address, uint64_t origin) {
+    const uint64_t window = UINT64_C(1) << 32, margin = 1 << 20;
+    bool has_wrapped =
+        address / window == origin / window && origin % window < margin && address % window > window - margin;
+    return has_wrapped ? address - window : address;
+}
+
 void objects_explain(const gpu_context *context, const struct wire_access *access, gpu_failure *failure) {
+    if (*failure->message) failure->index = unwrap(failure->index, access->origin);
     struct nearest nearest = find_nearest(&context->state->objects, access, failure);
     bool is_out_of_scope = access->is_out_of_scope && nearest.object.start == access->object.start;
     char position[DESCRIPTION_SIZE];

@@ -149,6 +149,29 @@ static void a_buffer_lives_until_its_last_view_and_its_queued_work_end(void) {
                   "a freed buffer", SIZE);
 }
 
+static void the_pool_and_graphs_keep_the_table_current(void) {
+    gpu_stream *stream;
+    gpu_graph *graph;
+    gpu_buffer *out = zeroed(4), *cells;
+    REQUIRE_OK(gpu_stream_create(rig.context, &stream));
+    REQUIRE_OK(gpu_buffer_alloc_async(rig.context, GPU_BYTES, SIZE, stream, &cells));
+    gpu_buffer *stored = pointer_to(gpu_buffer_ptr(cells));
+    gpu_launch_config config = shape(1, 1);
+    config.stream = stream;
+    REQUIRE_OK(gpu_graph_begin(stream));
+    REQUIRE_OK(gpu_module_launch(rig.module, "in_stored", config, GPU_ARGS(out, stored, (int64_t)LENGTH - 1)));
+    REQUIRE_OK(gpu_graph_end(stream, &graph));
+    REQUIRE_OK(gpu_graph_replay(graph, stream));
+    gpu_buffer_free_async(cells, stream);
+    REQUIRE_OK(gpu_stream_synchronize(stream));
+    ck_assert_int_eq(first_of(out), VALUE);
+    REQUIRE_OK(gpu_graph_replay(graph, stream));
+    ck_assert_int_eq(gpu_stream_synchronize(stream), GPU_ERROR_ASSERT);
+    expect_access(gpu_context_failure(rig.context), 110, "a write of 4 bytes", "is 156 bytes into", "a freed buffer",
+                  SIZE);
+    gpu_graph_destroy(graph);
+}
+
 static void a_wild_pointer_is_reported(void) {
     gpu_buffer *out = zeroed(4);
     static const uint64_t addresses[] = {4096, 0x12345678000, UINT64_C(1) << 56 | 1 << 20, UINT64_C(1) << 57 | 1 << 20,
@@ -237,6 +260,7 @@ START_TEST(mistakes_are_reported) {
     an_object_that_has_ended_is_reported();
     a_buffer_lives_until_its_last_view_and_its_queued_work_end();
     a_wild_pointer_is_reported();
+    the_pool_and_graphs_keep_the_table_current();
 }
 
 START_TEST(the_rest_runs) {

@@ -1,8 +1,8 @@
 // Waits for a queue's timeline semaphore, and notices if the device is lost meanwhile.
 //
-// The semaphore of a lost device is never signalled. Vulkan promises that a wait for it ends all the same, but after a
-// kernel's wild access NVIDIA's driver has left one blocked. So no wait here is unbounded: between slices, the driver
-// is asked in each other way that can report a loss.
+// Vulkan promises that a wait on a lost device ends, but after a kernel's wild access a synchronize on NVIDIA's driver
+// has been seen not to. So no wait here is unbounded: between slices, the driver is asked in each other way that can
+// report a loss.
 #pragma once
 
 #include "host/os.h"

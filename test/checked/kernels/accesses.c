@@ -228,7 +228,7 @@ GPU_KERNEL void use_soundly(int *out, const int *cells, const int *end) {
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
         memcpy(objects[i], cells, sizeof row);
         *out++ = sum_backwards(objects[i] + LENGTH, LENGTH);
-        *out++ = sum_from_one(objects[i] - 1, LENGTH);
+        *out++ = sum_from_one(objects[i] - cells[1], LENGTH);
         volatile uintptr_t disguised = ~(uintptr_t)objects[i];
         *out++ = sum_from_one((int *)~disguised, LENGTH - 1);
     }
