@@ -3,8 +3,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/// LLVM's loop vectorizer overrates gathers: a sparse product ran half as fast with them.
-#define AVX512_TUNING "-prefer-256-bit,+prefer-no-gather,+prefer-no-scatter"
+/// LLVM's loop vectorizer overrates gathers: a sparse product ran half as fast with them. Rows also keep its
+/// default of 256-bit vectors, with which a stream through memory was faster.
+#define AVX512_TUNING "+prefer-no-gather,+prefer-no-scatter"
 
 static const struct architecture {
     const char *name, *triple, *processor, *features;
@@ -95,9 +96,6 @@ static void add_attributes(struct job *job) {
 /// A loop that sums reals can then be vectorized too: its terms are computed together, and added in their order.
 static void optimize_for_cpu(struct job *job) {
     ir_set_llvm_option("-force-ordered-reductions");
-    // A turn of the vector loop must not take more threads than a small block's row has.
-    if (find_architecture(job->architecture)->unit.has_avx512)
-        ir_set_llvm_option("-force-target-max-vector-interleave=2");
     optimize(job);
 }
 

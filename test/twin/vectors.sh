@@ -16,7 +16,7 @@ while read -r architecture store; do
 done <<'END'
 x86_64-linux-gnu movups.%xmm[0-9]+, .*\(
 x86_64-linux-gnu+avx2 vmovups.%ymm[0-9]+, .*\(
-x86_64-linux-gnu+avx512 vmovups.%zmm[0-9]+, .*\(
+x86_64-linux-gnu+avx512 vmovups.%ymm[0-9]+, .*\(
 aarch64-linux-gnu st[rp].q[0-9]+
 END
 

@@ -49,7 +49,7 @@ static LLVMValueRef add_region_loop(const struct gang_kernel *kernel, size_t ker
                         LLVMFunctionType(pointer, parameters, PARAMETER_COUNT, false));
     ir_add_attribute(loop, ARGUMENTS + 1, "noalias", 0);
     ir_add_attribute(loop, ARGUMENTS + 1, "readonly", 0);
-    // Unlike a row, a gang has no scalar loop to fall back on, so it keeps the processor's gathers.
+    // This replaces the rows' tuning. A gang has no scalar loop to fall back on, so it keeps the processor's gathers.
     if (kernel->unit->has_avx512) ir_set_string_attribute(loop, "target-features", "-prefer-256-bit");
     insert_at_end(LLVMGetFirstBasicBlock(loop));
     LLVMBuildRet(builder(),
