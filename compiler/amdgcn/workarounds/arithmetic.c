@@ -70,6 +70,15 @@ static void hide_sign_source(LLVMValueRef call) {
     LLVMSetOperand(call, 1, LLVMBuildBitCast(builder(), bits, LLVMTypeOf(call), ""));
 }
 
+/// address_before_local: a constant that is added to a local's address is merged with its place in the frame, and the
+/// carry into the high half is lost.
+static void hide_local_address(LLVMValueRef instruction) {
+    LLVMValueRef cast = LLVMIsAAddrSpaceCastInst(LLVMGetOperand(instruction, 0));
+    if (!cast || LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(cast, 0))) != SPACE_PRIVATE) return;
+    insert_before(instruction);
+    LLVMSetOperand(instruction, 0, hide(cast));
+}
+
 const char *amdgcn_safe_features(const char *features) {
     // aligned_caller: where registers are allocated across calls, a callee overwrites its caller's base pointer.
     ir_set_llvm_option("-enable-ipra=false");
@@ -93,5 +102,7 @@ void amdgcn_avoid_faults(LLVMModuleRef module) {
             keep_product_apart(instruction);
         else if (is_intrinsic(instruction, "copysign") && LLVMIsACastInst(LLVMGetOperand(instruction, 1)))
             hide_sign_source(instruction);
+        else if (opcode == LLVMPtrToInt || opcode == LLVMGetElementPtr)
+            hide_local_address(instruction);
     }
 }
