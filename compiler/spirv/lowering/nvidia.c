@@ -84,6 +84,9 @@ void hide_from_nvidia(struct unit *unit) {
         // saturates.
         if (opcode == LLVMFPToUI && kind_of(LLVMGetOperand(instruction, 0)) == LLVMFloatTypeKind)
             hide_result(instruction);
+        // remainders_as_indexes: several loads from one table, by remainders of longs, all give the first one's value.
+        if (opcode == LLVMURem || opcode == LLVMSRem || opcode == LLVMUDiv || opcode == LLVMSDiv)
+            hide_result(instruction);
         if (opcode != LLVMAnd && opcode != LLVMMul) continue;
         LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(instruction, 1));
         // odd_or_even_element and `language` 1903: a product with `x & 1` becomes a choice by a test whose high half is

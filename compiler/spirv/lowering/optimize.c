@@ -9,9 +9,9 @@ static void set_options(void) {
     // The cost model multiplies these by 11. Calls that are left get a second look, one kernel at a time.
     ir_set_llvm_option("-inline-threshold=20");
     ir_set_llvm_option("-inlinehint-threshold=30");
-    // Drivers take their time over every copy. But a short body needs several, for its loads to overlap.
+    // Drivers unroll what suits their hardware, and take their time over every copy.
     ir_set_llvm_option("-unroll-runtime=false");
-    ir_set_llvm_option("-unroll-partial-threshold=150");
+    ir_set_llvm_option("-unroll-allow-partial=false");
     // Vectors are taken apart later, and the vectorizer's own intrinsics could not be. Misaligned ones are slow.
     ir_set_llvm_option("-vectorize-loops=false");
     ir_set_llvm_option("-vectorize-slp=false");
