@@ -46,16 +46,10 @@ static bool is_library_function(LLVMValueRef function) {
 
 /// A function whose address is taken may gain a parameter, and the library's must stay as they are.
 static void add_thunk(LLVMValueRef function) {
-    struct value_set calls = {0};
-    FOR_EACH_USE(use, function)
-        if (ir_callee(LLVMGetUser(use)) == function) value_set_add(&calls, LLVMGetUser(use));
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
     LLVMValueRef thunk =
         ir_add_function(LLVMGetGlobalParent(function), format_text("%s through a pointer", ir_name(function)), type);
-    LLVMReplaceAllUsesWith(function, thunk);
-    for (size_t i = 0; i < calls.count; i++)
-        LLVMSetOperand(calls.items[i], (unsigned)LLVMGetNumOperands(calls.items[i]) - 1, function);
-    value_set_free(&calls);
+    ir_replace_address(function, thunk);
 
     LLVMValueRef *arguments = new_values(LLVMCountParams(thunk));
     LLVMGetParams(thunk, arguments);

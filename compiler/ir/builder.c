@@ -175,6 +175,12 @@ LLVMValueRef build_phi_before(LLVMValueRef first, LLVMTypeRef type) {
     return LLVMBuildPhi(builder(), type, "");
 }
 
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block) {
+    unsigned index = 0;
+    while (LLVMGetIncomingBlock(phi, index) != block) index++;
+    return LLVMGetIncomingValue(phi, index);
+}
+
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block) {
     LLVMAddIncoming(phi, &value, &block, 1);
 }

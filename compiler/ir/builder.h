@@ -57,6 +57,7 @@ LLVMValueRef build_intrinsic(const char *name, LLVMValueRef *arguments, unsigned
 /// A phi in front of `first`, which starts its block.
 LLVMValueRef build_phi_before(LLVMValueRef first, LLVMTypeRef type);
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block);
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 
 /// A new alloca for mem2reg to remove. The insertion point stays as it was.
 LLVMValueRef add_variable(LLVMValueRef function, LLVMTypeRef type);

@@ -17,6 +17,18 @@ int flow_node_of(const struct flow *flow, LLVMValueRef instruction) {
     return flow_index(flow, LLVMGetInstructionParent(instruction));
 }
 
+struct list flow_using_nodes(const struct flow *flow, LLVMValueRef value) {
+    struct list nodes = {0};
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsAPHINode(user)) list_add(&nodes, flow_node_of(flow, user));
+        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
+            if (LLVMGetIncomingValue(user, i) == value)
+                list_add(&nodes, flow_index(flow, LLVMGetIncomingBlock(user, i)));
+    }
+    return nodes;
+}
+
 bool flow_in_loop(const struct flow *flow, int node, int loop) {
     int around = flow->nodes[node].loop;
     while (around > loop) around = flow->nodes[around].outer_loop;

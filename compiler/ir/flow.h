@@ -33,6 +33,9 @@ void flow_free(struct flow *flow);
 /// These give NONE for a block that cannot be reached.
 int flow_index(const struct flow *flow, LLVMBasicBlockRef block);
 int flow_node_of(const struct flow *flow, LLVMValueRef instruction);
+/// The nodes that use a value, with repeats, and NONE for one that cannot be reached. A phi's use is in the node that
+/// its edge comes from. The caller frees.
+struct list flow_using_nodes(const struct flow *flow, LLVMValueRef value);
 /// Every node is in the loop NONE.
 bool flow_in_loop(const struct flow *flow, int node, int loop);
 

@@ -5,6 +5,8 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <string.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block) {
     while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
@@ -53,6 +55,21 @@ bool is_plain_load(LLVMValueRef instruction) {
 void ir_set_flag(LLVMValueRef instruction, const char *name) {
     LLVMValueRef empty = LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));
     LLVMSetMetadata(instruction, ir_metadata_kind(name), empty);
+}
+
+LLVMValueRef ir_loop_properties(const char *names) {
+    struct strings list = split_at_commas(names);
+    LLVMMetadataRef *parts = (LLVMMetadataRef *)allocate(list.count + 1, sizeof(LLVMMetadataRef));
+    parts[0] = LLVMTemporaryMDNode(ir_context(), NULL, 0); // The node starts with itself.
+    for (size_t i = 0; i < list.count; i++) {
+        LLVMMetadataRef text = LLVMMDStringInContext2(ir_context(), list.items[i], strlen(list.items[i]));
+        parts[i + 1] = LLVMMDNodeInContext2(ir_context(), &text, 1);
+    }
+    LLVMValueRef properties =
+        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, list.count + 1));
+    LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(properties));
+    free((void *)parts);
+    return properties;
 }
 
 bool is_invariant(LLVMValueRef load) { return LLVMGetMetadata(load, ir_metadata_kind("invariant.load")); }

@@ -40,6 +40,8 @@ bool is_invariant(LLVMValueRef load);
 void mark_invariant(LLVMValueRef load);
 /// Sets metadata that has no contents.
 void ir_set_flag(LLVMValueRef instruction, const char *name);
+/// New `llvm.loop` metadata, with a property for each of the names between commas.
+LLVMValueRef ir_loop_properties(const char *names);
 /// Refuses a direct call whose types are not the function's, as when two sources declare it differently.
 void ir_check_call(LLVMValueRef instruction);
 bool ir_is_shared(LLVMValueRef global);
@@ -123,6 +125,8 @@ ptrdiff_t value_set_find(const struct value_set *set, LLVMValueRef value);
 void value_set_free(struct value_set *set);
 
 bool ir_is_address_taken(LLVMValueRef function);
+/// Replaces every use of the function but as a callee.
+void ir_replace_address(LLVMValueRef function, LLVMValueRef replacement);
 bool ir_is_indirect_call(LLVMValueRef instruction);
 
 /// `root`, with every function and global that it can reach. A call through a pointer can reach any function whose

@@ -46,6 +46,16 @@ bool ir_is_address_taken(LLVMValueRef function) {
     return false;
 }
 
+void ir_replace_address(LLVMValueRef function, LLVMValueRef replacement) {
+    struct value_set calls = {0};
+    FOR_EACH_USE(use, function)
+        if (ir_callee(LLVMGetUser(use)) == function) value_set_add(&calls, LLVMGetUser(use));
+    LLVMReplaceAllUsesWith(function, replacement);
+    for (size_t i = 0; i < calls.count; i++)
+        LLVMSetOperand(calls.items[i], (unsigned)LLVMGetNumOperands(calls.items[i]) - 1, function);
+    value_set_free(&calls);
+}
+
 bool ir_is_indirect_call(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) && !ir_callee(instruction) &&
            !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));

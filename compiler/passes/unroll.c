@@ -9,7 +9,6 @@
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/passes.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 enum {
@@ -164,21 +163,10 @@ static bool has_property(LLVMValueRef latch, const char *prefix) {
     return false;
 }
 
-static LLVMMetadataRef make_property(const char *name) {
-    LLVMMetadataRef text = LLVMMDStringInContext2(ir_context(), name, strlen(name));
-    return LLVMMDNodeInContext2(ir_context(), &text, 1);
-}
-
 /// The source's own wish comes first.
-static bool mark_loop(LLVMValueRef latch, bool unrolls) {
+static bool mark_loop(LLVMValueRef latch, const char *properties) {
     if (has_property(latch, "llvm.loop.unroll.")) return false;
-    LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);
-    LLVMMetadataRef parts[] = {self, make_property(unrolls ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable"),
-                               make_property(MARK)};
-    LLVMValueRef properties =
-        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, COUNT_OF(parts) - !unrolls));
-    LLVMSetMetadata(latch, ir_metadata_kind("llvm.loop"), properties);
-    LLVMMetadataReplaceAllUsesWith(self, LLVMValueAsMetadata(properties));
+    LLVMSetMetadata(latch, ir_metadata_kind("llvm.loop"), ir_loop_properties(properties));
     return true;
 }
 
@@ -189,7 +177,7 @@ static void unroll_in(LLVMValueRef function, bool is_checked) {
         if (flow.is_reducible && is_small_array(instruction)) plan_array(&flow, instruction, is_checked, turns);
     bool is_marked = false;
     for (int header = 0; header < (int)flow.count; header++)
-        if (turns[header]) is_marked |= mark_loop(latch_of(&flow, header), true);
+        if (turns[header]) is_marked |= mark_loop(latch_of(&flow, header), "llvm.loop.unroll.full," MARK);
     free(turns);
     flow_free(&flow);
     if (!is_marked) return;
@@ -232,7 +220,8 @@ static void keep_loops_around(const struct flow *flow, LLVMValueRef call) {
         const struct list *sources = &flow->nodes[loop].predecessors;
         for (size_t i = 0; i < sources->count; i++)
             if (sources->items[i] >= loop)
-                mark_loop(LLVMGetBasicBlockTerminator(flow->nodes[sources->items[i]].block), false);
+                mark_loop(LLVMGetBasicBlockTerminator(flow->nodes[sources->items[i]].block),
+                          "llvm.loop.unroll.disable");
     }
 }
 

@@ -2,7 +2,6 @@
 #include "compiler/cpu/gangs/gangs.h"
 #include "compiler/ir/call_graph.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 enum {
@@ -230,17 +229,6 @@ static void end_by_returning(LLVMValueRef function) {
     }
 }
 
-static LLVMValueRef forbid_unrolling(void) {
-    const char *name = "llvm.loop.unroll.disable";
-    LLVMMetadataRef text = LLVMMDStringInContext2(ir_context(), name, strlen(name));
-    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(ir_context(), NULL, 0),
-                               LLVMMDNodeInContext2(ir_context(), &text, 1)};
-    LLVMValueRef properties =
-        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, COUNT_OF(parts)));
-    LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(properties));
-    return properties;
-}
-
 /// The source's hints are for a GPU, whose registers hold whole arrays. Here they would mostly make more code, and in a
 /// loop that suspends, more regions. So only short loops that do not suspend are left to be unrolled.
 static void limit_unrolling(LLVMValueRef function) {
@@ -257,7 +245,7 @@ static void limit_unrolling(LLVMValueRef function) {
         for (size_t i = 0; i < targets->count; i++)
             closes_one |= targets->items[i] <= node && suspends[targets->items[i]];
         LLVMSetMetadata(LLVMGetBasicBlockTerminator(flow.nodes[node].block), ir_metadata_kind("llvm.loop"),
-                        closes_one ? forbid_unrolling() : NULL);
+                        closes_one ? ir_loop_properties("llvm.loop.unroll.disable") : NULL);
     }
     free(suspends);
     flow_free(&flow);

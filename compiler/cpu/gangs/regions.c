@@ -68,20 +68,9 @@ static void recompute_addresses(LLVMValueRef function) {
 
 // Slots
 
-static void add_using_blocks(const struct flow *flow, LLVMValueRef value, struct list *nodes) {
-    FOR_EACH_USE(use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsAPHINode(user)) list_add(nodes, flow_node_of(flow, user));
-        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-            if (LLVMGetIncomingValue(user, i) == value)
-                list_add(nodes, flow_index(flow, LLVMGetIncomingBlock(user, i)));
-    }
-}
-
 /// Walks back from the uses of a value to its definition. `seen` has the last value that came to each node.
 static void trace_liveness(struct cutter *cutter, const struct flow *flow, LLVMValueRef value, LLVMValueRef *seen) {
-    struct list pending = {0};
-    add_using_blocks(flow, value, &pending);
+    struct list pending = flow_using_nodes(flow, value);
     seen[flow_node_of(flow, value)] = value;
     while (pending.count) {
         int node = pending.items[--pending.count];

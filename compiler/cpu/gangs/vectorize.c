@@ -90,12 +90,6 @@ static void emit_suspension(const struct emitter *emitter, LLVMValueRef call) {
 
 // Branches
 
-static LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block) {
-    unsigned index = 0;
-    while (LLVMGetIncomingBlock(phi, index) != block) index++;
-    return LLVMGetIncomingValue(phi, index);
-}
-
 /// Adds the lanes of `mask`, which may be none, to those that wait at `target`.
 static void send_lanes(const struct walk *walk, int target, LLVMValueRef mask) {
     const struct emitter *emitter = &walk->emitter;

@@ -111,9 +111,7 @@ static void set_phis(struct walk *walk, LLVMBasicBlockRef from, LLVMBasicBlockRe
     struct emitter *emitter = walk->emitter;
     struct list copies = {0};
     FOR_EACH_PHI(phi, to) {
-        unsigned index = 0;
-        while (LLVMGetIncomingBlock(phi, index) != from) index++;
-        LLVMValueRef value = LLVMGetIncomingValue(phi, index);
+        LLVMValueRef value = incoming_from(phi, from);
         if (web_of(&walk->webs, value) == web_of(&walk->webs, phi)) continue;
         list_add(&copies, (int)entry_for(emitter, phi)->variable);
         list_add(&copies,

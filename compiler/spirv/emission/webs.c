@@ -7,27 +7,17 @@ enum { NODES_PER_WORD = 64 };
 static size_t words_for(const struct flow *flow) { return (flow->count + NODES_PER_WORD - 1) / NODES_PER_WORD; }
 static uint64_t bit_of(int node) { return UINT64_C(1) << node % NODES_PER_WORD; }
 
-static void mark_live(uint64_t *live, int node, struct list *pending) {
-    if (node == NONE || live[node / NODES_PER_WORD] & bit_of(node)) return;
-    live[node / NODES_PER_WORD] |= bit_of(node);
-    list_add(pending, node);
-}
-
 /// Searches back from the phi's uses to its own block.
 static uint64_t *find_live_nodes(const struct flow *flow, LLVMValueRef phi, int home) {
     uint64_t *live = allocate(words_for(flow), sizeof *live);
     live[home / NODES_PER_WORD] = bit_of(home);
-    struct list pending = {0};
-    FOR_EACH_USE(use, phi) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsAPHINode(user)) mark_live(live, flow_node_of(flow, user), &pending);
-        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-            if (LLVMGetIncomingValue(user, i) == phi)
-                mark_live(live, flow_index(flow, LLVMGetIncomingBlock(user, i)), &pending);
-    }
+    struct list pending = flow_using_nodes(flow, phi);
     while (pending.count) {
-        const struct list *sources = &flow->nodes[pending.items[--pending.count]].predecessors;
-        for (size_t i = 0; i < sources->count; i++) mark_live(live, sources->items[i], &pending);
+        int node = pending.items[--pending.count];
+        if (node == NONE || live[node / NODES_PER_WORD] & bit_of(node)) continue;
+        live[node / NODES_PER_WORD] |= bit_of(node);
+        const struct list *sources = &flow->nodes[node].predecessors;
+        for (size_t i = 0; i < sources->count; i++) list_add(&pending, sources->items[i]);
     }
     free(pending.items);
     return live;

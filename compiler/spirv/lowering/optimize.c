@@ -51,16 +51,6 @@ static void make_direct(LLVMValueRef call, const struct value_set *targets, LLVM
     ir_replace(call, result);
 }
 
-static void number_function(LLVMValueRef function, size_t index) {
-    struct value_set calls = {0};
-    FOR_EACH_USE(use, function)
-        if (ir_callee(LLVMGetUser(use)) == function) value_set_add(&calls, LLVMGetUser(use));
-    LLVMReplaceAllUsesWith(function, address_of_function(index));
-    for (size_t i = 0; i < calls.count; i++)
-        LLVMSetOperand(calls.items[i], (unsigned)LLVMGetNumOperands(calls.items[i]) - 1, function);
-    value_set_free(&calls);
-}
-
 static void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call) {
     struct value_set targets = {0}, calls = {0};
     FOR_EACH_FUNCTION(function, module)
@@ -72,7 +62,7 @@ static void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call) {
             ir_check_call(instruction); // Optimizing may have found a pointer's one target.
     }
     for (size_t i = 0; i < calls.count; i++) make_direct(calls.items[i], &targets, bad_call);
-    for (size_t i = 0; i < targets.count; i++) number_function(targets.items[i], i);
+    for (size_t i = 0; i < targets.count; i++) ir_replace_address(targets.items[i], address_of_function(i));
     value_set_free(&targets);
     value_set_free(&calls);
 }
