@@ -1,10 +1,8 @@
-// Graphs, the pool, copies of pageable memory, and streams that overlap.
+// Graphs, and streams that overlap.
 #include "../bench.h"
 #include "bench_kernels.gpu.h"
 
-#include <stdlib.h>
-
-enum { STORED = 0x600d, FRAMES = 16, SCRAMBLE_STEPS = 512 };
+enum { FRAMES = 16, SCRAMBLE_STEPS = 512 };
 
 #define TRY(call)                                   \
     do {                                            \
@@ -38,57 +36,6 @@ void make_graph(struct job *job) {
     job_add_call(job, "graph", config, GPU_ARGS(job->output, (uintptr_t)job->host[1]));
     job->queue = queue_replay;
     job->check = check_chain;
-}
-
-static gpu_status queue_temporary(struct job *job) {
-    gpu_buffer *temporary;
-    TRY(gpu_buffer_alloc_async(job->context, GPU_BYTES, TEMPORARY_BYTES, NULL, &temporary));
-    gpu_status status = store_through_launch(job->module, gpu_launch_linear(1, 1), job->output, temporary, STORED);
-    gpu_buffer_free_async(temporary, NULL);
-    return status;
-}
-
-static bool check_stored(struct job *job, bool of_peer) {
-    (void)of_peer;
-    return *(const uint32_t *)job_read_output(job) == STORED;
-}
-
-void make_alloc_free(struct job *job) {
-    job->output = job_buffer(job, GPU_ELEMENT(uint32_t), 1);
-    job_add_call(job, "alloc_free", (gpu_launch_config){0}, GPU_ARGS(job->output, (uint32_t)STORED));
-    job->queue = queue_temporary;
-    job->is_paced_by_host = true;
-    job->check = check_stored;
-}
-
-static gpu_status queue_round_trip(struct job *job) {
-    TRY(gpu_buffer_copy_from_host(job->output, job->host[0], job->n));
-    return gpu_buffer_copy_to_host(job->output, job->host[1], job->n);
-}
-
-static void reset_round_trip(struct job *job) {
-    job_fill_bits(job, job->output, OUTPUT_SEED);
-    memset(job->host[1], 0, job->n * sizeof(uint32_t));
-}
-
-static bool check_round_trip(struct job *job, bool of_peer) {
-    (void)of_peer;
-    return memcmp(job->host[0], job->host[1], job->n * sizeof(uint32_t)) == 0;
-}
-
-void make_copy_pageable(struct job *job) {
-    uint32_t n = job->n = job_size(job, 1 << 26, 1 << 26, 1 << 16);
-    job->output = job_buffer(job, GPU_ELEMENT(uint32_t), n);
-    // Both sides copy the same memory.
-    if (!job->trial->pageable) job->trial->pageable = malloc(2 * sizeof(uint32_t) * n);
-    if (!job->trial->pageable) trial_skip(job->trial, "the host is out of memory");
-    uint32_t *sent = job->host[0] = job->trial->pageable, *returned = job->host[1] = sent + n;
-    for (uint32_t i = 0; i < n; i++) sent[i] = random_bits(FIRST_SEED, i);
-    job_add_call(job, "copy_pageable", (gpu_launch_config){0},
-                 GPU_ARGS(job->output, (uintptr_t)sent, (uintptr_t)returned));
-    job->queue = queue_round_trip;
-    job->reset = reset_round_trip;
-    job->check = check_round_trip;
 }
 
 /// Each frame is uploaded, worked on and downloaded, and the streams take the frames in turn.
