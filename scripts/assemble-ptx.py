@@ -5,11 +5,9 @@ No test runs PTX without a GPU, so this is what shows that NVIDIA's compiler tak
 """
 
 import argparse
-import ast
 import os
 import re
 import shutil
-import struct
 import subprocess
 import sys
 import tempfile
@@ -18,8 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-BUNDLE_MAGIC = b"CGPUBNDL"
-IMAGE_COUNT_OFFSET, TABLE_OFFSET, ENTRY = 12, 32, struct.Struct("<QQ")
+from bundles import images_of
+
 PTX_START = b"//cgpu image "
 SECONDS_FOR_EACH = 600
 
@@ -29,22 +27,6 @@ class Image:
     file: Path
     architecture: str
     text: bytes
-
-
-def bundle_in_header(path: Path) -> bytes:
-    """The header's string has only octal escapes, which Python reads as C does."""
-    return b"".join(map(ast.literal_eval, ("b" + line for line in re.findall(r'^".*"', path.read_text(), re.M))))
-
-
-def images_of(path: Path) -> list[bytes]:
-    data = bundle_in_header(path) if path.suffix == ".h" else path.read_bytes()
-    if path.suffix == ".ptx":
-        return [data]
-    if not data.startswith(BUNDLE_MAGIC):
-        sys.exit(f"{path}: no bundle was found in it")
-    (count,) = struct.unpack_from("<I", data, IMAGE_COUNT_OFFSET)
-    table = data[TABLE_OFFSET : TABLE_OFFSET + count * ENTRY.size]
-    return [data[offset : offset + size] for offset, size in ENTRY.iter_unpack(table)]
 
 
 def find_ptx(folders: list[Path]) -> Iterator[Image]:

@@ -1,0 +1,14 @@
+# What scripts/mesa-compile.py runs. It is no test of ctest's, since Mesa's drivers are fetched apart.
+add_executable(mesa-compile compile.c idle_device.c)
+target_compile_definitions(mesa-compile PRIVATE _GNU_SOURCE)
+target_link_libraries(mesa-compile PRIVATE cgpu-host-internal)
+
+pkg_check_modules(DRM QUIET libdrm)
+if(DRM_FOUND)
+    add_library(intel-shim MODULE intel_shim.c)
+    target_compile_definitions(intel-shim PRIVATE _GNU_SOURCE)
+    target_include_directories(intel-shim SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})
+    set_target_properties(intel-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_dependencies(mesa-compile intel-shim)
+endif()
+set_target_properties(mesa-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
