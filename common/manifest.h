@@ -26,6 +26,10 @@ enum manifest_service {
     SERVICE_STACK = 1 << 5, ///< Recursion, calls through pointers, or alloca.
 };
 
+/// A bit of a kernel's `features` that it needs of the host library, and not of the device. A library that does not
+/// know it refuses the kernel. common/spirv_interface.h says what it means.
+#define MANIFEST_FEATURE_PRIVATE_BUFFER (UINT64_C(1) << 32)
+
 /// A slice is a pointer followed by a 64-bit length.
 enum parameter_kind { PARAMETER_VALUE, PARAMETER_POINTER, PARAMETER_SLICE };
 
@@ -50,9 +54,13 @@ struct manifest_kernel {
     uint32_t private_size;      ///< Bytes of stack, recursion aside, where the compiler knows.
     gpu_dim3 block;             ///< From GPU_BLOCK_SIZE, or zeros.
     uint32_t max_block_threads; ///< From GPU_LAUNCH_BOUNDS, or zero.
-    uint64_t features;          ///< gpu_feature bits.
+    uint64_t features;          ///< gpu_feature bits, and MANIFEST_FEATURE_PRIVATE_BUFFER.
     uint32_t services;          ///< manifest_service bits.
 };
+
+static inline uint64_t manifest_device_features(const struct manifest_kernel *kernel) {
+    return kernel->features & ~MANIFEST_FEATURE_PRIVATE_BUFFER;
+}
 
 struct manifest_global {
     char *name;

@@ -29,11 +29,13 @@ enum spirv_constant {
     SPIRV_CONSTANT_TILE_SHIFT, ///< Part of the layout of a tile's sums, as below.
     /// 1 promises that `base_block` is zero. Not reading it spares a short kernel a miss in the cache of constants.
     SPIRV_CONSTANT_WHOLE_GRID,
+    SPIRV_CONSTANT_REGION_BYTES, ///< From one thread's region of the private buffer to the next, as below.
     SPIRV_CONSTANT_COUNT,
 };
 
-/// For a thread's local variables and stack together. Drivers state no limit, and lavapipe crashes from 256 KiB.
-enum { SPIRV_MAX_PRIVATE_BYTES = 192 << 10 };
+/// For a thread's local variables and stack together, in a driver's private memory. Drivers state no limit. NVIDIA's
+/// refuses more than 16 KiB, some of which it may want for itself, and lavapipe crashes from 256 KiB.
+enum { SPIRV_SMALL_PRIVATE_BYTES = 12 << 10, SPIRV_MAX_PRIVATE_BYTES = 192 << 10 };
 
 enum { SPIRV_INLINE_ARGUMENT_BYTES = 88, SPIRV_SPILL_ALIGNMENT = 16 };
 
@@ -51,6 +53,32 @@ struct spirv_push_constants {
         uint64_t spilled_arguments;
     };
 };
+
+// The private buffer
+//
+// A kernel with MANIFEST_FEATURE_PRIVATE_BUFFER keeps its local variables and its stack in device memory that the host
+// provides. So does the second entry point that a kernel with a stack may have, whose name ends in SPIRV_BUFFER_SUFFIX.
+// A host may ignore that one, or launch it where the stack is too large for the driver.
+//
+// The buffer's address takes the last 8 bytes of the push constants. Each thread has a region of
+// SPIRV_CONSTANT_REGION_BYTES, which is at least the manifest's `private_size` plus SPIRV_CONSTANT_STACK_BYTES. It and
+// the address are multiples of SPIRV_REGION_ALIGNMENT. Thread t of the dispatch's workgroup (x, y, z) uses region
+//
+//     ((z * grid[1] + y) * grid[0] + x) * SPIRV_CONSTANT_THREADS + t
+//
+// whatever the `base_block`, and all regions end within 4 GiB. Dispatches that run at once cannot share a buffer.
+
+#define SPIRV_BUFFER_SUFFIX ".private_buffer"
+
+enum {
+    SPIRV_PRIVATE_BUFFER_OFFSET = sizeof(struct spirv_push_constants) - sizeof(uint64_t),
+    SPIRV_REGION_ALIGNMENT = 16,
+    SPIRV_MAX_LOCAL_BYTES = 1 << 30, ///< The largest `private_size`.
+};
+
+static inline bool spirv_spills_arguments(uint32_t size, bool has_private_buffer) {
+    return size > SPIRV_INLINE_ARGUMENT_BYTES - (has_private_buffer ? sizeof(uint64_t) : 0);
+}
 
 // Kernels read global memory in whole aligned 4-byte words, so every allocation must be padded to one.
 

@@ -167,7 +167,7 @@ static gpu_status fail_unknown_kernel(const struct manifest *manifest, const cha
 }
 
 static gpu_status check_runnable(const struct manifest_kernel *kernel, const gpu_device_properties *device) {
-    uint64_t missing = kernel->features & ~device->features;
+    uint64_t missing = manifest_device_features(kernel) & ~device->features;
     const char *feature = gpu_feature_name(missing & (~missing + 1));
     if (missing)
         return fail(GPU_ERROR_UNSUPPORTED, "kernel '%s' needs the feature %s, which %s lacks", kernel->name,
@@ -194,7 +194,7 @@ static gpu_status open_function(gpu_module *module, struct kernel_slot *slot) {
     function->properties = (gpu_function_properties){
         .name = kernel->name,
         .parameter_count = kernel->parameter_count,
-        .features = kernel->features,
+        .features = manifest_device_features(kernel),
         .block = kernel->block,
         .max_block_threads = bounded ? kernel->max_block_threads : device->max_block_threads,
         .private_size = kernel->private_size,

@@ -16,7 +16,7 @@ enum effect { PURE, ORDERED, CONVERGENT };
     X(BUILTIN_SUBGROUP_SIZE, "subgroup_size", PURE, UNIFORM_IN_BLOCK)                                \
     X(BUILTIN_SAME_IN_WARP, "same_in_warp", PURE, UNIFORM_IN_WARP)                                   \
     X(BUILTIN_SHARED, "shared", PURE, UNIFORM_IN_BLOCK)                                              \
-    X(BUILTIN_PRIVATE, "private", PURE, UNIFORM_IN_BLOCK) /* The start of private memory. */         \
+    X(BUILTIN_PRIVATE, "private", PURE, DIVERGENT) /* The start of private memory. */                \
     X(BUILTIN_DYNAMIC_OFFSET, "dynamic_offset", PURE, UNIFORM_IN_BLOCK)                              \
     X(BUILTIN_STACK_USED, "stack_used", ORDERED, DIVERGENT)                                          \
     X(BUILTIN_SET_STACK_USED, "set_stack_used", ORDERED, DIVERGENT)                                  \

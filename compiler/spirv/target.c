@@ -17,12 +17,19 @@ static const struct stage stages[] = {
     STAGE(optimize_module),     STAGE(place_data),           {0}};
 
 static const struct stage kernel_stages[] = {
-    STAGE(add_entry),         STAGE(fuse_products),     STAGE(lower_halves),      STAGE(inline_calls),
-    STAGE(defer_copies),      STAGE(find_dot_products), STAGE(merge_accesses),    STAGE(share_variables),
-    STAGE(simplify_loops),    STAGE(lay_out_frames),    STAGE(lower_copies),      STAGE(lower_variables),
-    STAGE(locate_tiles),      STAGE(lower_memory),      STAGE(share_reciprocals), STAGE(lower_reals),
-    STAGE(lower_intrinsics),  STAGE(flatten_calls),     STAGE(split_values),      STAGE(simplify_loops),
-    STAGE(converge_barriers), STAGE(narrow_barriers),   STAGE(hide_from_nvidia),  {0},
+    STAGE(add_entry),          STAGE(fuse_products),
+    STAGE(lower_halves),       STAGE(inline_calls),
+    STAGE(defer_copies),       STAGE(find_dot_products),
+    STAGE(merge_accesses),     STAGE(share_variables),
+    STAGE(simplify_loops),     STAGE(lay_out_frames),
+    STAGE(lower_copies),       STAGE(lower_variables),
+    STAGE(locate_tiles),       STAGE(choose_private_memory),
+    STAGE(lower_memory),       STAGE(share_reciprocals),
+    STAGE(lower_reals),        STAGE(lower_intrinsics),
+    STAGE(flatten_calls),      STAGE(split_values),
+    STAGE(simplify_loops),     STAGE(converge_barriers),
+    STAGE(narrow_barriers),    STAGE(hide_from_nvidia),
+    STAGE(use_private_buffer), {0},
 };
 
 static const struct stage routine_stages[] = {
@@ -62,6 +69,13 @@ static void compile_routine(const struct job *job, struct writer *writer, enum s
     if (routine == SPIRV_SQRT32) compile_form(job, writer, routine, SPIRV_STEPPED_SUFFIX);
 }
 
+/// Only the launch knows the stack's size, which may be too much for the driver.
+static void add_buffer_entry(const struct job *job, struct writer *writer, struct unit *unit) {
+    unit->has_private_buffer = true;
+    lower(job, unit, (const struct stage[]){STAGE(use_private_buffer), {0}}, unit->kernel->name);
+    emit_entry_point(writer, unit, format_text("%s" SPIRV_BUFFER_SUFFIX, unit->kernel->name));
+}
+
 static void compile_kernel(const struct job *job, struct writer *writer, LLVMModuleRef module, size_t index) {
     struct unit unit = {.module = module, .kernel = &job->manifest->kernels[index], .kernel_index = (uint32_t)index};
     lower(job, &unit, kernel_stages, unit.kernel->name);
@@ -71,6 +85,7 @@ static void compile_kernel(const struct job *job, struct writer *writer, LLVMMod
         if (builtin_of(instruction) == BUILTIN_TILE) emit_tile_function(writer, tile_function_of(instruction));
     }
     emit_kernel(writer, &unit);
+    if (unit.has_stack && !unit.has_private_buffer && uses_private_memory(&unit)) add_buffer_entry(job, writer, &unit);
     // A call through a pointer to no function is a failure here.
     if (unit.kernel->services & SERVICE_STACK) unit.kernel->services |= SERVICE_FAILURE;
 }

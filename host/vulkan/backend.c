@@ -21,9 +21,16 @@
         os_unlock(mutex);                                    \
     }
 
+/// The private buffers are only a cache, so they make way.
+static gpu_status allocate(gpu_context *context, struct allocation *allocation) {
+    gpu_status status = memory_allocate(context, allocation);
+    bool may_fit = status == GPU_ERROR_OUT_OF_MEMORY && private_buffers_free(vulkan_context(context));
+    return may_fit ? memory_allocate(context, allocation) : status;
+}
+
 // clang-format off
 LOCKED(vulkan_wait_context, context, (gpu_context *context), (context))
-LOCKED(memory_allocate, context, (gpu_context *context, struct allocation *allocation), (context, allocation))
+LOCKED(allocate, context, (gpu_context *context, struct allocation *allocation), (context, allocation))
 LOCKED(memory_check_range, context, (gpu_context *context, uint64_t address, size_t size), (context, address, size))
 LOCKED(vulkan_copy_from_host, context,
        (gpu_context *context, uint64_t to, const void *from, size_t size, gpu_stream *stream), (context, to, from, size, stream))
@@ -82,7 +89,7 @@ const struct backend vulkan_backend = {
     .close_context = vulkan_close_context,
     .free_memory_size = memory_free_size,
     .wait_context = locked_vulkan_wait_context,
-    .allocate = locked_memory_allocate,
+    .allocate = locked_allocate,
     .release = locked_memory_release,
     .check_adopted = locked_memory_check_range,
     .copy_from_host = locked_vulkan_copy_from_host,

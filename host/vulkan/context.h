@@ -4,6 +4,7 @@
 #include "host/vulkan/device/adapter.h"
 #include "host/vulkan/memory/copy.h"
 #include "host/vulkan/memory/memory.h"
+#include "host/vulkan/memory/private.h"
 #include "host/vulkan/pipelines/tiles/layout.h"
 #include "host/vulkan/queue/event.h"
 #include "host/vulkan/queue/stream.h"
@@ -23,6 +24,7 @@ struct vulkan_context {
     struct vulkan_stream default_stream;
     uint32_t stream_counts[MAX_COMPUTE_QUEUES];
     struct memory memory;
+    struct private_buffer private_buffers[MAX_COMPUTE_QUEUES];
     struct staging staging;
     struct timestamps timestamps;
     struct program *retired;                  ///< The newest.

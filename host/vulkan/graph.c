@@ -46,10 +46,11 @@ static gpu_status record_node(gpu_context *context, const struct graph_node *nod
     return vulkan_launch(node->function, &launch);
 }
 
-static gpu_status record(const gpu_graph *graph, const struct step *steps, struct recording *recording) {
+static gpu_status record_steps(const gpu_graph *graph, const struct step *steps, struct recording *recording) {
     struct vulkan_context *context = vulkan_context(graph->context);
     struct vulkan_stream stream = {.recording = recording};
     recording->count = 0;
+    recording->is_open = recording->has_private_buffer = false;
     bool computed = false; // Whether the level before has only launches.
     for (size_t first = 0, end = 0; first < graph->node_count; first = end) {
         bool computes = true;
@@ -62,6 +63,22 @@ static gpu_status record(const gpu_graph *graph, const struct step *steps, struc
         computed = computes;
     }
     return recording_finish(context, recording);
+}
+
+static bool is_stale(const struct vulkan_context *context, const struct recording *recording) {
+    return recording->has_private_buffer && recording->private_generation != context->private_buffers[0].generation;
+}
+
+/// A node that makes the private buffer grow takes it from under those before it. A failure leaves the recording stale.
+static gpu_status record(const gpu_graph *graph, const struct step *steps, struct recording *recording) {
+    struct vulkan_context *context = vulkan_context(graph->context);
+    gpu_status status;
+    do status = record_steps(graph, steps, recording);
+    while (status == GPU_SUCCESS && is_stale(context, recording));
+    if (status == GPU_SUCCESS) return status;
+    recording->has_private_buffer = true;
+    recording->private_generation = UINT64_MAX;
+    return status;
 }
 
 gpu_status vulkan_build_graph(gpu_graph *graph) {
@@ -85,8 +102,12 @@ gpu_status vulkan_update_graph(gpu_graph *graph) {
 gpu_status vulkan_replay_graph(gpu_graph *graph, gpu_stream *stream) {
     struct vulkan_context *context = vulkan_context(graph->context);
     struct vulkan_graph *built = graph->backend_data;
+    if (is_stale(context, &built->versions[built->current].recording)) TRY(vulkan_update_graph(graph));
     struct version *version = &built->versions[built->current];
+    struct private_buffer *buffer = version->recording.has_private_buffer ? &context->private_buffers[0] : NULL;
+    if (buffer) private_buffer_acquire(context, buffer, stream);
     gpu_status status = stream_submit(context, stream, &version->recording);
+    if (buffer) private_buffer_release(context, buffer, stream);
     clock_merge(&version->replayed, stream_clock(context, stream));
     return status;
 }

@@ -5,8 +5,6 @@
 #include "test/device/rig.h"
 #include "test/support/random.h"
 
-#include <stdio.h>
-
 enum { BLOCKS = 16, TRIALS = BLOCKS * THREADS };
 
 /// Often a run of ones or a power of two, at which carries, classes and roundings change.
@@ -70,20 +68,13 @@ START_TEST(a_call_through_null_is_reported) {
     ck_assert_mem_eq(download(marks), ((uint32_t[]){1, 0}), 2 * sizeof(uint32_t));
 }
 
-/// Drivers do not say how much they allow, so this also shows it.
-START_TEST(a_large_stack_works_or_is_refused_by_name) {
+/// The sizes around the one from which the stack lies in the private buffer.
+START_TEST(a_large_stack_works) {
     rig_start(_i, operations_image());
-    for (size_t size = 8 << 10; size <= 512 << 10; size += size < (32 << 10) ? 8 << 10 : size) {
+    for (size_t size = 11 << 10; size <= 13 << 10; size += 2 << 10) {
         gpu_buffer *buffer = upload(&(uint32_t){9}, sizeof(uint32_t));
         REQUIRE_OK(gpu_context_set_limit(rig.context, GPU_LIMIT_STACK_SIZE, size));
-        gpu_status status = gpu_module_launch(rig.module, "recurse", shape(1, 1), GPU_ARGS(buffer));
-        if (status != GPU_SUCCESS) {
-            ck_assert_int_eq(status, GPU_ERROR_UNSUPPORTED);
-            EXPECT_TEXT(gpu_error_message(), "GPU_LIMIT_STACK_SIZE");
-            fprintf(stderr, "%s\n", gpu_error_message());
-            return;
-        }
-        REQUIRE_OK(gpu_context_synchronize(rig.context));
+        RUN("recurse", shape(1, 1), buffer);
         ck_assert_uint_eq(*(uint32_t *)download(buffer), 1 + 9 * 8 / 2);
     }
 }
@@ -91,6 +82,6 @@ START_TEST(a_large_stack_works_or_is_refused_by_name) {
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, rig_stop);
     add_backend_test(tests, results_match_the_twins, GPU_BACKEND_VULKAN);
-    add_backend_test(tests, a_large_stack_works_or_is_refused_by_name, GPU_BACKEND_VULKAN);
+    add_backend_test(tests, a_large_stack_works, GPU_BACKEND_VULKAN);
     add_backend_test(tests, a_call_through_null_is_reported, GPU_BACKEND_VULKAN);
 }

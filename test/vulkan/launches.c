@@ -254,10 +254,8 @@ START_TEST(stack_size_chooses_the_pipeline) {
     forced.largest_stack = 10000;
     load_kernels();
     const uint32_t depth = 10;
-    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 1 << 20));
-    REQUIRE_ERROR(recurse_launch(module, ONE_THREAD, NULL), GPU_ERROR_UNSUPPORTED, "GPU_LIMIT_STACK_SIZE");
-    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 1 << 16));
-    REQUIRE_ERROR(recurse_launch(module, ONE_THREAD, NULL), GPU_ERROR_UNSUPPORTED, "65536 of GPU_LIMIT_STACK_SIZE");
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 11000));
+    REQUIRE_ERROR(recurse_launch(module, ONE_THREAD, NULL), GPU_ERROR_UNSUPPORTED, "11000 of GPU_LIMIT_STACK_SIZE");
     REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 32));
     REQUIRE_OK(recurse_launch(module, ONE_THREAD, upload(&depth, sizeof depth)));
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));

@@ -29,11 +29,11 @@ static void print_signature(const struct manifest_kernel *kernel) {
 void print_kernel(const struct manifest_kernel *kernel) {
     print_signature(kernel);
     fputs("      features: ", stdout);
-    print_set(kernel->features, gpu_feature_name);
+    print_set(manifest_device_features(kernel), gpu_feature_name);
     fputs("; uses: ", stdout);
     print_set(kernel->services, manifest_service_name);
-    printf("\n      bytes: %u of arguments, %u shared, %u private\n", kernel->argument_size, kernel->shared_size,
-           kernel->private_size);
+    printf("\n      bytes: %u of arguments, %u shared, %u private%s\n", kernel->argument_size, kernel->shared_size,
+           kernel->private_size, kernel->features & MANIFEST_FEATURE_PRIVATE_BUFFER ? " in global memory" : "");
     if (kernel->block.x) printf("      block: %u x %u x %u\n", kernel->block.x, kernel->block.y, kernel->block.z);
     if (kernel->max_block_threads) printf("      block: at most %u threads\n", kernel->max_block_threads);
 }

@@ -11,6 +11,12 @@
 void write_data(LLVMModuleRef module, struct text *bytes);
 /// Writes the kernel and its entry point, and fills in its features and sizes. Its routines must be written already.
 void emit_kernel(struct writer *writer, const struct unit *unit);
+struct kernel_needs {
+    uint64_t features;
+    uint32_t shared_size;
+};
+/// Writes the kernel under another name, and leaves the manifest alone.
+struct kernel_needs emit_entry_point(struct writer *writer, const struct unit *unit, const char *name);
 /// Writes the portable form of a routine, which `unit` is, and the native one unless the loader writes that.
 void emit_routine(struct writer *writer, const struct unit *unit, enum spirv_routine routine);
 /// Writes the placeholder of a tile function, unless the module has it.

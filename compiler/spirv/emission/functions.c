@@ -21,11 +21,11 @@ static void finish_function(struct emitter *emitter) {
     free(emitter->pointer_types);
 }
 
-static void add_entry_point(const struct emitter *emitter) {
+static void add_entry_point(const struct emitter *emitter, const char *name) {
     struct section *section = &emitter->writer->entry_points;
     size_t start = section->count;
     PUT(section, SpvOpEntryPoint, SpvExecutionModelGLCompute, emitter->id);
-    extend_with_string(section, start, emitter->unit->kernel->name);
+    extend_with_string(section, start, name);
     for (uint32_t input = 0; input < INPUT_COUNT; input++)
         if (emitter->inputs[input]) extend_with_word(section, start, ID_FIRST_INPUT + input);
     if (emitter->shared) extend_with_word(section, start, emitter->shared);
@@ -59,23 +59,28 @@ static void add_accessors(const struct emitter *kernel, size_t at) {
     }
 }
 
-void emit_kernel(struct writer *writer, const struct unit *unit) {
-    struct manifest_kernel *kernel = unit->kernel;
+struct kernel_needs emit_entry_point(struct writer *writer, const struct unit *unit, const char *name) {
     // The prefix keeps a kernel from being taken for the routine of the same name.
-    char *name = format_text("kernel.%s", kernel->name);
-    struct emitter emitter = start_function(writer, unit, name);
+    struct emitter emitter = start_function(writer, unit, format_text("kernel.%s", name));
     size_t start = writer->functions.count;
     PUT(&writer->functions, SpvOpFunction, ID_VOID, emitter.id, SpvFunctionControlMaskNone, ID_KERNEL_TYPE);
     declare_memories(&emitter);
     emit_body(&emitter);
-    add_entry_point(&emitter);
-    for (size_t i = 0; i < unit->notes.count; i++) put_note(writer, kernel->name, unit->notes.items[i]);
-    writer->options[OPTION_FLOAT64] |= unit->has_doubles;
-    kernel->features = emitter.features | (unit->has_doubles ? GPU_FEATURE_FLOAT64 : 0);
-    kernel->shared_size = emitter.shared_size;
-    kernel->private_size = unit->private_size;
+    add_entry_point(&emitter, name);
     finish_function(&emitter);
     add_accessors(&emitter, start);
+    return (struct kernel_needs){emitter.features, emitter.shared_size};
+}
+
+void emit_kernel(struct writer *writer, const struct unit *unit) {
+    struct manifest_kernel *kernel = unit->kernel;
+    struct kernel_needs needs = emit_entry_point(writer, unit, kernel->name);
+    for (size_t i = 0; i < unit->notes.count; i++) put_note(writer, kernel->name, unit->notes.items[i]);
+    writer->options[OPTION_FLOAT64] |= unit->has_doubles;
+    kernel->features = needs.features | (unit->has_doubles ? GPU_FEATURE_FLOAT64 : 0) |
+                       (unit->has_private_buffer ? MANIFEST_FEATURE_PRIVATE_BUFFER : 0);
+    kernel->shared_size = needs.shared_size;
+    kernel->private_size = unit->private_size;
 }
 
 /// Writes the function's head. `parameters` gets their ids.

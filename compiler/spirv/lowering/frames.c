@@ -89,41 +89,47 @@ static uint64_t use_stack(const struct unit *unit, LLVMValueRef function) {
     return bytes;
 }
 
-/// Returns the largest alignment of an alloca.
-static uint64_t prepare_functions(struct unit *unit, const struct call_graph *graph) {
-    uint64_t alignment = WORD_BYTES;
+static uint32_t frame_alignment(LLVMValueRef function) {
+    uint32_t alignment = WORD_BYTES;
+    FOR_EACH_INSTRUCTION(instruction, function)
+        if (LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) > alignment)
+            alignment = LLVMGetAlignment(instruction);
+    return alignment;
+}
+
+/// Also finds the unit's alignments.
+static void prepare_functions(struct unit *unit, const struct call_graph *graph) {
+    unit->private_alignment = unit->stack_alignment = WORD_BYTES;
     for (size_t i = 0; i < graph->functions.count; i++) {
         LLVMValueRef function = graph->nodes[i].function;
         unit->has_stack |= graph->nodes[i].is_recursive || takes_stack(function);
         copy_parameters(function);
         if (function != unit->function) expose_return_address(function);
-        FOR_EACH_INSTRUCTION(instruction, function)
-            if (LLVMIsAAllocaInst(instruction) && LLVMGetAlignment(instruction) > alignment)
-                alignment = LLVMGetAlignment(instruction);
+        uint32_t alignment = frame_alignment(function);
+        if (alignment > unit->private_alignment) unit->private_alignment = alignment;
+        if (graph->nodes[i].is_recursive && alignment > unit->stack_alignment) unit->stack_alignment = alignment;
     }
-    return alignment;
 }
 
 void add_private_bytes(struct unit *unit, uint64_t bytes) {
     unsigned long long size = unit->private_size + bytes;
-    if (size > SPIRV_MAX_PRIVATE_BYTES)
+    if (size > SPIRV_MAX_LOCAL_BYTES)
         fatal_at(definition_site(unit->kernel->name),
                  "kernel '%s' needs %llu bytes for each thread's local variables, and vulkan allows %d",
-                 unit->kernel->name, size, SPIRV_MAX_PRIVATE_BYTES);
+                 unit->kernel->name, size, SPIRV_MAX_LOCAL_BYTES);
     unit->private_size = (uint32_t)size;
 }
 
 void lay_out_frames(struct unit *unit) {
     struct call_graph graph = call_graph_of(unit->function);
     size_t count = graph.functions.count;
-    uint64_t alignment = prepare_functions(unit, &graph);
+    prepare_functions(unit, &graph);
     uint64_t *offsets = allocate(count, sizeof *offsets), largest_frame = 0;
     for (size_t i = 0; i < count; i++)
         if (!graph.nodes[i].is_recursive)
-            offsets[i] = round_up(place_variables(graph.nodes[i].function, NULL), alignment);
+            offsets[i] = round_up(place_variables(graph.nodes[i].function, NULL), unit->private_alignment);
     add_private_bytes(unit, stack_up(&graph, offsets));
     unit->stack_start = unit->private_size;
-    unit->stack_alignment = (uint32_t)alignment;
     for (size_t i = 0; i < count; i++) {
         const struct call_node *node = &graph.nodes[i];
         uint64_t size = node->is_recursive ? use_stack(unit, node->function) : 0;
@@ -133,7 +139,7 @@ void lay_out_frames(struct unit *unit) {
     }
     // A function checks the stack after it has taken its frame, and may have written there by then.
     add_private_bytes(unit, largest_frame);
-    if (find_builtin(unit->module, BUILTIN_SET_STACK_USED)) add_private_bytes(unit, alignment);
+    if (find_builtin(unit->module, BUILTIN_SET_STACK_USED)) add_private_bytes(unit, unit->stack_alignment);
     free(offsets);
     call_graph_free(&graph);
 }

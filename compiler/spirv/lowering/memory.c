@@ -169,9 +169,9 @@ static LLVMValueRef lower_access(LLVMValueRef access, unsigned spaces, struct lo
     return result;
 }
 
-static void lower_address(LLVMValueRef instruction) {
+static void lower_address(const struct unit *unit, LLVMValueRef instruction) {
     enum builtin builtin = builtin_of(instruction);
-    if (builtin == BUILTIN_SHARED || builtin == BUILTIN_PRIVATE) {
+    if (builtin == BUILTIN_SHARED || (builtin == BUILTIN_PRIVATE && !unit->has_private_buffer)) {
         uint64_t tag = builtin == BUILTIN_SHARED ? SHARED_TAG : PRIVATE_TAG;
         ir_replace(instruction, LLVMConstIntToPtr(ir_i64(tag << WORD_BITS), LLVMTypeOf(instruction)));
     } else if (LLVMIsAGetElementPtrInst(instruction)) {
@@ -189,13 +189,16 @@ void lower_memory(struct unit *unit) {
         LLVMValueRef access = accesses.instructions.items[i];
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer_of_access(access))) != 0)
             ir_fatal(access, "a pointer with an address space cannot be built for vulkan");
-        LLVMValueRef result = lower_access(access, accesses.spaces[i], &known);
+        unsigned spaces = accesses.spaces[i];
+        if (unit->has_private_buffer && spaces & space_bit(SPACE_PRIVATE))
+            spaces = (spaces & ~space_bit(SPACE_PRIVATE)) | space_bit(SPACE_GLOBAL);
+        LLVMValueRef result = lower_access(access, spaces, &known);
         if (result) LLVMReplaceAllUsesWith(access, result);
     }
     // Only now, since a new instruction could have been mistaken for an erased one at the same address.
     for (size_t i = 0; i < accesses.instructions.count; i++)
         LLVMInstructionEraseFromParent(accesses.instructions.items[i]);
-    FOR_EACH_IN_MODULE(instruction, unit->module) lower_address(instruction);
+    FOR_EACH_IN_MODULE(instruction, unit->module) lower_address(unit, instruction);
     value_set_free(&accesses.instructions);
     value_set_free(&known.pointers);
     free(accesses.spaces);

@@ -19,9 +19,10 @@ struct unit {
     LLVMValueRef function;
     struct manifest_kernel *kernel; ///< NULL for a routine.
     uint32_t kernel_index;
-    uint32_t shared_size, private_size;
+    uint32_t shared_size, private_size, private_alignment;
     uint32_t stack_start, stack_alignment;
-    bool has_stack; ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
+    bool has_stack;          ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
+    bool has_private_buffer; ///< Whether private memory is in the host's buffer, and not in the driver's.
     bool has_dispatch_loop;
     bool has_doubles;     ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
     struct strings notes; ///< What makes it slow, for `cgpu inspect`.
@@ -93,8 +94,12 @@ void lower_variables(struct unit *unit);
 /// Leaves no BUILTIN_IS_SHARED, and no call of a tile function in a kernel that may load a tile from private memory.
 void locate_tiles(struct unit *unit);
 
+/// Sets `has_private_buffer`, for a kernel whose locals or code are large.
+void choose_private_memory(struct unit *unit);
+
 /// Leaves only aligned loads, stores and atomics, each in one `enum space`, and no getelementptr. Private memory,
-/// atomics and volatile accesses go by whole words.
+/// atomics and volatile accesses go by whole words. With `has_private_buffer`, the program's own accesses to its locals
+/// are global ones, and BUILTIN_PRIVATE stays.
 void lower_memory(struct unit *unit);
 
 /// Turns divisions of words by a divisor that serves several into products with its reciprocal.
@@ -125,3 +130,8 @@ void narrow_barriers(struct unit *unit);
 
 /// Leaves none of the idioms that NVIDIA's driver simplifies wrongly.
 void hide_from_nvidia(struct unit *unit);
+
+/// With `has_private_buffer`, leaves no BUILTIN_PRIVATE and no access in SPACE_PRIVATE. It also makes a kernel that was
+/// lowered without into its second entry point.
+void use_private_buffer(struct unit *unit);
+bool uses_private_memory(const struct unit *unit);

@@ -24,6 +24,27 @@ static gpu_status launch_foreign(struct vulkan_context *context, const struct vu
     return status;
 }
 
+static gpu_status launch_with_buffer(struct vulkan_context *context, const struct manifest_kernel *kernel,
+                                     const struct variant_key *key, struct dispatch dispatch) {
+    const struct launch *launch = dispatch.launch;
+    struct private_buffer *buffer = private_buffer_of(context, launch->stream);
+    uint64_t block_size = key->region_size * volume(launch->block);
+    uint64_t blocks = smaller((uint64_t)launch->grid.x * launch->grid.y, MAX_BUFFER_BLOCKS) * launch->grid.z;
+    gpu_status status = private_buffer_reserve(context, buffer, block_size, smaller(blocks, MAX_BUFFER_BLOCKS));
+    if (status != GPU_SUCCESS)
+        return fail_with_code(status, gpu_error_vendor_code(),
+                              "each of a block's %u threads needs %u bytes of local variables and %u of "
+                              "GPU_LIMIT_STACK_SIZE: %s",
+                              (uint32_t)volume(launch->block), kernel->private_size, key->stack_size,
+                              gpu_error_message());
+    dispatch.private_buffer = buffer->allocation.address;
+    dispatch.buffer_blocks = (uint32_t)smaller(buffer->size / block_size, MAX_BUFFER_BLOCKS);
+    private_buffer_acquire(context, buffer, launch->stream);
+    status = dispatch_grid(context, &dispatch);
+    private_buffer_release(context, buffer, launch->stream);
+    return status;
+}
+
 gpu_status vulkan_launch(gpu_function *base, const struct launch *launch) {
     struct vulkan_function *function = (struct vulkan_function *)base;
     struct vulkan_context *context = vulkan_context(base->module->context);
@@ -32,6 +53,10 @@ gpu_status vulkan_launch(gpu_function *base, const struct launch *launch) {
     if (variant->drain_count != context->queues.drain_count) queues_expect_new_work(context);
     variant->drain_count = context->queues.drain_count;
     if (function->foreign) return launch_foreign(context, function, variant->pipeline, launch);
-    uint64_t data = ((struct vulkan_module *)base->module)->data.address;
-    return dispatch_grid(context, variant->pipeline, data, launch, base->kernel->argument_size);
+    struct dispatch dispatch = {.pipeline = variant->pipeline,
+                                .launch = launch,
+                                .data = ((struct vulkan_module *)base->module)->data.address,
+                                .argument_size = base->kernel->argument_size};
+    if (variant->key.region_size) return launch_with_buffer(context, base->kernel, &variant->key, dispatch);
+    return dispatch_grid(context, &dispatch);
 }

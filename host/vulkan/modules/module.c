@@ -11,6 +11,7 @@ enum {
     SHARED_GRAIN = 16,
     SHARED_ROOM_STEP = 1024,     // Sizes of dynamic shared memory within one step share a pipeline.
     SAFE_PRIVATE_SIZE = 8 << 10, // A driver that fails with more than this has probably met a limit of its own.
+    CACHE_LINE = 128,
 };
 
 static struct vulkan_module *vulkan_module(gpu_module *module) { return (struct vulkan_module *)module; }
@@ -44,6 +45,7 @@ void vulkan_unload_module(gpu_module *base) {
     module_data_release(context, &module->data);
     if (module->program) program_retire(context, module->program);
     free(module->layouts);
+    private_buffers_free(context);
 }
 
 gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *address, size_t *size) {
@@ -60,10 +62,11 @@ gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *ad
 // Functions
 
 static gpu_status create_own_shader(struct vulkan_context *context, const struct module_index *whole,
-                                    const struct manifest_kernel *kernel, struct compiled_kernel *compiled) {
-    struct extraction extraction = extraction_for(context->adapter, kernel->name, kernel->features);
+                                    const struct manifest_kernel *kernel, struct compiled_kernel *compiled,
+                                    struct shader *shader) {
+    struct extraction extraction = extraction_for(context->adapter, shader->entry_point, kernel->features);
     struct callees called;
-    TRY(extract_find_callees(whole, kernel->name, &called));
+    TRY(extract_find_callees(whole, shader->entry_point, &called));
     TRY(probe_routines(context, called.routines & ~extraction.native_routines));
     if (called.tile_types && called.products <= context->adapter->max_tile_products) {
         TRY(probe_tiles(context));
@@ -73,12 +76,25 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     extraction.native_routines |= context->exact_routines;
     extraction.steps_roots = context->root_quality == ROOT_CLOSE;
 
-    struct shader *shader = &compiled->shader;
     shader->layout = context->layout;
     struct text code = {0};
     gpu_status status = extract_kernel(whole, &extraction, &code);
     if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), shader);
     text_free(&code);
+    return status;
+}
+
+static gpu_status open_own(struct vulkan_context *context, const struct module_index *whole,
+                           const struct manifest_kernel *kernel, struct compiled_kernel *compiled) {
+    TRY(create_own_shader(context, whole, kernel, compiled, &compiled->shader));
+    if (!(kernel->services & SERVICE_STACK)) return GPU_SUCCESS;
+    struct text name = {0};
+    text_printf(&name, "%s" SPIRV_BUFFER_SUFFIX, kernel->name);
+    gpu_status status = name.failed ? fail_out_of_host_memory() : GPU_SUCCESS;
+    if (status == GPU_SUCCESS && index_find_kernel(whole, name.data))
+        compiled->buffer_shader.entry_point = compiled->buffer_entry_point = name.data;
+    else
+        text_free(&name);
     return status;
 }
 
@@ -95,9 +111,8 @@ gpu_status vulkan_open_function(gpu_function *base) {
     struct shader *shader = &function->compiled->shader;
     shader->entry_point = base->kernel->name; // A name from an earlier load has been freed.
     if (shader->handle) return GPU_SUCCESS;
-    gpu_status status = function->foreign
-                            ? foreign_open(context, function, program->code)
-                            : create_own_shader(context, &program->index, base->kernel, function->compiled);
+    gpu_status status = function->foreign ? foreign_open(context, function, program->code)
+                                          : open_own(context, &program->index, base->kernel, function->compiled);
     if (status == GPU_SUCCESS) return status;
     compiled_kernel_destroy(context, function->compiled);
     return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
@@ -110,7 +125,7 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
     const struct adapter *adapter = context->adapter;
     const struct manifest_kernel *kernel = function->base.kernel;
     uint64_t private_size = (uint64_t)kernel->private_size + key->stack_size;
-    if (private_size > SPIRV_MAX_PRIVATE_BYTES)
+    if (!key->region_size && private_size > SPIRV_MAX_PRIVATE_BYTES)
         return fail(
             GPU_ERROR_UNSUPPORTED,
             "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE exceed the limit of %d for a thread",
@@ -132,7 +147,8 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
                    [SPIRV_CONSTANT_LAVAPIPE] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE,
                    [SPIRV_CONSTANT_TILE_TYPES] = tile_types,
                    [SPIRV_CONSTANT_TILE_SHIFT] = tile_types ? context->tiles.shift : 0,
-                   [SPIRV_CONSTANT_WHOLE_GRID] = key->whole_grid}};
+                   [SPIRV_CONSTANT_WHOLE_GRID] = key->whole_grid,
+                   [SPIRV_CONSTANT_REGION_BYTES] = key->region_size}};
     for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
     return GPU_SUCCESS;
 }
@@ -143,14 +159,19 @@ static gpu_status add_variant(struct vulkan_function *function, const struct var
     struct specialization specialization = {0};
     TRY(function->foreign ? foreign_specialize(context->adapter, function->foreign, key->block, &specialization)
                           : specialize(context, function, key, &specialization));
+    bool is_second = key->region_size && compiled->buffer_entry_point;
+    struct shader *shader = is_second ? &compiled->buffer_shader : &compiled->shader;
+    if (!shader->handle)
+        TRY(create_own_shader(context, &vulkan_module(function->base.module)->program->index, function->base.kernel,
+                              compiled, shader));
     struct variant *variants = realloc(compiled->variants, (compiled->variant_count + 1) * sizeof *variants);
     if (!variants) return fail_out_of_host_memory();
     compiled->variants = variants;
     struct variant *added = &variants[compiled->variant_count];
     *added = (struct variant){.key = *key, .drain_count = UINT64_MAX};
-    gpu_status status = pipeline_create(context, &compiled->shader, &specialization, &added->pipeline);
+    gpu_status status = pipeline_create(context, shader, &specialization, &added->pipeline);
     uint32_t private_size = function->foreign ? 0 : function->base.kernel->private_size;
-    if (status == GPU_ERROR_DRIVER && private_size + key->stack_size > SAFE_PRIVATE_SIZE)
+    if (status == GPU_ERROR_DRIVER && !key->region_size && private_size + key->stack_size > SAFE_PRIVATE_SIZE)
         return fail(GPU_ERROR_UNSUPPORTED,
                     "its %u bytes of local variables and %u of GPU_LIMIT_STACK_SIZE seem too much for this driver: %s",
                     private_size, key->stack_size, gpu_error_message());
@@ -159,14 +180,31 @@ static gpu_status add_variant(struct vulkan_function *function, const struct var
     return GPU_SUCCESS;
 }
 
+/// An odd number of cache lines spreads the same variable of neighbouring threads over the cache's sets.
+static gpu_status choose_region_size(const struct vulkan_function *function, struct variant_key *key) {
+    const struct manifest_kernel *kernel = function->base.kernel;
+    uint64_t size = (uint64_t)kernel->private_size + key->stack_size;
+    bool needs_buffer = kernel->features & MANIFEST_FEATURE_PRIVATE_BUFFER ||
+                        (function->compiled->buffer_entry_point && size > SPIRV_SMALL_PRIVATE_BYTES);
+    if (!needs_buffer) return GPU_SUCCESS;
+    if (kernel->private_size > SPIRV_MAX_LOCAL_BYTES)
+        return fail(GPU_ERROR_INVALID_IMAGE, "its %u bytes of local variables exceed the limit of %d",
+                    kernel->private_size, SPIRV_MAX_LOCAL_BYTES);
+    key->region_size = (uint32_t)round_up(size, CACHE_LINE) | CACHE_LINE;
+    return GPU_SUCCESS;
+}
+
 gpu_status vulkan_find_variant(struct vulkan_function *function, const struct launch *launch,
                                struct variant **variant) {
     const gpu_function *base = &function->base;
     uint64_t room = round_up(launch->dynamic_shared_size, SHARED_ROOM_STEP);
-    struct variant_key key = {launch->block, (uint32_t)smaller(room, base->properties.max_dynamic_shared_size),
-                              base->kernel->services & SERVICE_STACK ? (uint32_t)base->module->context->stack_size : 0,
-                              function->foreign ||
-                                  dispatch_is_whole(adapter_of(base->module->context->device), launch)};
+    const gpu_context *context = base->module->context;
+    struct variant_key key = {.block = launch->block,
+                              .dynamic_shared_room = (uint32_t)smaller(room, base->properties.max_dynamic_shared_size),
+                              .stack_size = base->kernel->services & SERVICE_STACK ? (uint32_t)context->stack_size : 0};
+    TRY(choose_region_size(function, &key));
+    // With a private buffer, the parts depend on the memory that can be had. One pipeline serves them all.
+    key.whole_grid = function->foreign || (!key.region_size && dispatch_is_whole(adapter_of(context->device), launch));
     const struct compiled_kernel *compiled = function->compiled;
     size_t index = 0;
     while (index < compiled->variant_count && memcmp(&compiled->variants[index].key, &key, sizeof key) != 0) index++;

@@ -11,6 +11,19 @@ void dispatch_bind(struct vulkan_context *context, struct batch *batch, VkPipeli
 /// Whether one dispatch can take the launch's grid.
 bool dispatch_is_whole(const struct adapter *adapter, const struct launch *launch);
 
-/// Queues a pipeline that has cgpu-cc's interface, in as many dispatches as the grid needs.
-gpu_status dispatch_grid(struct vulkan_context *context, VkPipeline pipeline, uint64_t data,
-                         const struct launch *launch, uint32_t argument_size);
+/// Every device takes this many on each axis. So a part of no more is whole rows of the grid, or lies within one, and
+/// its blocks' regions are consecutive.
+enum { MAX_BUFFER_BLOCKS = 65535 };
+
+/// A launch of a pipeline that has cgpu-cc's interface.
+struct dispatch {
+    VkPipeline pipeline;
+    const struct launch *launch;
+    uint64_t data; ///< The address of the module's.
+    uint32_t argument_size;
+    uint64_t private_buffer; ///< Its address, or 0 for none.
+    uint32_t buffer_blocks;  ///< How many blocks it has room for.
+};
+
+/// Queues the grid, in as many parts as it needs.
+gpu_status dispatch_grid(struct vulkan_context *context, const struct dispatch *dispatch);

@@ -82,6 +82,8 @@ void compiled_kernel_destroy(struct vulkan_context *context, struct compiled_ker
         context->vk.DestroyPipeline(context->device, kernel->variants[i].pipeline, NULL);
     free(kernel->variants);
     context->vk.DestroyShaderModule(context->device, kernel->shader.handle, NULL);
+    context->vk.DestroyShaderModule(context->device, kernel->buffer_shader.handle, NULL);
+    free(kernel->buffer_entry_point);
     if (kernel->shader.layout != context->layout)
         context->vk.DestroyPipelineLayout(context->device, kernel->shader.layout, NULL);
     context->vk.DestroyDescriptorSetLayout(context->device, kernel->set_layout, NULL);

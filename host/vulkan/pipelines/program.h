@@ -10,6 +10,7 @@ enum { MAX_RETIRED_PROGRAMS = 8, MAX_RETIRED_CODE_SIZE = 64 << 20 };
 struct variant_key {
     gpu_dim3 block;
     uint32_t dynamic_shared_room, stack_size, whole_grid;
+    uint32_t region_size; ///< For each thread in the private buffer, or 0 if the driver's private memory serves.
 };
 
 struct variant {
@@ -21,6 +22,8 @@ struct variant {
 /// All zeros until the kernel is first opened.
 struct compiled_kernel {
     struct shader shader;
+    struct shader buffer_shader;      ///< Of the entry point with SPIRV_BUFFER_SUFFIX. It is made on first use.
+    char *buffer_entry_point;         ///< That name, or NULL if the kernel has no such entry point.
     VkDescriptorSetLayout set_layout; ///< Only another compiler's kernel has one.
     uint32_t tile_types;              ///< A bit for each spirv_tile_type whose calls were expanded in it.
     struct variant *variants;

@@ -62,8 +62,9 @@ struct trial {
 static gpu_status run_pipeline(struct vulkan_context *context, VkPipeline pipeline, const struct trial *trial) {
     struct allocation memory = {.kind = MEMORY_DEVICE, .size = trial->size};
     TRY(memory_allocate(&context->base, &memory));
+    struct dispatch dispatch = {.pipeline = pipeline, .launch = &trial->launch, .data = memory.address};
     gpu_status status = vulkan_copy_from_host(&context->base, memory.address, trial->data, trial->size, NULL);
-    if (status == GPU_SUCCESS) status = dispatch_grid(context, pipeline, memory.address, &trial->launch, 0);
+    if (status == GPU_SUCCESS) status = dispatch_grid(context, &dispatch);
     if (status == GPU_SUCCESS)
         status = vulkan_copy_to_host(&context->base, trial->data, memory.address, trial->size, NULL);
     memory_release(&context->base, &memory);

@@ -8,6 +8,9 @@ struct recording {
     struct batch *batches;
     size_t count, capacity;
     bool is_open; ///< The last batch takes more commands.
+    /// Whether it names the first private buffer. It is stale once that has another generation.
+    bool has_private_buffer;
+    uint64_t private_generation;
 };
 
 /// The batch for the next command. No barrier is recorded.
