@@ -168,7 +168,7 @@ START_TEST(a_loop_that_recurses_stays_rolled) {
                          "sum += __builtin_popcount(INNER); return sum; } GPU_KERNEL void k(int *p) { *p = f(*p); }";
     struct module plain = build_with(source, "-DINNER=n+i"), recursive = build_with(source, "-DINNER=f(n/2-i)");
     ck_assert_uint_eq(count_in(&plain, "OpBitCount"), 3);
-    ck_assert_uint_eq(count_in(&recursive, "OpBitCount"), 1);
+    ck_assert_uint_eq(count_in(&recursive, "OpBitCount"), count_in(&recursive, "OpEntryPoint"));
 }
 
 START_TEST(lanes_form_groups_unless_they_go_through_a_dispatch_loop) {
@@ -333,9 +333,36 @@ static const struct {
      "k.c:2: error: a pointer with an address space"},
     {"GPU_SHARED int cell; int *pointer = &cell; GPU_KERNEL void k(void) { *pointer = 1; }",
      "'pointer' cannot start as the address of the shared variable 'cell'"},
-    {"GPU_KERNEL void k(int *p) { int all[1 << 18]; all[p[0]] = 1; p[2] = all[p[1]]; }",
-     "kernel 'k' needs 1048576 bytes"},
+    {"GPU_KERNEL void k(int *p) { int all[3 << 27]; all[p[0]] = 1; p[2] = all[p[1]]; }",
+     "kernel 'k' needs 1610612736 bytes"},
 };
+
+#define SUM_OF_LOCAL(count, pointer, steps)                                              \
+    "#define TEN(x) x x x x x x x x x x\n#define STEP sum = sum * 3 + at[sum & 3];\n"    \
+    "GPU_KERNEL void k(unsigned *p) { unsigned own[" count "], sum = *p; own[p[1]] = 1;" \
+    "volatile unsigned *at = " pointer ";" steps "*p = sum; }"
+#define MANY_STEPS "TEN(TEN(TEN(STEP STEP)))"
+
+static const struct {
+    const char *source;
+    bool has_buffer;
+    size_t entry_points;
+} private_memories[] = {
+    {SUM_OF_LOCAL("3072", "p[2] ? own : p", "STEP"), false, 1},
+    {SUM_OF_LOCAL("3073", "p[2] ? own : p", "STEP"), true, 1},
+    {SUM_OF_LOCAL("p[3]", "p[2] ? own : p", "STEP"), false, 2},
+    {SUM_OF_LOCAL("8", "own", MANY_STEPS), false, 1},
+    {SUM_OF_LOCAL("8", "p[2] ? own : p", MANY_STEPS), true, 1},
+};
+
+START_TEST(large_locals_and_large_kernels_take_the_private_buffer) {
+    struct module module = build(private_memories[_i].source);
+    bool has_buffer = private_memories[_i].has_buffer;
+    ck_assert_uint_eq(module.kernel.features, has_buffer ? MANIFEST_FEATURE_PRIVATE_BUFFER : 0);
+    ck_assert_uint_eq(count_in(&module, "OpEntryPoint"), private_memories[_i].entry_points);
+    ck_assert_int_eq(count_in(&module, "OpAccessChain %_ptr_Function_uint") == 0, has_buffer);
+    ck_assert_int_eq(strstr(RUN(CGPU, "inspect", "k.spv").output, "private in global memory") != NULL, has_buffer);
+}
 
 START_TEST(what_cannot_be_built_is_named) {
     struct outcome outcome = compile(refusals[_i].source, "-O2");
@@ -372,6 +399,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_kernel_pays_only_for_the_ways_in_which_its_threads_can_part, 0, COUNT_OF(barriers));
     tcase_add_test(tests, a_recursion_saves_only_what_changes_and_in_one_place);
     tcase_add_test(tests, a_loop_that_recurses_stays_rolled);
+    tcase_add_loop_test(tests, large_locals_and_large_kernels_take_the_private_buffer, 0, COUNT_OF(private_memories));
     tcase_add_test(tests, lanes_form_groups_unless_they_go_through_a_dispatch_loop);
     tcase_add_test(tests, a_loop_with_a_rare_call_stays_a_loop);
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
