@@ -113,13 +113,15 @@ struct spirv_data_run {
 // form* of each, whose OpName is given below and which is right on every device. A loader may choose a faster form:
 //
 //   native    A single instruction. The image has it, with SPIRV_NATIVE_SUFFIX after the name, unless the list says
-//   that
-//             the loader writes it. Those need capabilities that an image does not declare.
+//             that the loader writes it. Those need capabilities that an image does not declare.
 //   refined   For a division or a square root, where the device's fma of that width is fused. An image may have it,
-//   with
-//             SPIRV_REFINED_SUFFIX after the name.
+//             with SPIRV_REFINED_SUFFIX after the name.
 //   stepped   For SPIRV_SQRT32, where Fma is fused and keeps the sign of an underflow, and Sqrt is at most one place
 //             off and right for special values. An image may have it, with SPIRV_STEPPED_SUFFIX.
+//   widened   For SPIRV_FMA32, where floats and doubles round to even and keep special values. An image may have it,
+//             with SPIRV_WIDENED_SUFFIX. A kernel that calls it is extracted as if it had GPU_FEATURE_FLOAT64.
+//   split     For SPIRV_FMA32, where floats do so, and subnormals may be flushed. An image may have it, with
+//             SPIRV_SPLIT_SUFFIX.
 //
 // An image holds only the routines that it uses. Reals are passed as their bits. A half is the low part of a word: the
 // rest is ignored in an argument, and zero in a result.
@@ -127,6 +129,8 @@ struct spirv_data_run {
 #define SPIRV_NATIVE_SUFFIX ".native"
 #define SPIRV_REFINED_SUFFIX ".refined"
 #define SPIRV_STEPPED_SUFFIX ".stepped"
+#define SPIRV_WIDENED_SUFFIX ".widened"
+#define SPIRV_SPLIT_SUFFIX ".split"
 
 /// X(constant, name), each with what its native form needs.
 #define SPIRV_ROUTINES(X)                                                                                  \

@@ -6,7 +6,7 @@
 
 static const char fast_functions[] =
     "sinf,cosf,tanf,sincosf,asinf,acosf,atanf,atan2f,sinhf,coshf,tanhf,asinhf,acoshf,atanhf,"
-    "expf,exp2f,exp10f,expm1f,logf,log2f,log10f,log1pf,powf,sqrtf,rsqrtf,cbrtf,hypotf,erfcf";
+    "expf,exp2f,exp10f,expm1f,logf,log2f,log10f,log1pf,powf,sqrtf,rsqrtf,cbrtf,hypotf,erfcf,fmaf";
 
 static bool asks_for_fast_math(const struct options *options) {
     bool asks = false;

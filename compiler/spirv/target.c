@@ -67,6 +67,8 @@ static void compile_routine(const struct job *job, struct writer *writer, enum s
     LLVMDisposeModule(unit.module);
     if (routine >= SPIRV_DIVIDE32 && routine <= SPIRV_SQRT64) compile_form(job, writer, routine, SPIRV_REFINED_SUFFIX);
     if (routine == SPIRV_SQRT32) compile_form(job, writer, routine, SPIRV_STEPPED_SUFFIX);
+    if (routine == SPIRV_FMA32) compile_form(job, writer, routine, SPIRV_WIDENED_SUFFIX);
+    if (routine == SPIRV_FMA32) compile_form(job, writer, routine, SPIRV_SPLIT_SUFFIX);
 }
 
 /// Only the launch knows the stack's size, which may be too much for the driver.

@@ -5,29 +5,16 @@
 // In the proofs a real has p digits, u is 2^-p, and capitals are significands as integers, from 2^(p-1) up to 2^p.
 #include "device/attributes.h"
 #include "device/spirv/builtins.h"
+#include "device/spirv/casts.h"
 #include "device/spirv/rounding.h"
 
 #include <stdbool.h>
 
 #define HELPER static inline INLINE
 
-#define CAST(name, to_type, from_type)     \
-    HELPER to_type name(from_type value) { \
-        union {                            \
-            from_type from;                \
-            to_type to;                    \
-        } both = {value};                  \
-        return both.to;                    \
-    }
-CAST(as_float, float, uint32_t)
-CAST(as_double, double, uint64_t)
-CAST(float_bits, uint32_t, float)
-CAST(double_bits, uint64_t, double)
-
 // The places of the exponent in a float and in the high word of a double.
 enum { FLOAT_SHIFT = 23, DOUBLE_SHIFT = 20, FLOAT_BIAS = 127, DOUBLE_BIAS = 1023 };
 
-HELPER uint32_t high_word(uint64_t bits) { return (uint32_t)(bits >> 32); }
 HELPER double from_high_word(uint32_t word) { return as_double((uint64_t)word << 32); }
 
 /// Whether the field that starts at bit `shift` is from `first` to `last`.

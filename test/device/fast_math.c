@@ -4,6 +4,7 @@
 #include "fast_math.gpu.h"
 #include "test/device/rig.h"
 #include "test/support/random.h"
+#include "unfused.gpu.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,8 +46,7 @@ static float sample(uint64_t *seed, double least, double most) {
     return (float)fmin(fmax(x, least), most);
 }
 
-START_TEST(functions_keep_to_their_bounds) {
-    rig_start(_i, fast_math_image());
+static void check_bounds(void) {
     float (*arguments)[2] = scratch(COUNT * sizeof *arguments);
     gpu_buffer *results = zeroed(COUNT * sizeof(float));
     uint64_t seed = 8;
@@ -66,7 +66,18 @@ START_TEST(functions_keep_to_their_bounds) {
     }
 }
 
+START_TEST(functions_keep_to_their_bounds) {
+    rig_start(_i, fast_math_image());
+    check_bounds();
+}
+
+START_TEST(the_bounds_hold_where_nothing_is_fused) {
+    rig_start(_i, unfused_image());
+    check_bounds();
+}
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, rig_stop);
     add_device_test(tests, functions_keep_to_their_bounds);
+    add_backend_test(tests, the_bounds_hold_where_nothing_is_fused, GPU_BACKEND_CPU);
 }

@@ -4,6 +4,8 @@ find_program(CGPU_SPIRV_DIS spirv-dis REQUIRED)
 cgpu_add_unit_test(spirv-rounding SOURCES rounding.c ${PROJECT_SOURCE_DIR}/device/spirv/rounding.c
                    ${PROJECT_SOURCE_DIR}/device/spirv/refined.c)
 target_compile_options(test-spirv-rounding PRIVATE -Wno-unknown-pragmas -ffp-contract=off)
+cgpu_add_unit_test(spirv-fused SOURCES fused.c ${PROJECT_SOURCE_DIR}/device/spirv/fused.c)
+target_compile_options(test-spirv-fused PRIVATE -ffp-contract=off)
 
 cgpu_add_bundle(spirv-bundle OUTPUT convergence.gpu SOURCES kernels/convergence.c TARGETS vulkan OPTIONS -O0 -g)
 cgpu_add_unit_test(spirv-modules SOURCES modules.c LIBRARIES cgpu-host-internal)

@@ -228,6 +228,12 @@ START_TEST(arithmetic_is_exact_unless_the_options_say_otherwise) {
     assert_lacks(fast.assembly, "OpFunctionCall");
 }
 
+START_TEST(fast_math_needs_no_exact_fma) {
+    const char *source = "GPU_KERNEL void k(float *p) { p[0] = fmaf(acosf(p[1]), erfcf(p[2]), log1pf(p[3])); }";
+    assert_contains(build(source).assembly, "OpFunctionCall %uint %fma32");
+    assert_lacks(build_with(source, "-ffast-math").assembly, "OpFunctionCall");
+}
+
 START_TEST(products_fuse_only_if_the_options_allow) {
     const char *source = "GPU_KERNEL void k(double *p) { p[0] = p[1] - p[2] * p[3]; }";
     struct module exact = build(source), contracted = build_with(source, "-ffp-contract=fast");
@@ -404,6 +410,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_loop_with_a_rare_call_stays_a_loop);
     tcase_add_loop_test(tests, a_barrier_orders_global_memory_wherever_that_can_matter, 0, COUNT_OF(orderings));
     tcase_add_test(tests, arithmetic_is_exact_unless_the_options_say_otherwise);
+    tcase_add_test(tests, fast_math_needs_no_exact_fma);
     tcase_add_test(tests, products_fuse_only_if_the_options_allow);
     tcase_add_loop_test(tests, operations_take_their_fast_shape, 0, COUNT_OF(selections));
     tcase_add_test(tests, a_copy_stores_only_at_its_wait);

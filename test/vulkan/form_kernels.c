@@ -87,6 +87,11 @@ SUM_PARTS(sum_read_only_parts, restrict)
 
 GPU_KERNEL void invert_roots(float *all) { all[gpu_global_id(GPU_X)] = 1 / sqrtf(all[gpu_global_id(GPU_X)]); }
 
+GPU_KERNEL void multiply_and_add(float (*all)[3]) {
+    float *own = all[gpu_global_id(GPU_X)];
+    own[0] = fmaf(own[0], own[1], own[2]);
+}
+
 GPU_KERNEL void take_tickets(double *counter, double *tickets) {
     tickets[gpu_global_id(GPU_X)] = gpu_atomic_add(counter, 0.5);
 }

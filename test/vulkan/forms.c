@@ -6,6 +6,7 @@
 #include "host/vulkan/pipelines/natives.h"
 #include "host/vulkan/probes/cases.h"
 #include "host/vulkan/probes/probe.h"
+#include "test/spirv/fma_cases.h"
 #include "test/support/random.h"
 #include "test/vulkan/forms.h"
 
@@ -214,6 +215,34 @@ START_TEST(quotients_and_roots_round_correctly) {
     stop();
 }
 
+enum fma_form { PORTABLE, WIDENED, SPLIT, FMA_FORMS };
+
+/// Makes the device one with no fma, for which the loader must choose `form`.
+static void start_without_fma(enum fma_form form) {
+    forced.no_float64 = form != WIDENED;
+    start(AS_IT_IS);
+    struct vulkan_context *own = vulkan_context(context);
+    struct adapter *adapter = (struct adapter *)own->adapter;
+    own->probed_routines = UINT32_MAX;
+    adapter->features.fma.shaderFmaFloat32 = false;
+    if (form == PORTABLE) adapter->float32.round_to_even = false;
+    if (form == SPLIT) adapter->float32.keep_subnormals = false;
+}
+
+START_TEST(fma_is_exact_without_the_instruction) {
+    static float given[256 * THREADS][3], got[COUNT_OF(given)][3];
+    start_without_fma(_i);
+    const struct adapter *adapter = vulkan_context(context)->adapter;
+    for (size_t i = 0; i < COUNT_OF(given); i++) make_fma_case(&seed, given[i]);
+    transform("multiply_and_add", given, got, sizeof given, COUNT_OF(given));
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        bool may_flush = _i != PORTABLE && !adapter->float32.keep_subnormals;
+        if (!(may_flush && meets_subnormals(given[i]))) check_fma(given[i], got[i][0]);
+    }
+    ck_assert_int_eq(observed.capabilities[CAPABILITY_FLOAT64], _i == WIDENED && has_features(GPU_FEATURE_FLOAT64));
+    stop();
+}
+
 START_TEST(close_roots_are_stepped) {
     enum { LEAST_NORMAL = 0x00800000, ONE = 0x3f800000, INFINITE = 0x7f800000, RUN_LENGTH = 1 << 18 };
     start(LIKE_A_GPU);
@@ -277,6 +306,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, shared_memory_moves_in_every_unit, 0, DEVICE_KINDS);
     tcase_add_loop_test(tests, parts_of_global_words_load, 0, 2 * DEVICE_KINDS);
     tcase_add_loop_test(tests, quotients_and_roots_round_correctly, 0, DEVICE_KINDS);
+    tcase_add_loop_test(tests, fma_is_exact_without_the_instruction, 0, FMA_FORMS);
     tcase_add_test(tests, close_roots_are_stepped);
     tcase_add_test(tests, roots_invert_exactly);
     tcase_add_test(tests, words_divide_by_a_shared_reciprocal);

@@ -1,6 +1,7 @@
 // The float functions as -ffast-math has them, on the hardware's approximations. docs/accuracy.md has their bounds, and
 // compiler/passes/fast_math.c sends the calls here. As that option allows, an infinity or a NaN may give anything.
 #define REAL_WIDTH 32
+#define MAY_ROUND_TWICE
 
 #include "device/math/fast/constants.h"
 #include "device/math/fast/tanh.h"
@@ -11,6 +12,8 @@
 INLINE float gpu_fast_exp(float x) { return gpu_fast_exp2(x * LOG2_E.high); }
 INLINE float gpu_fast_log(float x) { return gpu_fast_log2(x) * LN_2.high; }
 INLINE float gpu_fast_tanh(float x) { return tanh_from_exp(x); }
+
+INLINE float FAST(fma)(float x, float y, float z) { return fused(x, y, z); }
 
 // Exponentials, logarithms and powers
 
@@ -135,7 +138,7 @@ INLINE float FAST(asinh)(float x) {
 
 INLINE float FAST(acosh)(float x) {
     if (RARELY(x > AREA_EXTREME)) return gpu_fast_log(x) + LN_2.high;
-    float root = gpu_fast_sqrt(fused(x, x, -1));
+    float root = gpu_fast_sqrt((x - 1) * (x + 1));
     return log_with_ratio(x + root, gpu_fast_div(root, 1 + x));
 }
 

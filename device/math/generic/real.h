@@ -46,7 +46,13 @@ enum { FRACTION_BITS = PRECISION - 1, MIN_EXPONENT = 1 - MAX_EXPONENT };
 #define RARE static NOINLINE
 #define RARELY(condition) __builtin_expect(condition, 0)
 
-HELPER real fused(real x, real y, real z) { return NAME(__builtin_fma)(x, y, z); }
+HELPER real fused(real x, real y, real z) {
+#ifdef MAY_ROUND_TWICE
+#pragma clang fp reassociate(on) // Lets a device with no such instruction multiply and add.
+#endif
+    return NAME(__builtin_fma)(x, y, z);
+}
+
 HELPER real square_root(real x) { return NAME(__builtin_sqrt)(x); }
 HELPER real absolute(real x) { return NAME(__builtin_fabs)(x); }
 HELPER real with_sign(real magnitude, real sign) { return NAME(__builtin_copysign)(magnitude, sign); }

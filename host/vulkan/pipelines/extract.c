@@ -11,6 +11,7 @@ struct extractor {
     uint32_t kernel;
     uint32_t called_routines, kept_natives, kept_refined;
     bool divides; ///< Whether the kernel itself has a division, which need not be exact.
+    bool widens;  ///< Whether a widened form is kept.
     struct natives natives;
     struct views views;
     uint32_t called_tile_types, products;
@@ -33,6 +34,8 @@ static uint32_t native_accessors(const VkPhysicalDeviceWorkgroupMemoryExplicitLa
     return accessors;
 }
 
+static bool rounds_as_c_does(struct float_modes modes) { return modes.round_to_even && modes.keep_specials; }
+
 struct extraction extraction_for(const struct adapter *adapter, const char *kernel, uint64_t features) {
     const struct features *offered = &adapter->features;
     struct extraction extraction = {
@@ -41,7 +44,10 @@ struct extraction extraction_for(const struct adapter *adapter, const char *kern
     extraction.refines_double_roots = adapter->kind != GPU_DEVICE_SOFTWARE;
     extraction.rounds_by_default = adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     extraction.native_accessors = native_accessors(&offered->explicit_layout);
-    if (features & GPU_FEATURE_FLOAT64) extraction.float64 = adapter->float64;
+    extraction.float64 = adapter->float64;
+    extraction.widens_fmas = offered->core.features.shaderFloat64 && rounds_as_c_does(adapter->float32) &&
+                             rounds_as_c_does(adapter->float64);
+    extraction.splits_fmas = rounds_as_c_does(adapter->float32) && !adapter->float32.keep_subnormals;
     extraction.reconverges =
         features & GPU_FEATURE_WARP_OPERATIONS && offered->reconvergence.shaderMaximalReconvergence;
     if (offered->v12.storageBuffer8BitAccess) extraction.native_routines |= BYTE_ROUTINES;
@@ -79,6 +85,11 @@ static uint32_t choose_form(struct extractor *extractor, enum spirv_routine rout
         return native;
     }
     if (forms->stepped && extractor->extraction->steps_roots) return forms->stepped;
+    if (forms->widened && extractor->extraction->widens_fmas) {
+        extractor->widens = true;
+        return forms->widened;
+    }
+    if (forms->split && extractor->extraction->splits_fmas) return forms->split;
     if (!can_refine) return forms->portable;
     extractor->kept_refined |= bit;
     return forms->refined;
@@ -129,7 +140,7 @@ static gpu_status start_extractor(struct extractor *extractor) {
 static bool keeps_capability(const struct extractor *extractor, uint32_t capability) {
     uint64_t features = extractor->extraction->features;
     switch (capability) {
-    case CAPABILITY_FLOAT64: return features & GPU_FEATURE_FLOAT64;
+    case CAPABILITY_FLOAT64: return features & GPU_FEATURE_FLOAT64 || extractor->widens;
     case CAPABILITY_INT64_ATOMICS: return features & (GPU_FEATURE_INT64_ATOMICS | GPU_FEATURE_SHARED_INT64_ATOMICS);
     case CAPABILITY_EXPLICIT_LAYOUT: return features & GPU_FEATURE_SHARED_INT64_ATOMICS;
     case CAPABILITY_BALLOT:
@@ -224,6 +235,10 @@ static gpu_status gather_runs(struct extractor *extractor, struct text *runs) {
 
 static bool computes_with_halves(const struct extractor *extractor) { return extractor->natives.half != 0; }
 
+static struct float_modes double_modes(const struct extractor *extractor) {
+    return keeps_capability(extractor, CAPABILITY_FLOAT64) ? extractor->extraction->float64 : (struct float_modes){0};
+}
+
 /// Whether this function is a kept form whose fmas are to be OpFmaKHR. Zero stands for any function.
 static bool has_promised_fmas(const struct extractor *extractor, uint32_t function) {
     for (enum spirv_routine routine = 0; routine <= SPIRV_SQRT64; routine++) {
@@ -239,7 +254,7 @@ static bool has_promised_fmas(const struct extractor *extractor, uint32_t functi
 
 static void add_capabilities(const struct extractor *extractor, struct text *out) {
     const struct extraction *extraction = extractor->extraction;
-    struct float_modes narrow = extraction->float32, wide = extraction->float64;
+    struct float_modes narrow = extraction->float32, wide = double_modes(extractor);
     struct float_modes half = computes_with_halves(extractor) ? extraction->float16 : (struct float_modes){0};
     views_add_capabilities(&extractor->views, out);
     matrix_types_add_capabilities(&extractor->tiles.types, out);
@@ -285,7 +300,7 @@ static bool needs_exact_division(const struct extractor *extractor) {
 /// Asked to round to even, NVIDIA's driver makes every division of floats exact, at three times the cost, and gives the
 /// negation of a double an instruction of its own.
 static void add_modes(const struct extractor *extractor, struct text *out) {
-    struct float_modes narrow = extractor->extraction->float32, wide = extractor->extraction->float64;
+    struct float_modes narrow = extractor->extraction->float32, wide = double_modes(extractor);
     if (extractor->extraction->rounds_by_default) {
         narrow.round_to_even &= !extractor->divides || needs_exact_division(extractor);
         wide.round_to_even = false;

@@ -18,6 +18,8 @@ struct extraction {
     uint32_t native_routines;  ///< A bit for each spirv_routine whose native form is to be called.
     uint32_t promised_fmas;    ///< Of those, the ones to write with OpFmaKHR, which is always fused.
     bool steps_roots;          ///< Whether the stepped form is right.
+    bool widens_fmas;          ///< Whether the widened form is.
+    bool splits_fmas;          ///< Whether the split form is.
     bool refines_double_roots; ///< Even if the native form is right.
     bool rounds_by_default;    ///< Whether the driver rounds to even without being asked, and is faster so.
     uint32_t native_accessors; ///< A bit for each spirv_accessor.

@@ -19,6 +19,8 @@ static void note_name(struct module_index *index, uint32_t id, const char *name)
         if (strcmp(name + length, SPIRV_NATIVE_SUFFIX) == 0) index->routines[i].native = id;
         if (strcmp(name + length, SPIRV_REFINED_SUFFIX) == 0) index->routines[i].refined = id;
         if (strcmp(name + length, SPIRV_STEPPED_SUFFIX) == 0) index->routines[i].stepped = id;
+        if (strcmp(name + length, SPIRV_WIDENED_SUFFIX) == 0) index->routines[i].widened = id;
+        if (strcmp(name + length, SPIRV_SPLIT_SUFFIX) == 0) index->routines[i].split = id;
     }
 }
 

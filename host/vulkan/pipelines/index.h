@@ -16,7 +16,7 @@ struct part {
 struct module_index {
     const uint32_t *header;
     struct routine_forms {
-        uint32_t portable, native, refined, stepped;
+        uint32_t portable, native, refined, stepped, widened, split;
     } routines[SPIRV_ROUTINE_COUNT];
     uint32_t tile_functions[SPIRV_TILE_FUNCTION_COUNT]; ///< The placeholders, or zeros.
     struct tree parts;

@@ -27,6 +27,7 @@ typedef double double_t;
 #define FP_ILOGB0 (-__INT_MAX__ - 1)
 #define FP_ILOGBNAN (-__INT_MAX__ - 1)
 
+// One module serves every device, so these speak for most. docs/spirv.md names the GPUs on which fmaf is slow.
 #define FP_FAST_FMA 1
 #define FP_FAST_FMAF 1
 #define FP_FAST_FMAL 1
