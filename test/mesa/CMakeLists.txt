@@ -12,3 +12,5 @@ if(DRM_FOUND)
     add_dependencies(mesa-compile intel-shim)
 endif()
 set_target_properties(mesa-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+cgpu_add_bundle(mesa-faults OUTPUT faults.gpu SOURCES kernels.c TARGETS vulkan OPTIONS -O2 ${CGPU_WARNINGS})

@@ -131,6 +131,9 @@ void narrow_barriers(struct unit *unit);
 /// Leaves none of the idioms that NVIDIA's driver simplifies wrongly.
 void hide_from_nvidia(struct unit *unit);
 
+/// Leaves no loop with several exits whose tests a driver could all fold.
+void hide_from_honeykrisp(struct unit *unit);
+
 /// With `has_private_buffer`, leaves no BUILTIN_PRIVATE and no access in SPACE_PRIVATE. It also makes a kernel that was
 /// lowered without into its second entry point.
 void use_private_buffer(struct unit *unit);
