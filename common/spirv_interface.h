@@ -19,7 +19,9 @@ enum spirv_constant {
     /// the launch asks for, so that one pipeline serves several sizes.
     SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES,
     SPIRV_CONSTANT_STACK_BYTES, ///< GPU_LIMIT_STACK_SIZE. Only kernels with SERVICE_STACK read it.
-    SPIRV_CONSTANT_WARP_SIZE,   ///< The subgroup size if it is required or cannot vary. With 0, kernels ask the driver.
+    /// The subgroup size if it is required or cannot vary. With 0, kernels ask the driver. A kernel with no warp call
+    /// may run at another size, if the loader derives its lane from its thread.
+    SPIRV_CONSTANT_WARP_SIZE,
     /// 1 works round three faults of lavapipe. It loads from an address that all threads share even where none of them
     /// is running, so every load from global memory is made to seem to depend on the thread. And it takes a subgroup's
     /// barrier for the workgroup's, so that becomes a fence, which is enough where lanes run in step. And it
@@ -256,7 +258,8 @@ enum spirv_tile_parameter {
 //    No kernel needs GPU_FEATURE_FLOAT16, GPU_FEATURE_INT8 or GPU_FEATURE_INT16.
 // 4. The image has no execution mode but LocalSize. Add those that the device offers, with their capabilities:
 //    SignedZeroInfNanPreserve, RoundingModeRTE and DenormPreserve for 32 bits, and for 64 with GPU_FEATURE_FLOAT64;
-//    and MaximallyReconvergesKHR with GPU_FEATURE_WARP_OPERATIONS. Probe the routines under the same modes.
+//    and with GPU_FEATURE_WARP_OPERATIONS or SERVICE_WARP, MaximallyReconvergesKHR or else
+//    SubgroupUniformControlFlowKHR. Probe the routines under the same modes.
 //    A loader may leave out RoundingModeRTE where the driver rounds that way unasked, and the mode would slow it.
 
 enum { SPIRV_ID_FLOAT64 = 1, SPIRV_ID_INT8, SPIRV_ID_INT16, SPIRV_FIRST_OWNED_ID = 1024 };

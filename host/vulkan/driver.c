@@ -27,7 +27,7 @@ static bool ranks_above(const struct adapter *a, const struct adapter *b) {
     if (a->kind != b->kind) return a->kind < b->kind;
     // Of two drivers for one card, one that is layered over another API offers the older Vulkan.
     if (is_same_card(a, b)) return a->properties.apiVersion > b->properties.apiVersion;
-    return a->memory.memoryHeaps[a->device_heap].size > b->memory.memoryHeaps[b->device_heap].size;
+    return a->memory_size > b->memory_size;
 }
 
 static bool is_shadowed(const struct adapter *adapters, size_t count, size_t index) {

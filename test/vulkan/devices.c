@@ -104,6 +104,35 @@ START_TEST(device_under_the_floor_is_listed_last_with_its_reason) {
                   "lacks bufferDeviceAddress");
 }
 
+enum { INTEL = 0x8086, QUALCOMM = 0x5143 };
+static const struct {
+    uint32_t vendor;
+    struct fake_subgroups subgroups;
+    bool has_control;
+    uint32_t warp_size; ///< Zero if the device is to be refused.
+} widths[] = {
+    {INTEL, {32, 8, 32, 64}, true, 16},       {INTEL, {32, 16, 32, 128}, true, 16},
+    {INTEL, {32, 8, 32, 56}, true, 32},       {QUALCOMM, {128, 64, 128, 16}, true, 64},
+    {QUALCOMM, {128, 64, 128, 16}, false, 0}, {QUALCOMM, {128, 128, 128, 16}, true, 0},
+};
+
+START_TEST(warp_size_suits_the_device_or_it_is_refused) {
+    static const struct fake_device gpu = {.name = "gpu", .type = INTEGRATED};
+    forced.vendor = widths[_i].vendor;
+    forced.subgroups = widths[_i].subgroups;
+    forced.no_subgroup_control = !widths[_i].has_control;
+    gpu_driver *driver = open_fakes(&gpu, 1);
+    const gpu_device_properties *device = properties_at(driver, 0);
+    if (widths[_i].warp_size) {
+        ck_assert_ptr_null(device->defect);
+        ck_assert_uint_eq(device->warp_size, widths[_i].warp_size);
+        ck_assert_uint_eq(device->max_block_threads, 1024);
+    } else {
+        ck_assert(device->defect && strstr(device->defect, "can have 128 lanes"));
+    }
+    gpu_driver_close(driver);
+}
+
 START_TEST(loader_stays_closed_unless_it_is_needed) {
     gpu_driver *driver;
     setenv("CGPU_DISABLE", "vulkan", true);
@@ -155,6 +184,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bus_address_tells_cards_apart_across_drivers);
     tcase_add_test(tests, software_needs_asking_for);
     tcase_add_test(tests, device_under_the_floor_is_listed_last_with_its_reason);
+    tcase_add_loop_test(tests, warp_size_suits_the_device_or_it_is_refused, 0, COUNT_OF(widths));
     tcase_add_test(tests, loader_stays_closed_unless_it_is_needed);
     tcase_add_test(tests, exactly_the_devices_that_cut_loops_short_are_refused);
 }

@@ -63,6 +63,7 @@ static VkResult EnumeratePhysicalDevices(VkInstance instance, uint32_t *count, V
 static void GetPhysicalDeviceProperties(VkPhysicalDevice handle, VkPhysicalDeviceProperties *properties) {
     real.GetPhysicalDeviceProperties(real_of(handle), properties);
     if (forced.discrete) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    if (forced.vendor) properties->vendorID = forced.vendor;
     if (forced.group_count[0])
         memcpy(properties->limits.maxComputeWorkGroupCount, forced.group_count, sizeof forced.group_count);
     if (forced.small_limits) {
@@ -76,12 +77,22 @@ static void GetPhysicalDeviceProperties(VkPhysicalDevice handle, VkPhysicalDevic
     if (fake->version) properties->apiVersion = fake->version;
 }
 
+static void fake_subgroups(VkPhysicalDeviceVulkan11Properties *v11,
+                           VkPhysicalDeviceSubgroupSizeControlProperties *control) {
+    v11->subgroupSize = forced.subgroups.usual;
+    if (!control) return;
+    control->minSubgroupSize = forced.subgroups.least;
+    control->maxSubgroupSize = forced.subgroups.greatest;
+    control->maxComputeWorkgroupSubgroups = forced.subgroups.most_in_block;
+}
+
 static void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDeviceProperties2 *all) {
     VkPhysicalDeviceVulkan11Properties *v11 = find_in_chain(all, DEVICE_TYPE(VULKAN_1_1_PROPERTIES));
     VkPhysicalDeviceVulkan12Properties *v12 = find_in_chain(all, DEVICE_TYPE(VULKAN_1_2_PROPERTIES));
     VkPhysicalDevicePCIBusInfoPropertiesEXT *bus = find_in_chain(all, DEVICE_TYPE(PCI_BUS_INFO_PROPERTIES_EXT));
     real.GetPhysicalDeviceProperties2(real_of(handle), all);
     if (forced.wrong_subgroup_size) v11->subgroupSize *= 4;
+    if (forced.subgroups.usual) fake_subgroups(v11, find_in_chain(all, DEVICE_TYPE(SUBGROUP_SIZE_CONTROL_PROPERTIES)));
     const struct fake_device *fake = fake_of(handle);
     if (!fake) return;
     memset(v11->deviceUUID, fake->uuid, VK_UUID_SIZE);
@@ -97,6 +108,7 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, cons
     for (VkExtensionProperties *extension = extensions; extension < extensions + *count; extension++) {
         char *name = extension->extensionName;
         if (forced.no_optional_features || (forced.devices && strstr(name, "pci_bus_info")) ||
+            (forced.hidden_extension && strcmp(name, forced.hidden_extension) == 0) ||
             (forced.no_subgroup_control && strstr(name, "subgroup_size_control")))
             *name = '\0';
     }
@@ -142,6 +154,12 @@ static void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle, VkPhysic
         all->memoryProperties.memoryTypes[i] =
             (VkMemoryType){flags[i], actual.memoryTypes[real_memory_types[i]].heapIndex};
     }
+    if (!forced.local_heap_size) return;
+    VkPhysicalDeviceMemoryProperties *memory = &all->memoryProperties;
+    for (uint32_t i = 0; i < memory->memoryHeapCount; i++) memory->memoryHeaps[i].flags = 0;
+    memory->memoryTypes[FAKE_LOCAL].heapIndex = memory->memoryHeapCount;
+    memory->memoryHeaps[memory->memoryHeapCount++] =
+        (VkMemoryHeap){forced.local_heap_size, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
 }
 
 static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint32_t *count,
@@ -247,9 +265,12 @@ static bool accept_pipeline(const VkComputePipelineCreateInfo *info) {
 
 static void note_capabilities(const VkShaderModuleCreateInfo *info) {
     struct spirv code = {(uint32_t *)info->pCode, info->codeSize / sizeof(uint32_t)};
-    FOR_EACH_INSTRUCTION(instruction, &code)
+    FOR_EACH_INSTRUCTION(instruction, &code) {
         if (spirv_opcode(instruction) == OP_CAPABILITY && instruction[1] < COUNT_OF(observed.capabilities))
             observed.capabilities[instruction[1]] = true;
+        if (spirv_opcode(instruction) == OP_EXECUTION_MODE && instruction[2] < COUNT_OF(observed.execution_modes))
+            observed.execution_modes[instruction[2]] = true;
+    }
 }
 
 static void check_layout(const VkPipelineLayoutCreateInfo *info) {
@@ -296,6 +317,11 @@ static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *give
     if (fails_now("vkAllocateMemory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (forced.small_limits && observed.live_allocations >= LEAST_ALLOCATIONS) return VK_ERROR_TOO_MANY_OBJECTS;
     VkMemoryAllocateInfo info = *given;
+    static uint64_t local_heap_used;
+    if (forced.local_heap_size && info.memoryTypeIndex == FAKE_LOCAL) {
+        if (local_heap_used + info.allocationSize > forced.local_heap_size) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+        local_heap_used += info.allocationSize;
+    }
     observed.last_memory_type = info.memoryTypeIndex;
     if (forced.fake_memory_types) info.memoryTypeIndex = real_memory_types[info.memoryTypeIndex];
     VkResult result = real.AllocateMemory(device, &info, callbacks, memory);

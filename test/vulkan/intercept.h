@@ -28,10 +28,16 @@ extern struct forced {
     uint32_t group_count[3];
     bool small_limits;        ///< The least that Vulkan allows of push constants and allocations.
     bool wrong_subgroup_size; ///< The device claims four times its width.
+    struct fake_subgroups {
+        uint32_t usual, least, greatest, most_in_block;
+    } subgroups;
+    uint32_t vendor;
+    const char *hidden_extension;
     bool no_subgroup_control, no_float64, no_optional_features, no_buffer_addresses, no_timestamps;
     bool fake_memory_types;
-    bool lazy_queues;       ///< See lazy_queues.h.
-    uint32_t largest_stack; ///< A pipeline with more fails, for no stated reason.
+    uint64_t local_heap_size; ///< With fake types, FAKE_LOCAL has a heap of its own, from which nothing is given back.
+    bool lazy_queues;         ///< See lazy_queues.h.
+    uint32_t largest_stack;   ///< A pipeline with more fails, for no stated reason.
 
     bool no_barriers;
     bool only_single_blocks;  ///< Every larger dispatch is dropped.
@@ -47,4 +53,5 @@ extern struct observed {
     atomic_long pipelines, pinned_pipelines, warm_caches, flushes, invalidations, last_memory_type, waits;
     const char *_Atomic failed_call;
     atomic_bool capabilities[1 << 13]; ///< Whether any shader has declared each.
+    atomic_bool execution_modes[1 << 13];
 } observed;

@@ -33,6 +33,21 @@ GPU_KERNEL void copy_by_warps(uint32_t *to, uint32_t run_length, uint32_t *width
     widths[1] = lanes;
 }
 
+/// It makes no warp call.
+GPU_KERNEL void number_lanes(uint32_t (*numbers)[3]) {
+    uint32_t *own = numbers[gpu_flat_thread_idx()];
+    own[0] = gpu_warp_size();
+    own[1] = gpu_warp_id();
+    own[2] = gpu_lane_id();
+}
+
+/// Its only warp call needs no feature.
+GPU_KERNEL void swap_in_pairs(uint32_t *words) {
+    uint32_t thread = gpu_flat_thread_idx(), other = words[thread ^ 1];
+    gpu_sync_warp();
+    words[thread] = other;
+}
+
 /// Passes a byte from the far end of each kind of shared memory between two threads.
 GPU_KERNEL void use_all_shared(uint32_t *result) {
     GPU_SHARED uint8_t fixed[1001];

@@ -2,6 +2,7 @@
 #include "test/vulkan/harness.h"
 
 #include "host/vulkan/context.h"
+#include "host/vulkan/spirv.h"
 #include "test/support/random.h"
 #include "test/vulkan/arguments.h"
 #include "vulkan_kernels.gpu.h"
@@ -123,6 +124,40 @@ START_TEST(warp_size_is_the_true_one) {
     uint32_t *got = read_back(copies);
     for (uint32_t i = 0; i < THREADS / widths[0] * RUN; i++) ck_assert_uint_eq(got[i], i % RUN + 1);
     free(got);
+    gpu_context_close(context);
+}
+
+/// On lavapipe, the true subgroups are narrower than these warps.
+START_TEST(kernel_without_warp_calls_counts_by_warps_at_any_width) {
+    enum { THREADS = 100, WARP_SIZE = 64 };
+    forced.subgroups = (struct fake_subgroups){WARP_SIZE, 4, WARP_SIZE, 64};
+    load_kernels();
+    ck_assert_uint_eq(gpu_context_warp_size(context), WARP_SIZE);
+    uint32_t numbers[THREADS][3] = {0};
+    gpu_buffer *buffer = upload(numbers, sizeof numbers);
+    REQUIRE_OK(number_lanes_launch(module, gpu_launch_linear(THREADS, THREADS), buffer));
+    download(buffer, numbers);
+    for (uint32_t i = 0; i < THREADS; i++)
+        ck_assert_mem_eq(numbers[i], ((uint32_t[]){WARP_SIZE, i / WARP_SIZE, i % WARP_SIZE}), sizeof *numbers);
+    ck_assert_int_eq(observed.pinned_pipelines, 0);
+    gpu_context_close(context);
+}
+
+START_TEST(warp_barrier_alone_asks_for_the_best_reconvergence) {
+    forced.hidden_extension = _i ? "VK_KHR_shader_maximal_reconvergence" : NULL;
+    forced.wrong_subgroup_size = true;
+    load_kernels();
+    uint32_t words[] = {1, 2, 3, 4};
+    gpu_buffer *buffer = upload(words, sizeof words);
+    REQUIRE_OK(swap_in_pairs_launch(module, gpu_launch_linear(4, 4), buffer));
+    download(buffer, words);
+    ck_assert_mem_eq(words, ((uint32_t[]){2, 1, 4, 3}), sizeof words);
+    ck_assert_int_eq(observed.pinned_pipelines, 1);
+    const struct features *offered = &vulkan_context(context)->adapter->features;
+    bool maximal = offered->reconvergence.shaderMaximalReconvergence;
+    ck_assert(observed.execution_modes[MODE_MAXIMALLY_RECONVERGES] == maximal);
+    ck_assert(observed.execution_modes[MODE_UNIFORM_CONTROL_FLOW] ==
+              (!maximal && offered->uniform_control_flow.shaderSubgroupUniformControlFlow));
     gpu_context_close(context);
 }
 
@@ -290,6 +325,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, grid_past_the_limit_runs_each_block_once);
     tcase_add_test(tests, global_index_does_not_wrap);
     tcase_add_loop_test(tests, warp_size_is_the_true_one, 0, DRIVER_KINDS);
+    tcase_add_test(tests, kernel_without_warp_calls_counts_by_warps_at_any_width);
+    tcase_add_loop_test(tests, warp_barrier_alone_asks_for_the_best_reconvergence, 0, 2);
     tcase_add_test(tests, dynamic_shared_memory_reaches_the_device_s_limit);
     tcase_add_test(tests, arithmetic_is_exact_and_is_probed_once);
     tcase_add_test(tests, arithmetic_is_exact_where_every_probe_fails);

@@ -127,6 +127,36 @@ START_TEST(staging_is_cached_even_where_that_is_not_coherent) {
     gpu_context_close(context);
 }
 
+/// The first buffer fits in the local heap, the second no longer does, and the third never would.
+START_TEST(only_an_integrated_gpu_goes_on_in_other_heaps) {
+    enum { HEAP_SIZE = 24 * MIB, SIZE = 16 * MIB };
+    const struct fake_device device = {
+        .name = "gpu", .type = _i ? VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU};
+    unsetenv("CGPU_DEVICE");
+    forced.devices = &device;
+    forced.device_count = 1;
+    forced.fake_memory_types = true;
+    forced.local_heap_size = HEAP_SIZE;
+    gpu_context *context = open_vulkan();
+    gpu_buffer *buffer = make_bytes(context, SIZE);
+    ck_assert_int_eq(observed.last_memory_type, FAKE_LOCAL);
+    uint64_t memory_size = gpu_device_get_properties(gpu_context_device(context))->memory_size;
+    if (device.type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
+        ck_assert_uint_eq(memory_size, HEAP_SIZE);
+        REQUIRE_ERROR(gpu_buffer_alloc(context, GPU_BYTES, SIZE, &buffer), GPU_ERROR_OUT_OF_MEMORY, "");
+    } else {
+        ck_assert_uint_gt(memory_size, HEAP_SIZE);
+        for (size_t count = 1; count <= 2; count++) {
+            buffer = make_bytes(context, count * SIZE);
+            ck_assert_int_eq(observed.last_memory_type, FAKE_UNCACHED);
+            gpu_buffer *end = view_of(buffer, count * SIZE - 4, 4);
+            REQUIRE_OK(gpu_buffer_copy_from_host(end, "last", 4));
+            require_contents(end, "last");
+        }
+    }
+    gpu_context_close(context);
+}
+
 /// Together the copies are longer than a segment.
 START_TEST(finished_copies_reuse_their_staging) {
     enum { SIZE = 100 << 10, ROUNDS = 50 };
@@ -202,6 +232,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, buffer_can_be_freed_under_queued_work);
     tcase_add_test(tests, copies_and_fills_work_at_any_alignment);
     tcase_add_test(tests, staging_is_cached_even_where_that_is_not_coherent);
+    tcase_add_loop_test(tests, only_an_integrated_gpu_goes_on_in_other_heaps, 0, 2);
     tcase_add_loop_test(tests, finished_copies_reuse_their_staging, 0, 2);
     tcase_add_test(tests, pinned_memory_needs_no_staging);
     tcase_add_test(tests, five_gibibytes_work_or_name_the_limit);

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_QUEUE_FAMILIES = 32, VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
+enum { MAX_QUEUE_FAMILIES = 32, VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, VENDOR_NVIDIA = 0x10de };
+enum { MAX_WARP_SIZE = 64 }; // A warp's mask has 64 bits.
 
 static gpu_status find_extensions(struct adapter *adapter) {
     const char *call = "vkEnumerateDeviceExtensionProperties";
@@ -33,11 +34,16 @@ static void choose_subgroup_size(struct adapter *adapter,
                                       control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
     adapter->subgroup_size_varies = !fixed && !adapter->requires_subgroup_size;
     if (adapter->requires_subgroup_size) {
-        // A warp's mask has 64 bits.
-        size = larger(control->minSubgroupSize, smaller(smaller(size, 64), control->maxSubgroupSize));
+        // On Intel a subgroup has a fixed number of registers, so the narrowest that allows the largest block is best.
+        if (adapter->properties.vendorID == VENDOR_INTEL)
+            while (size > 1 && control->maxComputeWorkgroupSubgroups * (size / 2) >= threads) size /= 2;
+        size = larger(control->minSubgroupSize, smaller(smaller(size, MAX_WARP_SIZE), control->maxSubgroupSize));
         threads = smaller(threads, control->maxComputeWorkgroupSubgroups * size);
     }
     adapter->subgroup_size = (uint32_t)size;
+    adapter->least_subgroup_size = (uint32_t)(control->minSubgroupSize ? control->minSubgroupSize : size);
+    adapter->greatest_subgroup_size =
+        (uint32_t)larger(size, adapter->subgroup_size_varies ? control->maxSubgroupSize : 0);
     adapter->max_block_threads = (uint32_t)threads;
 }
 
@@ -109,13 +115,18 @@ static void query_memory(struct adapter *adapter) {
     VkPhysicalDeviceMemoryProperties2 memory = {.sType = DEVICE_TYPE(MEMORY_PROPERTIES_2)};
     adapter->vk->GetPhysicalDeviceMemoryProperties2(adapter->handle, &memory);
     adapter->memory = memory.memoryProperties;
-    uint64_t largest = 0;
+    uint64_t largest = 0, all_heaps = 0;
     for (uint32_t i = 0; i < adapter->memory.memoryHeapCount; i++) {
         const VkMemoryHeap *heap = &adapter->memory.memoryHeaps[i];
+        all_heaps += heap->size;
         if (!(heap->flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) || heap->size <= largest) continue;
-        largest = heap->size;
-        adapter->device_heap = i;
+        adapter->memory_size = largest = heap->size;
+        adapter->device_heaps = 1u << i;
     }
+    if (adapter->kind != GPU_DEVICE_INTEGRATED) return;
+    // Its local heap may be a small part of the same memory, which the firmware has set aside.
+    adapter->memory_size = all_heaps;
+    adapter->device_heaps = (1u << adapter->memory.memoryHeapCount) - 1;
 }
 
 /// A queue that cannot draw does not hold up the desktop, and its watchdog is more patient.
@@ -165,7 +176,12 @@ gpu_status adapter_query(struct adapter *adapter, uint32_t known_version) {
     query_memory(adapter);
     TRY(matrices_choose_shapes(adapter));
     const char *missing = choose_queue_families(adapter) ? features_missing(adapter) : "a compute queue";
-    if (missing) snprintf(adapter->defect, sizeof adapter->defect, "it lacks %s, which every kernel needs", missing);
+    if (missing)
+        snprintf(adapter->defect, sizeof adapter->defect, "it lacks %s, which every kernel needs", missing);
+    else if (adapter->greatest_subgroup_size > MAX_WARP_SIZE)
+        snprintf(adapter->defect, sizeof adapter->defect,
+                 "its subgroups can have %u lanes, and its driver cannot hold them to the %d of a warp",
+                 adapter->greatest_subgroup_size, MAX_WARP_SIZE);
     return GPU_SUCCESS;
 }
 
@@ -179,7 +195,9 @@ void adapter_describe(struct adapter *adapter, gpu_device *device) {
     uint32_t major = VK_API_VERSION_MAJOR(adapter->properties.apiVersion);
     uint32_t minor = VK_API_VERSION_MINOR(adapter->properties.apiVersion);
     uint32_t threads = adapter->max_block_threads;
-    uint64_t memory_size = adapter->memory.memoryHeaps[adapter->device_heap].size;
+    uint64_t largest_heap = 0;
+    for (uint32_t i = 0; i < adapter->memory.memoryHeapCount; i++)
+        if (adapter->device_heaps >> i & 1) largest_heap = larger(largest_heap, adapter->memory.memoryHeaps[i].size);
     snprintf(device->name, sizeof device->name, "%s", adapter->properties.deviceName);
     snprintf(device->architecture, sizeof device->architecture, "vulkan%u.%u", major, minor);
     device->backend_data = adapter;
@@ -191,8 +209,8 @@ void adapter_describe(struct adapter *adapter, gpu_device *device) {
         .compute_major = major,
         .compute_minor = minor,
         .features = features_offered(adapter),
-        .memory_size = memory_size,
-        .max_buffer_size = smaller(adapter->max_buffer_size, memory_size),
+        .memory_size = adapter->memory_size,
+        .max_buffer_size = smaller(adapter->max_buffer_size, largest_heap),
         .compute_units = adapter->compute_units,
         .warp_size = adapter->subgroup_size,
         .max_block_threads = threads,

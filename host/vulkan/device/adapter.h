@@ -30,10 +30,12 @@ struct adapter {
 
     gpu_device_kind kind;
     uint32_t queue_family, compute_queues, transfer_family, transfer_queues; ///< The counts are those to ask for.
-    uint32_t timestamp_bits, device_heap;
+    uint32_t timestamp_bits;
+    uint32_t device_heaps; ///< A bit for each heap that device memory may come from.
+    uint64_t memory_size;  ///< Of those.
     uint32_t compute_units, max_block_threads;
     uint64_t max_buffer_size;
-    uint32_t subgroup_size;
+    uint32_t subgroup_size, least_subgroup_size, greatest_subgroup_size; ///< The first is the warp size.
     bool requires_subgroup_size, subgroup_size_varies;
     struct float_modes float16, float32, float64;
     bool has_exact_halves; ///< Whether it computes with halves, and can have all three modes for them.

@@ -17,6 +17,7 @@ void features_link(const struct adapter *adapter, struct features *features) {
     LINK(explicit_layout, has[EXTENSION_EXPLICIT_LAYOUT], WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
     LINK(maintenance4, has[EXTENSION_MAINTENANCE4], MAINTENANCE_4_FEATURES);
     LINK(subgroup_size, has[EXTENSION_SUBGROUP_SIZE], SUBGROUP_SIZE_CONTROL_FEATURES);
+    LINK(uniform_control_flow, has[EXTENSION_UNIFORM_CONTROL_FLOW], SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR);
     LINK(zero_shared, has[EXTENSION_ZERO_SHARED], ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES);
     chain_if(has[EXTENSION_BFLOAT16], &features->core, &features->bfloat16, BFLOAT16_FEATURES_TYPE);
     chain_if(has[EXTENSION_COOPERATIVE_MATRIX], &features->core, &features->matrix, COOPERATIVE_MATRIX_FEATURES_TYPE);
@@ -81,6 +82,7 @@ static const struct feature {
     FEATURE(reconvergence, shaderMaximalReconvergence, NO_CAPABILITY),
     FEATURE(subgroup_size, subgroupSizeControl, NO_CAPABILITY),
     FEATURE(subgroup_size, computeFullSubgroups, NO_CAPABILITY),
+    FEATURE(uniform_control_flow, shaderSubgroupUniformControlFlow, NO_CAPABILITY),
     FEATURE(zero_shared, shaderZeroInitializeWorkgroupMemory, NO_CAPABILITY),
 };
 

@@ -4,22 +4,23 @@
 #include "host/vulkan/api.h"
 
 /// X(constant, name). Each one that a device offers is enabled.
-#define VULKAN_EXTENSIONS(X)                                                  \
-    X(EXTENSION_AMD_CORES, "VK_AMD_shader_core_properties")                   \
-    X(EXTENSION_ATOMIC_FLOAT, "VK_EXT_shader_atomic_float")                   \
-    X(EXTENSION_BFLOAT16, "VK_KHR_shader_bfloat16")                           \
-    X(EXTENSION_COOPERATIVE_MATRIX, "VK_KHR_cooperative_matrix")              \
-    X(EXTENSION_DOT_PRODUCT, "VK_KHR_shader_integer_dot_product")             \
-    X(EXTENSION_EXPLICIT_LAYOUT, "VK_KHR_workgroup_memory_explicit_layout")   \
-    X(EXTENSION_FMA, "VK_KHR_shader_fma")                                     \
-    X(EXTENSION_MAINTENANCE4, "VK_KHR_maintenance4")                          \
-    X(EXTENSION_MAXIMAL_RECONVERGENCE, "VK_KHR_shader_maximal_reconvergence") \
-    X(EXTENSION_MEMORY_BUDGET, "VK_EXT_memory_budget")                        \
-    X(EXTENSION_NON_SEMANTIC_INFO, "VK_KHR_shader_non_semantic_info")         \
-    X(EXTENSION_NVIDIA_CORES, "VK_NV_shader_sm_builtins")                     \
-    X(EXTENSION_PCI_BUS, "VK_EXT_pci_bus_info")                               \
-    X(EXTENSION_PORTABILITY, "VK_KHR_portability_subset")                     \
-    X(EXTENSION_SUBGROUP_SIZE, "VK_EXT_subgroup_size_control")                \
+#define VULKAN_EXTENSIONS(X)                                                         \
+    X(EXTENSION_AMD_CORES, "VK_AMD_shader_core_properties")                          \
+    X(EXTENSION_ATOMIC_FLOAT, "VK_EXT_shader_atomic_float")                          \
+    X(EXTENSION_BFLOAT16, "VK_KHR_shader_bfloat16")                                  \
+    X(EXTENSION_COOPERATIVE_MATRIX, "VK_KHR_cooperative_matrix")                     \
+    X(EXTENSION_DOT_PRODUCT, "VK_KHR_shader_integer_dot_product")                    \
+    X(EXTENSION_EXPLICIT_LAYOUT, "VK_KHR_workgroup_memory_explicit_layout")          \
+    X(EXTENSION_FMA, "VK_KHR_shader_fma")                                            \
+    X(EXTENSION_MAINTENANCE4, "VK_KHR_maintenance4")                                 \
+    X(EXTENSION_MAXIMAL_RECONVERGENCE, "VK_KHR_shader_maximal_reconvergence")        \
+    X(EXTENSION_MEMORY_BUDGET, "VK_EXT_memory_budget")                               \
+    X(EXTENSION_NON_SEMANTIC_INFO, "VK_KHR_shader_non_semantic_info")                \
+    X(EXTENSION_NVIDIA_CORES, "VK_NV_shader_sm_builtins")                            \
+    X(EXTENSION_PCI_BUS, "VK_EXT_pci_bus_info")                                      \
+    X(EXTENSION_PORTABILITY, "VK_KHR_portability_subset")                            \
+    X(EXTENSION_SUBGROUP_SIZE, "VK_EXT_subgroup_size_control")                       \
+    X(EXTENSION_UNIFORM_CONTROL_FLOW, "VK_KHR_shader_subgroup_uniform_control_flow") \
     X(EXTENSION_ZERO_SHARED, "VK_KHR_zero_initialize_workgroup_memory")
 
 #define EXTENSION_CONSTANT(constant, name) constant,
@@ -72,6 +73,7 @@ struct features {
     VkPhysicalDeviceMaintenance4Features maintenance4;
     struct maximal_reconvergence_features reconvergence;
     VkPhysicalDeviceSubgroupSizeControlFeatures subgroup_size;
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_control_flow;
     VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zero_shared;
 };
 

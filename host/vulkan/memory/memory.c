@@ -174,7 +174,9 @@ gpu_status memory_free_size(gpu_context *base, uint64_t *bytes) {
     VkPhysicalDeviceMemoryProperties2 memory = {.sType = DEVICE_TYPE(MEMORY_PROPERTIES_2), .pNext = &budget};
     if (adapter->has[EXTENSION_MEMORY_BUDGET])
         adapter->vk->GetPhysicalDeviceMemoryProperties2(adapter->handle, &memory);
-    uint32_t heap = adapter->device_heap;
-    *bytes = budget.heapBudget[heap] - smaller(budget.heapUsage[heap], budget.heapBudget[heap]);
+    *bytes = 0;
+    for (uint32_t heap = 0; heap < adapter->memory.memoryHeapCount; heap++)
+        if (adapter->device_heaps >> heap & 1)
+            *bytes += budget.heapBudget[heap] - smaller(budget.heapUsage[heap], budget.heapBudget[heap]);
     return GPU_SUCCESS;
 }

@@ -1,8 +1,10 @@
 #include "host/vulkan/modules/module.h"
 
 #include "host/vulkan/modules/foreign.h"
+#include "host/vulkan/pipelines/branch_stack.h"
 #include "host/vulkan/pipelines/dispatch.h"
 #include "host/vulkan/pipelines/extract.h"
+#include "host/vulkan/pipelines/lanes.h"
 #include "host/vulkan/probes/probe.h"
 
 #include <stdlib.h>
@@ -61,6 +63,19 @@ gpu_status vulkan_find_global(gpu_module *module, const char *name, uint64_t *ad
 
 // Functions
 
+/// gpu_sync_warp needs no feature, and gpu_active_lanes no service.
+static bool makes_warp_calls(const struct manifest_kernel *kernel) {
+    return kernel->features & GPU_FEATURE_WARP_OPERATIONS || kernel->services & SERVICE_WARP;
+}
+
+static gpu_status limit_block(const struct adapter *adapter, struct spirv code, struct compiled_kernel *compiled) {
+    if (adapter->properties12.driverID != VK_DRIVER_ID_MESA_TURNIP) return GPU_SUCCESS;
+    uint32_t waves;
+    TRY(branch_stack_find_most_waves(code, &waves));
+    compiled->max_block_threads = (uint32_t)smaller((uint64_t)waves * adapter->least_subgroup_size, UINT32_MAX);
+    return GPU_SUCCESS;
+}
+
 static gpu_status create_own_shader(struct vulkan_context *context, const struct module_index *whole,
                                     const struct manifest_kernel *kernel, struct compiled_kernel *compiled,
                                     struct shader *shader) {
@@ -75,10 +90,15 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     }
     extraction.native_routines |= context->exact_routines;
     extraction.steps_roots = context->root_quality == ROOT_CLOSE;
+    if (makes_warp_calls(kernel)) extraction.reconvergence = extraction_reconvergence(context->adapter);
+    compiled->has_free_width = context->adapter->requires_subgroup_size && !makes_warp_calls(kernel);
 
     shader->layout = context->layout;
     struct text code = {0};
     gpu_status status = extract_kernel(whole, &extraction, &code);
+    if (status == GPU_SUCCESS && compiled->has_free_width)
+        status = lanes_derive_from_threads(&code, context->adapter->subgroup_size);
+    if (status == GPU_SUCCESS) status = limit_block(context->adapter, spirv_of(&code), compiled);
     if (status == GPU_SUCCESS) status = pipeline_create_shader(context, spirv_of(&code), shader);
     text_free(&code);
     return status;
@@ -110,9 +130,12 @@ gpu_status vulkan_open_function(gpu_function *base) {
 
     struct shader *shader = &function->compiled->shader;
     shader->entry_point = base->kernel->name; // A name from an earlier load has been freed.
-    if (shader->handle) return GPU_SUCCESS;
-    gpu_status status = function->foreign ? foreign_open(context, function, program->code)
-                                          : open_own(context, &program->index, base->kernel, function->compiled);
+    gpu_status status = GPU_SUCCESS;
+    if (!shader->handle)
+        status = function->foreign ? foreign_open(context, function, program->code)
+                                   : open_own(context, &program->index, base->kernel, function->compiled);
+    uint32_t most = function->compiled->max_block_threads;
+    if (most && most < base->properties.max_block_threads) base->properties.max_block_threads = most;
     if (status == GPU_SUCCESS) return status;
     compiled_kernel_destroy(context, function->compiled);
     return fail_with_code(status, gpu_error_vendor_code(), "kernel '%s': %s", base->kernel->name, gpu_error_message());
@@ -135,7 +158,7 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
         return fail(GPU_ERROR_INVALID_VALUE, "its tiles need whole warps of %u threads, and the block has %u threads",
                     adapter->subgroup_size, threads);
     *specialization = (struct specialization){
-        .threads = threads,
+        .threads = function->compiled->has_free_width ? 0 : threads,
         .count = SPIRV_CONSTANT_COUNT,
         .values = {[SPIRV_CONSTANT_THREADS] = threads,
                    [SPIRV_CONSTANT_BLOCK_X] = key->block.x,

@@ -48,8 +48,6 @@ struct extraction extraction_for(const struct adapter *adapter, const char *kern
     extraction.widens_fmas = offered->core.features.shaderFloat64 && rounds_as_c_does(adapter->float32) &&
                              rounds_as_c_does(adapter->float64);
     extraction.splits_fmas = rounds_as_c_does(adapter->float32) && !adapter->float32.keep_subnormals;
-    extraction.reconverges =
-        features & GPU_FEATURE_WARP_OPERATIONS && offered->reconvergence.shaderMaximalReconvergence;
     if (offered->v12.storageBuffer8BitAccess) extraction.native_routines |= BYTE_ROUTINES;
     if (offered->v11.storageBuffer16BitAccess) extraction.native_routines |= SHORT_ROUTINES;
     if (offered->atomic_float.shaderBufferFloat32AtomicAdd)
@@ -62,6 +60,11 @@ struct extraction extraction_for(const struct adapter *adapter, const char *kern
     if (offered->fma.shaderFmaFloat64) extraction.promised_fmas |= ROUTINE_BIT(SPIRV_FMA64);
     extraction.native_routines |= extraction.promised_fmas;
     return extraction;
+}
+
+uint32_t extraction_reconvergence(const struct adapter *adapter) {
+    if (adapter->features.reconvergence.shaderMaximalReconvergence) return MODE_MAXIMALLY_RECONVERGES;
+    return adapter->features.uniform_control_flow.shaderSubgroupUniformControlFlow ? MODE_UNIFORM_CONTROL_FLOW : 0;
 }
 
 // What to keep
@@ -283,7 +286,9 @@ static void add_extensions(const struct extractor *extractor, struct text *out) 
         spirv_add_extension(out, LAYOUT_EXTENSION);
     if (extractor->kept_natives & DOT_ROUTINES) spirv_add_extension(out, "SPV_KHR_integer_dot_product");
     if (has_promised_fmas(extractor, 0)) spirv_add_extension(out, "SPV_KHR_fma");
-    if (extractor->extraction->reconverges) spirv_add_extension(out, "SPV_KHR_maximal_reconvergence");
+    uint32_t reconvergence = extractor->extraction->reconvergence;
+    if (reconvergence == MODE_MAXIMALLY_RECONVERGES) spirv_add_extension(out, "SPV_KHR_maximal_reconvergence");
+    if (reconvergence == MODE_UNIFORM_CONTROL_FLOW) spirv_add_extension(out, "SPV_KHR_subgroup_uniform_control_flow");
 }
 
 static void add_float_modes(uint32_t kernel, struct float_modes modes, uint32_t width, struct text *out) {
@@ -308,8 +313,8 @@ static void add_modes(const struct extractor *extractor, struct text *out) {
     if (computes_with_halves(extractor)) add_float_modes(extractor->kernel, extractor->extraction->float16, 16, out);
     add_float_modes(extractor->kernel, narrow, 32, out);
     add_float_modes(extractor->kernel, wide, 64, out);
-    if (extractor->extraction->reconverges)
-        SPIRV_EMIT(out, OP_EXECUTION_MODE, extractor->kernel, MODE_MAXIMALLY_RECONVERGES);
+    if (extractor->extraction->reconvergence)
+        SPIRV_EMIT(out, OP_EXECUTION_MODE, extractor->kernel, extractor->extraction->reconvergence);
 }
 
 /// Adds what belongs between a kept instruction with the opcode `previous` and one with `next`.

@@ -24,12 +24,15 @@ struct extraction {
     bool rounds_by_default;    ///< Whether the driver rounds to even without being asked, and is faster so.
     uint32_t native_accessors; ///< A bit for each spirv_accessor.
     struct float_modes float16, float32, float64;
-    bool reconverges, is_probe;
+    uint32_t reconvergence; ///< An execution mode, or zero.
+    bool is_probe;
     const struct tile_plans *tiles; ///< Or NULL to leave the tile functions as they are.
 };
 
 /// With the native forms that need no probe.
 struct extraction extraction_for(const struct adapter *adapter, const char *kernel, uint64_t features);
+/// The strongest execution mode that the device has for keeping a warp's lanes together, or zero.
+uint32_t extraction_reconvergence(const struct adapter *adapter);
 /// What a kernel calls.
 struct callees {
     uint32_t routines;   ///< A bit for each spirv_routine.

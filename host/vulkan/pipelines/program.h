@@ -26,6 +26,8 @@ struct compiled_kernel {
     char *buffer_entry_point;         ///< That name, or NULL if the kernel has no such entry point.
     VkDescriptorSetLayout set_layout; ///< Only another compiler's kernel has one.
     uint32_t tile_types;              ///< A bit for each spirv_tile_type whose calls were expanded in it.
+    uint32_t max_block_threads;       ///< What the driver can compile it for, or zero for the device's limit.
+    bool has_free_width;              ///< Whether the driver chooses the size of its subgroups.
     struct variant *variants;
     size_t variant_count;
 };
