@@ -21,6 +21,7 @@ from pathlib import Path
 from bundles import images_of
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
+ANV_LEAST_WIDTH = 8
 DEFAULT_FOLDERS = ("test/standalone-gpu", "algorithms", "examples")
 
 
@@ -151,6 +152,28 @@ def measures(driver: Driver, result: Result) -> tuple[int, int, int]:
     return result.numbers[driver.instructions], registers, result.numbers[driver.spills]
 
 
+def compare_with_free_width(name: str, results: list[Result], options: argparse.Namespace) -> list[str]:
+    """ANV narrows a kernel that would spill. Names those that spill only because cgpu has pinned their width."""
+    suspects = [
+        result.kernel
+        for result in results
+        if result.numbers.get("pinned") and result.numbers["width"] > ANV_LEAST_WIDTH and result.numbers[ANV.spills]
+    ]
+    freed = compile_all(CHIPS[name], suspects, argparse.Namespace(**vars(options) | {"free_width": True}))
+    return [
+        f"{result.kernel.label} on {name}: it spills, and would not at {result.numbers['width']} lanes"
+        for result in freed
+        if result.outcome == "ok" and not result.numbers[ANV.spills]
+    ]
+
+
+def check_chip(name: str, kernels: list[Kernel], options: argparse.Namespace) -> tuple[list[Result], list[str]]:
+    """The results, and what is wrong with them."""
+    results = compile_all(CHIPS[name], kernels, options)
+    faults = [f"{result.kernel.label} on {name}: {result.reason}" for result in results if result.outcome == "failed"]
+    return results, faults + (compare_with_free_width(name, results, options) if CHIPS[name].driver is ANV else [])
+
+
 def print_kernels(name: str, results: list[Result]) -> None:
     print(f"{name:<60} threads lanes instructions registers spills seconds")
     for result in results:
@@ -217,17 +240,12 @@ def main() -> int:
         kernels = find_kernels(options.paths, options.kernel, Path(folder))
         if not kernels:
             sys.exit("no kernel for Vulkan was found")
-        runs = {name: pool.submit(compile_all, CHIPS[name], kernels, options) for name in options.chip}
-        results_by_chip = {name: run.result() for name, run in runs.items()}
+        runs = {name: pool.submit(check_chip, name, kernels, options) for name in options.chip}
+    results_by_chip = {name: run.result()[0] for name, run in runs.items()}
     for name, results in results_by_chip.items() if options.each else ():
         print_kernels(name, results)
     print_summary(results_by_chip)
-    faults = [
-        f"{result.kernel.label} on {name}: {result.reason}"
-        for name, results in results_by_chip.items()
-        for result in results
-        if result.outcome == "failed"
-    ]
+    faults = [fault for run in runs.values() for fault in run.result()[1]]
     for fault in faults:
         print(f"FAILED: {fault}")
     return 1 if faults else 0

@@ -68,11 +68,16 @@ static gpu_status load(gpu_context *context, const char *path, gpu_module **modu
     return GPU_SUCCESS;
 }
 
-/// A kernel that has a fixed block gets that, and another at most `threads`.
-static gpu_status compile(gpu_context *context, const char *path, const char *name, uint32_t threads) {
+/// A kernel that has a fixed block gets that, and another at most `threads`. It is refused if it needs a feature that
+/// the device lacks.
+static gpu_status compile(gpu_context *context, const char *path, const char *name, uint32_t threads,
+                          bool *is_refused) {
     gpu_module *module;
     gpu_function *function;
     TRY(load(context, path, &module));
+    const struct manifest_kernel *kernel = manifest_find_kernel(&module->manifest, name);
+    *is_refused =
+        kernel && kernel->features & ~(context->device->properties.features | MANIFEST_FEATURE_PRIVATE_BUFFER);
     clock_t start = clock();
     TRY(gpu_module_function(module, name, &function));
     const gpu_function_properties *properties = gpu_function_get_properties(function);
@@ -80,7 +85,7 @@ static gpu_status compile(gpu_context *context, const char *path, const char *na
     if (!launch.block.x) launch.block = (gpu_dim3){(uint32_t)smaller(threads, properties->max_block_threads), 1, 1};
     threads = launch.block.x * launch.block.y * launch.block.z;
     if (threads > properties->max_block_threads)
-        return fail(GPU_ERROR_NO_IMAGE, "its block of %u threads exceeds the limit of %u", threads,
+        return fail(GPU_ERROR_INVALID_VALUE, "its block of %u threads exceeds the limit of %u", threads,
                     properties->max_block_threads);
     struct variant *variant;
     TRY(vulkan_find_variant((struct vulkan_function *)function, &launch, &variant));
@@ -99,10 +104,11 @@ int main(int count, char **arguments) {
     char path[PATH_SIZE], name[NAME_SIZE], threads[NAME_SIZE];
     while (scanf(" %4095[^\t]\t%1023[^\t]\t%1023[0-9]", path, name, threads) == 3) {
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = options.seconds}, NULL);
-        gpu_status status = compile(context, path, name, (uint32_t)strtoul(threads, NULL, 10));
+        bool is_refused = false;
+        gpu_status status = compile(context, path, name, (uint32_t)strtoul(threads, NULL, 10), &is_refused);
         if (status != GPU_SUCCESS) {
             const char *message = gpu_error_message();
-            printf("%s\t", status == GPU_ERROR_NO_IMAGE ? "refused" : "failed");
+            printf("%s\t", is_refused ? "refused" : "failed");
             for (; *message; message++) putchar(*message == '\n' ? ' ' : *message);
         }
         putchar('\n');

@@ -12,6 +12,7 @@ enum { MAX_STATISTICS = 64, MAX_LISTINGS = 8 };
 static struct instance_api real, adapted;
 static PFN_vkCreateComputePipelines create_real_pipelines;
 static struct idle_options wanted;
+static bool is_latest_pinned;
 
 // Timelines
 
@@ -67,6 +68,7 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
         info.stage.pNext = NULL;
         info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT;
     }
+    is_latest_pinned = info.stage.pNext != NULL;
     return create_real_pipelines(device, cache, 1, &info, callbacks, pipeline);
 }
 
@@ -170,7 +172,7 @@ void idle_device_report(struct vulkan_context *context, VkPipeline pipeline) {
     VkPipelineExecutablePropertiesKHR properties = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR};
     uint32_t count = 1;
     if (FIND(context, vkGetPipelineExecutablePropertiesKHR)(context->device, &info, &count, &properties) >= 0)
-        printf("\twidth=%u", properties.subgroupSize);
+        printf("\twidth=%u\tpinned=%d", properties.subgroupSize, is_latest_pinned);
     VkPipelineExecutableInfoKHR executable = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                               .pipeline = pipeline};
     print_statistics(context, &executable);

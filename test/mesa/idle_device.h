@@ -14,5 +14,5 @@ void idle_device_prepare(struct adapter *adapter, struct idle_options options);
 /// Answers the probes, which cannot run. The square root is taken to be close wherever the fma of floats is fused.
 void idle_device_assume(struct vulkan_context *context, uint32_t exact_routines);
 
-/// Prints a tab and NAME=VALUE for each of the driver's statistics.
+/// Prints a tab and NAME=VALUE for each statistic of the pipeline, which is the latest.
 void idle_device_report(struct vulkan_context *context, VkPipeline pipeline);
