@@ -138,7 +138,7 @@ START_TEST(kernel_without_warp_calls_counts_by_warps_at_any_width) {
     REQUIRE_OK(number_lanes_launch(module, gpu_launch_linear(THREADS, THREADS), buffer));
     download(buffer, numbers);
     for (uint32_t i = 0; i < THREADS; i++)
-        ck_assert_mem_eq(numbers[i], ((uint32_t[]){WARP_SIZE, i / WARP_SIZE, i % WARP_SIZE}), sizeof *numbers);
+        ck_assert(numbers[i][0] == WARP_SIZE && numbers[i][1] == i / WARP_SIZE && numbers[i][2] == i % WARP_SIZE);
     ck_assert_int_eq(observed.pinned_pipelines, 0);
     gpu_context_close(context);
 }
@@ -151,7 +151,7 @@ START_TEST(warp_barrier_alone_asks_for_the_best_reconvergence) {
     gpu_buffer *buffer = upload(words, sizeof words);
     REQUIRE_OK(swap_in_pairs_launch(module, gpu_launch_linear(4, 4), buffer));
     download(buffer, words);
-    ck_assert_mem_eq(words, ((uint32_t[]){2, 1, 4, 3}), sizeof words);
+    for (uint32_t i = 0; i < COUNT_OF(words); i++) ck_assert_uint_eq(words[i], (i ^ 1) + 1);
     ck_assert_int_eq(observed.pinned_pipelines, 1);
     const struct features *offered = &vulkan_context(context)->adapter->features;
     bool maximal = offered->reconvergence.shaderMaximalReconvergence;
