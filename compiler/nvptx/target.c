@@ -44,7 +44,12 @@ static void retarget(struct job *job) {
     ir_retarget(job->module, job->machine);
 }
 
-static void pass_large_by_reference(LLVMModuleRef module) { pass_by_reference(module, LARGE_ARGUMENT); }
+/// struct_beside_array: in a function that has an alloca, ptxas can store a struct parameter through the frame pointer
+/// before it has set that. Inlining may bring an array into any function, so no struct then goes by value.
+static void pass_large_by_reference(LLVMModuleRef module) {
+    LLVMValueRef take = LLVMGetNamedFunction(module, SYMBOL_STACK_TAKE);
+    pass_by_reference(module, take && LLVMGetFirstUse(take) ? 0 : LARGE_ARGUMENT);
+}
 
 static void place_shared(LLVMModuleRef module) {
     FOR_EACH_GLOBAL(global, module)
