@@ -45,6 +45,7 @@ static bool read_setting(const char *name, char *value, struct section *section)
     if (strcmp(name, "grid") == 0) return read_count(value, &section->grid);
     if (strcmp(name, "block") == 0) return read_count(value, &section->block);
     if (strcmp(name, "warp") == 0) return read_count(value, &section->warp_size);
+    if (strcmp(name, "stack") == 0) return read_count(value, &section->stack_size);
     return strcmp(name, "args") == 0 && read_arguments(value, section);
 }
 
@@ -55,7 +56,7 @@ static struct section read_heading(const char *path, size_t line_number, char *h
     for (char *value; (value = strtok_r(NULL, " ", &rest));) {
         const char *name = strsep(&value, "=");
         if (!read_setting(name, value, &section))
-            errx(EXIT_BAD_INPUT, "%s:%zu: '%s' is not a valid grid=N, block=N, warp=N or args=HEX,...", path,
+            errx(EXIT_BAD_INPUT, "%s:%zu: '%s' is not a valid grid=N, block=N, warp=N, stack=N or args=HEX,...", path,
                  line_number, name);
     }
     return section;

@@ -1,6 +1,6 @@
 // The programs in a folder. NAME.expected lists them, and each NAME.VARIANT.gpu beside it is one build of them:
 //
-//     == KERNEL [grid=N] [block=N] [warp=N] [args=HEX,HEX,...]
+//     == KERNEL [grid=N] [block=N] [warp=N] [stack=N] [args=HEX,HEX,...]
 //     the exact text that the launch must print
 #pragma once
 
@@ -10,7 +10,8 @@
 struct section {
     const char *kernel;
     uint32_t grid, block;
-    uint32_t warp_size; ///< Of the devices that it applies to, or 0 for all.
+    uint32_t warp_size;  ///< Of the devices that it applies to, or 0 for all.
+    uint32_t stack_size; ///< The least GPU_LIMIT_STACK_SIZE that it needs, or 0.
     gpu_arg *arguments;
     size_t argument_count;
     const char *text;

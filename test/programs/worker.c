@@ -1,5 +1,6 @@
 #include "test/programs/worker.h"
 
+#include "common/error.h"
 #include "common/text.h"
 #include "test/support/backends.h"
 
@@ -93,12 +94,26 @@ static void capture(void *user_data, gpu_output output, const char *text, size_t
     if (output == GPU_STDOUT) text_append(&worker->output, text, length);
 }
 
+static gpu_status launch(gpu_context *context, gpu_module *module, const struct section *section) {
+    gpu_launch_config config = {.grid = {.x = section->grid}, .block = {.x = section->block}};
+    gpu_status status = gpu_module_launch(module, section->kernel, config, section->arguments, section->argument_count);
+    return status == GPU_SUCCESS ? gpu_context_synchronize(context) : status;
+}
+
+static gpu_status launch_with_its_stack(gpu_context *context, gpu_module *module, const struct section *section) {
+    size_t usual = 0;
+    TRY(gpu_context_get_limit(context, GPU_LIMIT_STACK_SIZE, &usual));
+    if (section->stack_size <= usual) return launch(context, module, section);
+    TRY(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, section->stack_size));
+    gpu_status status = launch(context, module, section);
+    gpu_status restored = gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, usual);
+    return status == GPU_SUCCESS ? restored : status;
+}
+
 static void run_section(struct worker *worker, gpu_context *context, gpu_module *module,
                         const struct section *section) {
     worker->output.length = 0;
-    gpu_launch_config config = {.grid = {.x = section->grid}, .block = {.x = section->block}};
-    gpu_status status = gpu_module_launch(module, section->kernel, config, section->arguments, section->argument_count);
-    if (status == GPU_SUCCESS) status = gpu_context_synchronize(context);
+    gpu_status status = launch_with_its_stack(context, module, section);
     if (status == GPU_SUCCESS)
         compare_output(worker, section);
     else

@@ -13,12 +13,20 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import calls
 import cooperative
 import idioms
 import language
+import unaligned
 
 HERE = Path(__file__).resolve().parent
-GENERATORS = {"language": language, "cooperative": cooperative, "idioms": idioms}
+GENERATORS = {
+    "language": language,
+    "cooperative": cooperative,
+    "idioms": idioms,
+    "calls": calls,
+    "unaligned": unaligned,
+}
 HOST_FLAGS = ["-w", "-Wno-psabi", "-ffp-contract=off", "-fexcess-precision=standard", "-fsigned-char"]
 CSMITH_OPTIONS = "--no-argc --concise --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --max-expr-complexity 5"
 CSMITH_HEADERS = "/usr/include/csmith"
@@ -52,7 +60,7 @@ def expected_text(options: argparse.Namespace, source: Path, scratch: str) -> st
     if options.generator == "csmith":
         run(*compile, f"-I{CSMITH_HEADERS}", "-lm")
         return "== main\n" + run(program, seconds=CSMITH_SECONDS)
-    run(*compile, f"-I{HERE}", f"-I{HERE / 'reference'}", HERE / "reference/launch.c", "-lm")
+    run(*compile, f"-I{HERE}", f"-I{HERE / 'reference'}", HERE / "reference/launch.c", "-lm", "-pthread")
     text = run(program)
     if run(program, "reversed") != text:
         raise Failure(f"{source} has a race: its result depends on the order of its threads")
@@ -81,6 +89,8 @@ def compile_bundle(options: argparse.Namespace, source: Path, level: int) -> Non
         "cpu-arch": options.cpu_arch,
     }
     flags += [f"--{name}={value}" for name, value in chosen.items() if value]
+    if options.generator == "unaligned":
+        flags.append("-munaligned-access")
     if options.checked:
         flags.append("--checked")
     run(options.cgpu_cc, *flags, source, "-o", source.with_suffix(f".O{level}.gpu"))

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
-images_of = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts/assemble-ptx.py"))["images_of"]
+images_of = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts/bundles.py"))["images_of"]
 
 
 def main() -> int:

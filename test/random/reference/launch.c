@@ -5,6 +5,7 @@
 #include "launch.h"
 
 #include <err.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,8 +58,17 @@ _Noreturn void end_thread(void) {
     abort();
 }
 
-static void run_thread(void) {
+static void *call_kernel(void *unused) {
     running->call();
+    return unused;
+}
+
+static void run_thread(void) {
+    pthread_t thread;
+    if (!running->has_thread_locals)
+        running->call();
+    else if (pthread_create(&thread, NULL, call_kernel, NULL) != 0 || pthread_join(thread, NULL) != 0)
+        errx(1, "cannot start a thread of %s", running->kernel);
     end_thread();
 }
 
@@ -103,6 +113,7 @@ static void start_thread(struct thread *thread) {
 
 static void print_heading(uint32_t warp_size) {
     printf("== %s grid=%u block=%u", running->kernel, running->grid, running->block);
+    if (running->stack_size) printf(" stack=%u", running->stack_size);
     if (running->uses_warps) printf(" warp=%u", warp_size);
     for (size_t i = 0; i < MAX_ARGUMENTS && running->arguments[i].size; i++) {
         const uint8_t *bytes = running->arguments[i].bytes;

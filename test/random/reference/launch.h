@@ -12,7 +12,9 @@ struct launch {
     const char *kernel;
     void (*call)(void);
     uint32_t grid, block;
-    bool uses_warps; ///< If so, it runs once at each width.
+    uint32_t stack_size;    ///< The GPU_LIMIT_STACK_SIZE that it needs, or 0.
+    bool has_thread_locals; ///< If so, each thread is one of the host's, and none may wait for another.
+    bool uses_warps;        ///< If so, it runs once at each width.
     struct argument {
         const void *bytes;
         size_t size;
