@@ -175,7 +175,7 @@ static gpu_status open_function(gpu_function *base) {
     const struct manifest_kernel *kernel = base->kernel;
     function->driver = vendor_driver_of(base->module->context->device);
     bool is_simple = function->driver->launch_configured.call && !manifest_is_foreign(&base->module->manifest) &&
-                     !(kernel->services & SERVICE_STACK);
+                     !(kernel->services & SERVICE_STACK) && kernel->private_size <= VENDOR_LARGE_LOCALS;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const struct manifest_parameter *parameter = &kernel->parameters[i];
         is_simple &= parameter->kind != PARAMETER_VALUE || parameter->element.type != GPU_TYPE_OTHER;

@@ -157,6 +157,22 @@ START_TEST(old_hip_is_not_asked_for_a_stack_that_it_would_cut_short) {
     gpu_context_close(context);
 }
 
+START_TEST(a_launch_that_fails_names_large_locals) {
+    enum { OUT_OF_MEMORY = 2 };
+    gpu_context_desc desc = use_vendor(_i);
+    gpu_context *context;
+    gpu_module *module;
+    REQUIRE_OK(gpu_context_open(&desc, &context));
+    const char *lines = "//cgpu kernel \"deep\" arguments=0 shared=0 private=300000 block=0,0,0 max_threads=0 "
+                        "features=0 services=0\n";
+    REQUIRE_OK(gpu_module_load(context, make_image(_i == ON_HIP ? "gfx942" : "sm_80", "7.3", lines), NULL, &module));
+    REQUIRE_OK(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0));
+    mock.launch_result = OUT_OF_MEMORY;
+    REQUIRE_ERROR(gpu_module_launch(module, "deep", ONE_THREAD, NULL, 0), GPU_ERROR_OUT_OF_MEMORY,
+                  "300000 bytes of local variables");
+    gpu_context_close(context);
+}
+
 START_TEST(only_a_kernel_that_needs_a_stack_raises_the_limit) {
     gpu_context_desc desc = use_vendor(_i);
     if (_i == ON_HIP) mock.version = 60400000;
@@ -252,6 +268,7 @@ void add_launch_tests(TCase *tests) {
     tcase_add_test(tests, wrong_arguments_are_named);
     add_vendor_test(tests, wrong_shapes_are_named);
     add_vendor_test(tests, shared_memory_reaches_the_limit_with_its_static_part);
+    tcase_add_loop_test(tests, a_launch_that_fails_names_large_locals, 0, VENDOR_COUNT);
     tcase_add_loop_test(tests, old_hip_is_not_asked_for_a_stack_that_it_would_cut_short, 3, 5);
     add_vendor_test(tests, only_a_kernel_that_needs_a_stack_raises_the_limit);
     add_vendor_test(tests, a_launch_and_a_quiet_synchronize_cost_one_call_each);

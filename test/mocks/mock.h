@@ -41,7 +41,7 @@ struct mock {
     bool is_hip;
     int version, start_result, device_count;
     struct mock_device devices[MOCK_MAX_DEVICES];
-    int load_result;
+    int load_result, launch_result;
     const char *load_errors, *load_notes;
     void (*run)(const struct mock_launch *launch);
     /// The size of a kernel's parameter, or zero after its last. A graph copies the arguments by this.

@@ -244,6 +244,7 @@ static int launch(vendor_function handle, unsigned grid_x, unsigned grid_y, unsi
     if (extra) REQUIRE(!pointers && extra[0] == (void *)1 && extra[2] == (void *)2);
     if (extra) REQUIRE(extra[4] == (mock.is_hip ? (void *)3 : NULL));
     if ((int)shared_size > function->dynamic_shared_limit) return RESULT_INVALID_VALUE;
+    if (mock.launch_result) return mock.launch_result;
     if (mock.run)
         mock.run(&(struct mock_launch){function->name,
                                        function->module->link,

@@ -315,6 +315,8 @@ static void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemo
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *given, CALLBACKS callbacks,
                                VkDeviceMemory *memory) {
     if (fails_now("vkAllocateMemory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    if (forced.largest_allocation && given->allocationSize > forced.largest_allocation)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (forced.small_limits && observed.live_allocations >= LEAST_ALLOCATIONS) return VK_ERROR_TOO_MANY_OBJECTS;
     VkMemoryAllocateInfo info = *given;
     static uint64_t local_heap_used;

@@ -20,7 +20,7 @@ struct fake_device {
 
 enum fake_memory_type { FAKE_LOCAL, FAKE_UNCACHED, FAKE_CACHED_INCOHERENT, FAKE_TYPE_COUNT };
 
-/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last seven.
+/// Zero leaves each thing as it is. Set these before the driver is opened, but for the last eight.
 extern struct forced {
     const struct fake_device *devices;
     uint32_t device_count;
@@ -39,6 +39,7 @@ extern struct forced {
     bool lazy_queues;         ///< See lazy_queues.h.
     uint32_t largest_stack;   ///< A pipeline with more fails, for no stated reason.
 
+    uint64_t largest_allocation; ///< A larger one runs out of memory.
     bool no_barriers;
     bool only_single_blocks;  ///< Every larger dispatch is dropped.
     atomic_long failing_call; ///< Counts down at each call that can fail, and the one that takes it to 0 fails.

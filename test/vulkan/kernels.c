@@ -106,4 +106,7 @@ static uint32_t count_leaves(const volatile uint32_t *depth) {
     return *depth ? count_leaves(&below) + count_leaves(&below) : 1;
 }
 
-GPU_KERNEL void recurse(uint32_t *value) { *value = count_leaves(value); }
+GPU_KERNEL void recurse(uint32_t *values) {
+    uint32_t *value = values + gpu_global_id(GPU_X);
+    *value = count_leaves(value);
+}

@@ -304,6 +304,35 @@ START_TEST(stack_size_chooses_the_pipeline) {
     gpu_context_close(context);
 }
 
+START_TEST(the_private_buffer_makes_do_with_the_memory_that_there_is) {
+    enum { BLOCKS = 4, MIB = 1 << 20 };
+    load_kernels();
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 7 * MIB));
+    uint32_t leaves[BLOCKS] = {0, 1, 2, 3};
+    gpu_buffer *values = upload(leaves, sizeof leaves), *large;
+    gpu_launch_config config = {.grid = {BLOCKS, 1, 1}, .block = {1, 1, 1}};
+    gpu_graph *graph;
+    REQUIRE_OK(gpu_stream_create(context, &config.stream));
+    REQUIRE_OK(gpu_graph_begin(config.stream));
+    REQUIRE_OK(recurse_launch(module, config, values));
+    forced.largest_allocation = 17 * MIB;
+    observed.dispatches = 0;
+    REQUIRE_OK(gpu_graph_end(config.stream, &graph));
+    REQUIRE_OK(gpu_graph_replay(graph, config.stream));
+    ck_assert_int_eq(observed.dispatches, BLOCKS / 2);
+
+    // Only the private buffer's memory can serve this.
+    forced.largest_allocation = MIB;
+    REQUIRE_OK(gpu_buffer_alloc(context, GPU_BYTES, 15 * MIB, &large));
+    for (int i = 0; i < 2; i++)
+        REQUIRE_ERROR(gpu_graph_replay(graph, config.stream), GPU_ERROR_OUT_OF_MEMORY, "of GPU_LIMIT_STACK_SIZE");
+    forced.largest_allocation = 0;
+    REQUIRE_OK(gpu_graph_replay(graph, config.stream));
+    download(values, leaves);
+    ck_assert_mem_eq(leaves, ((uint32_t[]){2, 4, 16, 256}), sizeof leaves);
+    gpu_context_close(context);
+}
+
 START_TEST(reloading_a_module_leaves_no_more_objects) {
     load_kernels();
     // Each staging segment, and each batch's command pool, is made on first use.
@@ -334,5 +363,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, kernel_needs_only_its_own_features, 0, 2);
     tcase_add_test(tests, each_module_has_its_own_relocated_data);
     tcase_add_test(tests, stack_size_chooses_the_pipeline);
+    tcase_add_test(tests, the_private_buffer_makes_do_with_the_memory_that_there_is);
     tcase_add_test(tests, reloading_a_module_leaves_no_more_objects);
 }

@@ -38,6 +38,35 @@ START_TEST(a_stream_waits_only_for_its_own_work) {
     gpu_context_close(context);
 }
 
+/// A stack of this size lies in the private buffer.
+START_TEST(only_users_of_one_private_buffer_wait_for_each_other) {
+    enum { DEPTH = 9, SUM = DEPTH * (DEPTH + 1) / 2 };
+    open_runtime(_i);
+    REQUIRE_OK(gpu_context_set_limit(context, GPU_LIMIT_STACK_SIZE, 16 << 10));
+    gpu_launch_config first = ONE_THREAD, second = ONE_THREAD;
+    first.stream = new_stream();
+    second.stream = new_stream();
+    gpu_buffer *sums[] = {new_words(1), new_words(1), new_words(1)};
+    uint32_t *seen = new_pinned(sizeof *seen);
+    gpu_graph *graph;
+    REQUIRE_OK(gpu_graph_begin(second.stream));
+    REQUIRE_OK(recurse_launch(module, second, sums[2], DEPTH));
+    REQUIRE_OK(gpu_graph_end(second.stream, &graph));
+    REQUIRE_OK(gpu_graph_replay(graph, second.stream));
+    REQUIRE_OK(recurse_launch(module, second, sums[1], DEPTH));
+    for (int replays = 0; replays < 2; replays++) {
+        REQUIRE_OK(gpu_context_synchronize(context));
+        // This copy has run if anything has waited for the first stream's launch.
+        *seen = 0;
+        REQUIRE_OK(gpu_buffer_copy_to_host_async(sums[1], seen, 1, first.stream));
+        REQUIRE_OK(recurse_launch(module, first, sums[0], DEPTH));
+        REQUIRE_OK(replays ? gpu_graph_replay(graph, second.stream) : recurse_launch(module, second, sums[2], DEPTH));
+        REQUIRE_OK(gpu_stream_synchronize(second.stream));
+        ck_assert_uint_eq(*seen, replays ? SUM : 0);
+    }
+    gpu_context_close(context);
+}
+
 START_TEST(a_flush_reads_on_a_queue_that_is_free) {
     open_runtime(_i);
     gpu_launch_config one = ONE_THREAD;
@@ -71,6 +100,7 @@ void add_tests(TCase *tests) {
     use_vulkan(tests);
     tcase_add_checked_fixture(tests, use_lazy_queues, NULL);
     add_on_vulkan(tests, a_stream_waits_only_for_its_own_work);
+    add_on_vulkan(tests, only_users_of_one_private_buffer_wait_for_each_other);
     add_on_vulkan(tests, a_flush_reads_on_a_queue_that_is_free);
     add_on_vulkan(tests, a_driver_that_is_short_of_queues_gives_one);
     add_copy_tests(tests, add_on_vulkan);
