@@ -1,4 +1,4 @@
-// A function takes a struct by value, needs its address, and has an array of variable length.
+// A function takes a struct by value, needs its address, and has an array from alloca.
 #include <stdint.h>
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ __attribute__((noinline)) static void spread(uint32_t *row, int count, struct pa
 }
 
 __attribute__((noinline)) static uint32_t nest(int depth, struct pair pair) {
-    uint32_t row[depth + 2];
+    uint32_t *row = __builtin_alloca((size_t)(depth + 2) * sizeof *row);
     spread(row, depth + 2, &pair);
     uint32_t inner = depth ? nest(depth - 1, pair) : 0;
     return inner * 10 + row[depth + 1] + pair.parts[depth % 2];
