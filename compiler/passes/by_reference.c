@@ -12,7 +12,8 @@ static void copy_parameter(LLVMValueRef function, unsigned number) {
     LLVMReplaceAllUsesWith(parameter, copy);
     uint64_t size = ir_size_of(LLVMGetGlobalParent(function), type);
     insert_at_entry(function);
-    LLVMBuildMemCpy(builder(), copy, LLVMGetAlignment(copy), parameter, stated ? LLVMGetAlignment(copy) : 1, ir_i64(size));
+    LLVMBuildMemCpy(builder(), copy, LLVMGetAlignment(copy), parameter, stated ? LLVMGetAlignment(copy) : 1,
+                    ir_i64(size));
     ir_remove_attribute(function, number, "byval");
 }
 
