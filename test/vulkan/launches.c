@@ -329,7 +329,7 @@ START_TEST(the_private_buffer_makes_do_with_the_memory_that_there_is) {
     forced.largest_allocation = 0;
     REQUIRE_OK(gpu_graph_replay(graph, config.stream));
     download(values, leaves);
-    ck_assert_mem_eq(leaves, ((uint32_t[]){2, 4, 16, 256}), sizeof leaves);
+    for (uint32_t i = 0; i < BLOCKS; i++) ck_assert_uint_eq(leaves[i], 1U << (1U << i));
     gpu_context_close(context);
 }
 
