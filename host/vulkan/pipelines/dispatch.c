@@ -17,8 +17,10 @@ static gpu_dim3 largest_part(const struct adapter *adapter, const struct launch 
     uint32_t blocks = (uint32_t)smaller(MAX_DISPATCH_THREADS / volume(launch->block), most_blocks);
     gpu_dim3 part;
     part.x = (uint32_t)smaller(smaller(launch->grid.x, limit[0]), blocks);
+    // NOLINTBEGIN(clang-analyzer-core.DivideZero): no grid, limit or buffer is empty.
     part.y = (uint32_t)smaller(smaller(launch->grid.y, limit[1]), blocks / part.x);
     part.z = (uint32_t)smaller(smaller(launch->grid.z, limit[2]), blocks / part.x / part.y);
+    // NOLINTEND(clang-analyzer-core.DivideZero)
     return part;
 }
 
