@@ -8,6 +8,9 @@
 
 #include <llvm-c/TargetMachine.h>
 
+/// Which kernels a target turns into bytecode for an interpreter, if it can.
+enum interpretation { INTERPRET_LARGE, INTERPRET_ALWAYS, INTERPRET_NEVER };
+
 /// The making of one image. It runs in a process of its own, so it may leak, and may end in fatal().
 ///
 /// When the target's `stages` get the module, it is unoptimized nvptx64 IR with a line table at least, and:
@@ -29,7 +32,8 @@ struct job {
     int optimization; ///< 0 to 3.
     bool debug;       ///< Whether the image keeps debug information.
     bool sanitize_address;
-    bool hosted;        ///< Whether the calls that a kernel cannot serve link, and fail.
+    bool hosted; ///< Whether the calls that a kernel cannot serve link, and fail.
+    enum interpretation interpretation;
     const char *folder; ///< For temporary files. It is the job's own, and is removed afterwards.
     LLVMModuleRef module;
     /// Complete, but the target may correct a kernel's features and sizes and set the globals' offsets.

@@ -142,7 +142,7 @@ static void share_calls(LLVMValueRef function, struct value_set *calls) {
     for (size_t i = 0; i < points.count; i++) {
         LLVMValueRef call = points.items[i].call;
         if (is_yield(call)) {
-            suspend_at(&loop, &points.items[i], 0, loop.header);
+            suspend_at(&loop, &loop.states, &points.items[i], 0, loop.header);
             ir_replace(call, NULL);
             continue;
         }
@@ -151,7 +151,7 @@ static void share_calls(LLVMValueRef function, struct value_set *calls) {
         insert_before(call);
         for (unsigned j = 0; j < LLVMGetNumArgOperands(call); j++)
             write_variable(shared->arguments[j], LLVMGetOperand(call, j));
-        suspend_at(&loop, &points.items[i], 0, shared->block);
+        suspend_at(&loop, &loop.states, &points.items[i], 0, shared->block);
         ir_replace(call, shared->result ? read_variable(shared->result) : NULL);
     }
     value_set_free(&kinds);

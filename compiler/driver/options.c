@@ -26,6 +26,8 @@ static const char usage[] =
     "  -fhosted            let calls that need an operating system link, and fail with ENOSYS;\n"
     "                      printf returns its count\n"
     "  -munaligned-access  let a pointer read and write at any address, as on x86\n"
+    "  --interpret=WHICH   the kernels that vulkan interprets, to start sooner and run slower:\n"
+    "                      large (the default), always or never\n"
     "  -fsanitize=address  instrument the CPU images, for a program built the same way\n"
     "  -D -U -I -include -isystem -std= -W... -MD -MMD -MF -MT -MP   as in cc\n"
     "  -c -E -M -fsyntax-only -shared -l -L   as in cc; an object file serves every target\n"
@@ -141,6 +143,20 @@ static bool take_printed_stages(struct parser *parser, const char *argument) {
     return true;
 }
 
+static bool take_interpretation(struct parser *parser, const char *argument) {
+    const char *value;
+    if (!take_value(parser, argument, "--interpret", &value)) return false;
+    if (strcmp(value, "large") == 0)
+        parser->options.interpretation = INTERPRET_LARGE;
+    else if (strcmp(value, "always") == 0)
+        parser->options.interpretation = INTERPRET_ALWAYS;
+    else if (strcmp(value, "never") == 0)
+        parser->options.interpretation = INTERPRET_NEVER;
+    else
+        fatal("--interpret takes large, always or never, not '%s'", value);
+    return true;
+}
+
 static void take_file(struct parser *parser, const char *path) {
     struct options *options = &parser->options;
     if (is_linker_input(path))
@@ -165,8 +181,8 @@ static void take_argument(struct parser *parser) {
         take_value(parser, argument, "--name", &options->name) ||
         take_value(parser, argument, "--prefix", &options->prefix) ||
         take_value(parser, argument, "--target", &parser->targets) || take_depfile_option(parser, argument) ||
-        take_printed_stages(parser, argument) || take_cc_option(parser, argument) ||
-        take_clang_option(parser, argument))
+        take_printed_stages(parser, argument) || take_interpretation(parser, argument) ||
+        take_cc_option(parser, argument) || take_clang_option(parser, argument))
         return;
     fatal("unknown option '%s'; --help lists them", argument);
 }

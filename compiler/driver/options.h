@@ -41,6 +41,7 @@ struct options {
     size_t image_count;
 
     int optimization;
+    enum interpretation interpretation;
     bool debug, checked, sanitize_address, allows_unaligned, hosted;
     struct strings clang_flags;        ///< Those that are passed on as they are.
     struct strings preprocessor_flags; ///< Those that only OUTPUT_PREPROCESSED uses.

@@ -113,7 +113,7 @@ bool is_yield(LLVMValueRef instruction) { return ir_calls(instruction, YIELD); }
 
 struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_count) {
     struct dispatch_loop loop = {.state = add_variable(function, word_type()),
-                                 .state_count = START + 1,
+                                 .states.next = START + 1,
                                  .slots = add_slot_variables(function, slot_count),
                                  .slot_count = slot_count};
     LLVMValueRef first = ir_first_instruction(function);
@@ -130,7 +130,7 @@ struct dispatch_loop open_dispatch_loop(LLVMValueRef function, unsigned slot_cou
     clear_slots(&loop, 0, slot_count);
     LLVMValueRef entrance = LLVMBuildBr(builder(), loop.header);
     insert_at_end(loop.header);
-    loop.dispatch = LLVMBuildSwitch(builder(), read_variable(loop.state), LLVMGetInstructionParent(first), 0);
+    loop.states.choice = LLVMBuildSwitch(builder(), read_variable(loop.state), LLVMGetInstructionParent(first), 0);
     insert_before(entrance);
     return loop;
 }
@@ -141,16 +141,37 @@ LLVMBasicBlockRef add_outer_header(const struct dispatch_loop *loop) {
     return LLVMGetInsertBlock(builder());
 }
 
-LLVMValueRef add_state(struct dispatch_loop *loop, LLVMBasicBlockRef block) {
-    LLVMValueRef state = ir_i32(loop->state_count++);
-    LLVMAddCase(loop->dispatch, state, block);
+LLVMValueRef add_state(struct states *states, LLVMBasicBlockRef block) {
+    LLVMValueRef state = ir_i32(states->next++);
+    LLVMAddCase(states->choice, state, block);
     return state;
 }
 
+struct states *group_states(struct dispatch_loop *loop, size_t count, size_t size) {
+    int shift = 64 - __builtin_clzll(size);
+    if ((count + 1) << shift > INT32_MAX) fatal("a kernel for vulkan has too many functions and calls");
+    LLVMValueRef choice = loop->states.choice, state = LLVMGetOperand(choice, 0);
+    insert_before(choice);
+    LLVMSetOperand(choice, 0, build_with(LLVMLShr, state, shift));
+    struct states *groups = allocate(count, sizeof *groups);
+    for (size_t i = 0; i < count; i++) {
+        LLVMBasicBlockRef block = new_block();
+        groups[i].next = loop->states.next << shift;
+        add_state(&loop->states, block);
+        insert_at_end(block);
+        groups[i].choice = LLVMBuildSwitch(builder(), state, block, 0);
+    }
+    return groups;
+}
+
+void close_states(const struct states *states) {
+    insert_at_end(ir_add_block(ir_function_of(states->choice)));
+    LLVMSetSuccessor(states->choice, 0, LLVMGetInstructionParent(LLVMBuildUnreachable(builder())));
+}
+
 void close_dispatch_loop(const struct dispatch_loop *loop) {
-    LLVMAddCase(loop->dispatch, ir_i32(START), LLVMGetSwitchDefaultDest(loop->dispatch));
-    insert_at_end(ir_add_block(ir_function_of(loop->dispatch)));
-    LLVMSetSuccessor(loop->dispatch, 0, LLVMGetInstructionParent(LLVMBuildUnreachable(builder())));
+    LLVMAddCase(loop->states.choice, ir_i32(START), LLVMGetSwitchDefaultDest(loop->states.choice));
+    close_states(&loop->states);
 }
 
 void go_to_state(const struct dispatch_loop *loop, LLVMValueRef state, LLVMBasicBlockRef target) {
@@ -158,11 +179,11 @@ void go_to_state(const struct dispatch_loop *loop, LLVMValueRef state, LLVMBasic
     LLVMBuildBr(builder(), target);
 }
 
-void suspend_at(struct dispatch_loop *loop, const struct suspend_point *point, unsigned first_slot,
-                LLVMBasicBlockRef target) {
+void suspend_at(const struct dispatch_loop *loop, struct states *states, const struct suspend_point *point,
+                unsigned first_slot, LLVMBasicBlockRef target) {
     carry_in_variables(point, loop->slots + first_slot, loop->slot_count - first_slot);
     split_block_before(point->call);
-    go_to_state(loop, add_state(loop, LLVMGetInstructionParent(point->call)), target);
+    go_to_state(loop, add_state(states, LLVMGetInstructionParent(point->call)), target);
     insert_before(point->call);
 }
 

@@ -21,10 +21,8 @@ struct list flow_using_nodes(const struct flow *flow, LLVMValueRef value) {
     struct list nodes = {0};
     FOR_EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsAPHINode(user)) list_add(&nodes, flow_node_of(flow, user));
-        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-            if (LLVMGetIncomingValue(user, i) == value)
-                list_add(&nodes, flow_index(flow, LLVMGetIncomingBlock(user, i)));
+        list_add(&nodes, LLVMIsAPHINode(user) ? flow_index(flow, LLVMGetIncomingBlock(user, ir_operand_index(use)))
+                                              : flow_node_of(flow, user));
     }
     return nodes;
 }

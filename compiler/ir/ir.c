@@ -20,6 +20,13 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction) {
     return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
 }
 
+// A user's operands are one array, which for a phi can be too long to search.
+unsigned ir_operand_index(LLVMUseRef use) {
+    const char *first = (const char *)LLVMGetOperandUse(LLVMGetUser(use), 0);
+    if ((const char *)use == first) return 0;
+    return (unsigned)(((const char *)use - first) / ((const char *)LLVMGetOperandUse(LLVMGetUser(use), 1) - first));
+}
+
 const char *ir_name(LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);

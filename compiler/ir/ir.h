@@ -25,6 +25,8 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
 
 const char *ir_name(LLVMValueRef value);
 void ir_rename(LLVMValueRef value, const char *name);
+/// Which of its user's operands this is.
+unsigned ir_operand_index(LLVMUseRef use);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 /// The function that `instruction` calls directly, or NULL.
 LLVMValueRef ir_callee(LLVMValueRef instruction);

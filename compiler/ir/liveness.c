@@ -161,25 +161,24 @@ static LLVMValueRef recompute(LLVMValueRef value, const struct value_set *carrie
     return copy;
 }
 
-static void recompute_cheap_values(LLVMValueRef function, const struct value_set *calls) {
+void recompute_cheap_values(LLVMValueRef function, const struct value_set *calls, struct value_set *carried) {
     enum { MAX_INSTRUCTIONS = 10 };
     struct search search = {0};
-    struct value_set carried = {0}, recomputed = {0};
+    struct value_set recomputed = {0};
     start_search(&search, function, calls);
     for (size_t i = 0; i < search.values.count; i++) {
         struct list live_at = find_live_points(&search, (int)i);
         int budget = MAX_INSTRUCTIONS;
         LLVMValueRef value = search.values.items[i];
-        if (live_at.count) value_set_add(can_recompute(value, &carried, &budget) ? &recomputed : &carried, value);
+        if (live_at.count) value_set_add(can_recompute(value, carried, &budget) ? &recomputed : carried, value);
         free(live_at.items);
     }
     // Later values come first, so that what is left of them does not count as uses of the earlier ones.
     for (size_t i = recomputed.count; i--;) {
         LLVMValueRef value = recomputed.items[i];
-        while (insert_at_first_use(value)) replace_first_use(value, recompute(value, &carried));
+        while (insert_at_first_use(value)) replace_first_use(value, recompute(value, carried));
         LLVMInstructionEraseFromParent(value);
     }
-    value_set_free(&carried);
     value_set_free(&recomputed);
     suspend_points_free(&search.points);
     end_search(&search);
@@ -188,7 +187,9 @@ static void recompute_cheap_values(LLVMValueRef function, const struct value_set
 struct suspend_points plan_suspend_points(LLVMValueRef function, const struct value_set *calls) {
     struct search search = {0};
     if (!calls->count) return search.points;
-    recompute_cheap_values(function, calls);
+    struct value_set carried = {0};
+    recompute_cheap_values(function, calls, &carried);
+    value_set_free(&carried);
     start_search(&search, function, calls);
     for (size_t i = 0; i < search.values.count; i++) {
         struct list live_at = find_live_points(&search, (int)i);
@@ -197,6 +198,22 @@ struct suspend_points plan_suspend_points(LLVMValueRef function, const struct va
     }
     end_search(&search);
     return search.points;
+}
+
+unsigned *count_live_words(LLVMValueRef function, const struct value_set *calls) {
+    unsigned *counts = allocate(calls->count, sizeof *counts);
+    if (!calls->count) return counts;
+    struct search search = {0};
+    start_search(&search, function, calls);
+    for (size_t i = 0; i < search.values.count; i++) {
+        struct list live_at = find_live_points(&search, (int)i);
+        for (size_t j = 0; j < live_at.count; j++)
+            counts[live_at.items[j]] += words_in(LLVMTypeOf(search.values.items[i]));
+        free(live_at.items);
+    }
+    suspend_points_free(&search.points);
+    end_search(&search);
+    return counts;
 }
 
 void suspend_points_free(struct suspend_points *points) {

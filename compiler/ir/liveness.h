@@ -25,6 +25,13 @@ struct suspend_points {
     unsigned slot_count;
 };
 
+/// For each call, how many words are live across it. The caller frees.
+unsigned *count_live_words(LLVMValueRef function, const struct value_set *calls);
+
+/// Computes again at each use what is cheaper to compute than to carry across the calls. `carried` starts with the
+/// values that cost nothing to carry, and gains the rest of those that are live.
+void recompute_cheap_values(LLVMValueRef function, const struct value_set *calls, struct value_set *carried);
+
 /// Finds the values that are live across some calls of one function, and moves them into variables for mem2reg.
 struct suspend_points plan_suspend_points(LLVMValueRef function, const struct value_set *calls);
 void suspend_points_free(struct suspend_points *points);

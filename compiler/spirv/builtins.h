@@ -25,6 +25,7 @@ enum effect { PURE, ORDERED, CONVERGENT };
     X(BUILTIN_FRAME, "frame", PURE, DIVERGENT)                      /* Its offset there. */          \
     X(BUILTIN_RETURN_ADDRESS, "return_address", ORDERED, DIVERGENT) /* The call's number. */         \
     X(BUILTIN_RETURN_TO, "return_to", ORDERED, DIVERGENT)           /* Takes that number. */         \
+    X(BUILTIN_KEEP_VARIABLE, "keep_variable", ORDERED, DIVERGENT)   /* From mem2reg. */              \
     X(BUILTIN_BARRIER, "barrier", CONVERGENT, DIVERGENT)                                             \
     X(BUILTIN_SHARED_BARRIER, "shared_barrier", CONVERGENT, DIVERGENT) /* Orders no other memory. */ \
     X(BUILTIN_WARP_BARRIER, "warp_barrier", CONVERGENT, DIVERGENT)                                   \

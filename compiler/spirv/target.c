@@ -17,33 +17,21 @@ static const struct stage stages[] = {
     STAGE(optimize_module),     STAGE(place_data),           {0}};
 
 static const struct stage kernel_stages[] = {
-    STAGE(add_entry),
-    STAGE(fuse_products),
-    STAGE(lower_halves),
-    STAGE(inline_calls),
-    STAGE(defer_copies),
-    STAGE(find_dot_products),
-    STAGE(merge_accesses),
-    STAGE(share_variables),
-    STAGE(simplify_loops),
-    STAGE(lay_out_frames),
-    STAGE(lower_copies),
-    STAGE(lower_variables),
-    STAGE(locate_tiles),
-    STAGE(choose_private_memory),
-    STAGE(lower_memory),
-    STAGE(share_reciprocals),
-    STAGE(lower_reals),
-    STAGE(lower_intrinsics),
-    STAGE(flatten_calls),
-    STAGE(split_values),
-    STAGE(simplify_loops),
-    STAGE(converge_barriers),
-    STAGE(narrow_barriers),
-    STAGE(hide_from_nvidia),
-    STAGE(hide_from_honeykrisp),
-    STAGE(use_private_buffer),
-    {0},
+    STAGE(add_entry),          STAGE(fuse_products),
+    STAGE(lower_halves),       STAGE(inline_calls),
+    STAGE(defer_copies),       STAGE(find_dot_products),
+    STAGE(merge_accesses),     STAGE(share_variables),
+    STAGE(simplify_loops),     STAGE(expose_return_addresses),
+    STAGE(spill_across_calls), STAGE(lay_out_frames),
+    STAGE(lower_copies),       STAGE(lower_variables),
+    STAGE(locate_tiles),       STAGE(choose_private_memory),
+    STAGE(lower_memory),       STAGE(share_reciprocals),
+    STAGE(lower_reals),        STAGE(lower_intrinsics),
+    STAGE(flatten_calls),      STAGE(split_values),
+    STAGE(interpret_kernel),   STAGE(simplify_loops),
+    STAGE(converge_barriers),  STAGE(narrow_barriers),
+    STAGE(hide_from_nvidia),   STAGE(hide_from_honeykrisp),
+    STAGE(use_private_buffer), {0},
 };
 
 static const struct stage routine_stages[] = {
@@ -93,15 +81,21 @@ static void add_buffer_entry(const struct job *job, struct writer *writer, struc
 }
 
 static void compile_kernel(const struct job *job, struct writer *writer, LLVMModuleRef module, size_t index) {
-    struct unit unit = {.module = module, .kernel = &job->manifest->kernels[index], .kernel_index = (uint32_t)index};
+    struct unit unit = {.module = module,
+                        .kernel = &job->manifest->kernels[index],
+                        .kernel_index = (uint32_t)index,
+                        .interpretation = job->interpretation,
+                        .bytecode_offset = size_of_data(&writer->data)};
     lower(job, &unit, kernel_stages, unit.kernel->name);
+    extend_data(&writer->data, &unit.bytecode);
     FOR_EACH_INSTRUCTION(instruction, unit.function) {
         enum spirv_routine routine = routine_for(instruction);
         if (routine != SPIRV_ROUTINE_COUNT && !writer->routines[routine]) compile_routine(job, writer, routine);
         if (builtin_of(instruction) == BUILTIN_TILE) emit_tile_function(writer, tile_function_of(instruction));
     }
     emit_kernel(writer, &unit);
-    if (unit.has_stack && !unit.has_private_buffer && uses_private_memory(&unit)) add_buffer_entry(job, writer, &unit);
+    if (unit.has_stack && !unit.has_private_buffer && !unit.is_interpreted && uses_private_memory(&unit))
+        add_buffer_entry(job, writer, &unit);
     // A call through a pointer to no function is a failure here.
     if (unit.kernel->services & SERVICE_STACK) unit.kernel->services |= SERVICE_FAILURE;
 }
@@ -123,12 +117,11 @@ static void compile_kernels(const struct job *job, struct writer *writer, LLVMMo
 
 static void emit(struct job *job, struct text *code) {
     struct writer writer = {.bound = SPIRV_FIRST_OWNED_ID};
-    struct text data = {0};
-    write_data(job->module, &data);
+    write_data(job->module, &writer.data);
     compile_kernels(job, &writer, job->module, 0, job->manifest->kernel_count);
     job->module = NULL;
-    finish_module(&writer, &data, code);
-    text_free(&data);
+    finish_module(&writer, code);
+    text_free(&writer.data);
 }
 
 const struct target spirv_target = {

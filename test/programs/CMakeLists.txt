@@ -24,6 +24,13 @@ foreach(source IN LISTS cases)
     endforeach()
 endforeach()
 
+# Between them these have each outcome and each kind of operand of Vulkan's interpreter.
+foreach(name exit_one_thread far_jumps many_calls own_turns real_extremes rounded_conversions variable_arrays)
+    cgpu_add_bundle(case-${name}-interpreted OUTPUT cases/${name}.interpreted.gpu SOURCES cases/${name}.c
+                    OPTIONS -O1 --interpret=always --cuda-arch=sm_90 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
+    add_dependencies(program-cases case-${name}-interpreted)
+endforeach()
+
 foreach(backend cuda hip vulkan cpu)
     if(NOT CGPU_KERNEL_TARGETS OR CGPU_KERNEL_TARGETS MATCHES ${backend})
         add_test(NAME programs-${backend} COMMAND run-programs --backend ${backend} ${CMAKE_CURRENT_BINARY_DIR}/cases)

@@ -14,6 +14,11 @@ target_compile_definitions(test-spirv-modules PRIVATE CGPU_CC="$<TARGET_FILE:cgp
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 add_dependencies(test-spirv-modules cgpu spirv-bundle)
 
+cgpu_add_unit_test(spirv-calls SOURCES calls.c)
+target_compile_definitions(test-spirv-calls PRIVATE CGPU_CC="$<TARGET_FILE:cgpu-cc>" CGPU="$<TARGET_FILE:cgpu>"
+                           SPIRV_VAL="${CGPU_SPIRV_VAL}" SPIRV_DIS="${CGPU_SPIRV_DIS}")
+add_dependencies(test-spirv-calls cgpu cgpu-cc)
+
 cgpu_add_unit_test(spirv-convergence SOURCES convergence.c LIBRARIES test-rig)
 cgpu_add_kernels(test-spirv-convergence NAME convergence SOURCES kernels/convergence.c)
 cgpu_add_unit_test(spirv-departures SOURCES departures.c LIBRARIES test-rig)

@@ -27,7 +27,7 @@
     "  --heap-size SIZE          the heap for malloc\n"                                                        \
     "  --print-buffer-size SIZE  room for the printf calls of one kernel\n"                                    \
     "  --checked                 build with run-time checks\n"                                                 \
-    "  -O -g -D -U -I -W -f -m -l -L -std=  as for cgpu-cc\n"
+    "  -O -g -D -U -I -W -f -m -l -L -std= --interpret=  as for cgpu-cc\n"
 
 static const struct command {
     const char *name;

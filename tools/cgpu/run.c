@@ -111,7 +111,8 @@ static int read_file_name(struct request *request, char *name) {
 static int read_argument(struct request *request, char ***next) {
     char *argument = *(*next)++;
     if (argument[0] != '-' || !argument[1]) return read_file_name(request, argument);
-    if (strchr("OgDUIWfmlL", argument[1]) || strncmp(argument, "-std=", 5) == 0 || strcmp(argument, "--checked") == 0) {
+    if (strchr("OgDUIWfmlL", argument[1]) || strncmp(argument, "-std=", 5) == 0 ||
+        strncmp(argument, "--interpret=", 12) == 0 || strcmp(argument, "--checked") == 0) {
         pass_to_compiler(request, argument);
         if (argument[2] || !strchr("DUIlL", argument[1])) return EXIT_SUCCESS;
         if (!**next) return usage_error("%s needs a value", argument);

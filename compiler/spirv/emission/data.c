@@ -101,3 +101,20 @@ void write_data(LLVMModuleRef module, struct text *bytes) {
     text_free(&data.runs);
     text_free(&data.relocations);
 }
+
+uint64_t size_of_data(const struct text *bytes) { return ((const struct spirv_data_header *)bytes->data)->size; }
+
+void extend_data(struct text *bytes, struct text *words) {
+    struct spirv_data_run run = {size_of_data(bytes), words->length};
+    if (words->failed || !text_reserve(bytes, sizeof run + words->length)) fatal("out of memory");
+    if (!words->length) return;
+    struct spirv_data_header *header = (struct spirv_data_header *)bytes->data;
+    size_t relocations = header->relocation_count * sizeof(uint64_t);
+    char *end_of_runs = bytes->data + bytes->length - relocations;
+    memmove(end_of_runs + sizeof run + words->length, end_of_runs, relocations);
+    memcpy(mempcpy(end_of_runs, &run, sizeof run), words->data, words->length);
+    bytes->length += sizeof run + words->length;
+    header->size += words->length;
+    header->run_count++;
+    text_free(words);
+}

@@ -9,6 +9,9 @@
 
 /// Appends the data that place_data has laid out, in the form of common/spirv_interface.h.
 void write_data(LLVMModuleRef module, struct text *bytes);
+uint64_t size_of_data(const struct text *bytes);
+/// Moves whole words to the end of that data.
+void extend_data(struct text *bytes, struct text *words);
 /// Writes the kernel and its entry point, and fills in its features and sizes. Its routines must be written already.
 void emit_kernel(struct writer *writer, const struct unit *unit);
 struct kernel_needs {

@@ -42,17 +42,11 @@ static void forget_at_start(struct walk *walk, int loop, uint32_t variable, uint
 
 static int last_use_of(const struct structure *structure, LLVMValueRef value) {
     int last = 0;
-    FOR_EACH_USE(use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        bool is_phi = LLVMIsAPHINode(user);
-        for (unsigned i = 0; i < (is_phi ? LLVMCountIncoming(user) : 1); i++) {
-            if (is_phi && LLVMGetIncomingValue(user, i) != value) continue;
-            int node =
-                flow_index(&structure->flow, is_phi ? LLVMGetIncomingBlock(user, i) : LLVMGetInstructionParent(user));
-            if (node != NONE && structure->placements[node].position > last)
-                last = structure->placements[node].position;
-        }
-    }
+    struct list nodes = flow_using_nodes(&structure->flow, value);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i] != NONE && structure->placements[nodes.items[i]].position > last)
+            last = structure->placements[nodes.items[i]].position;
+    free(nodes.items);
     return last;
 }
 

@@ -97,10 +97,11 @@ void declare_memories(struct emitter *emitter) {
         emitter->long_shared = declare_shared(emitter, ID_LONG, is_dynamic);
         emitter->writer->options[OPTION_EXPLICIT_LAYOUT] = true;
     }
-    if (spaces & space_bit(SPACE_PRIVATE))
-        emitter->private_ =
-            local_variable(emitter, declare_array(emitter, ID_WORD, unit->private_size,
-                                                  unit->has_stack ? SPIRV_CONSTANT_STACK_BYTES : SPIRV_CONSTANT_COUNT));
+    if (!(spaces & space_bit(SPACE_PRIVATE))) return;
+    uint32_t bytes = unit->is_interpreted ? unit->register_bytes : unit->private_size;
+    enum spirv_constant extra =
+        unit->has_stack && !unit->is_interpreted ? SPIRV_CONSTANT_STACK_BYTES : SPIRV_CONSTANT_COUNT;
+    emitter->private_ = local_variable(emitter, declare_array(emitter, ID_WORD, bytes, extra));
 }
 
 // Accesses

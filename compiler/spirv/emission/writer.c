@@ -161,7 +161,8 @@ static void put_inputs(struct section *decorations, struct section *declarations
     PUT(decorations, SpvOpDecorate, ID_WORKGROUP_SIZE, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
 }
 
-void finish_module(struct writer *writer, const struct text *data, struct text *code) {
+void finish_module(struct writer *writer, struct text *code) {
+    const struct text *data = &writer->data;
     struct section module = {0}, common = {0};
     put_preamble(writer, &module);
     move_section(&module, &writer->entry_points);

@@ -74,6 +74,7 @@ struct signature_type {
 struct writer {
     uint32_t bound;
     bool options[OPTION_COUNT];
+    struct text data; ///< As write_data makes it.
     struct section entry_points, modes, notes, names, decorations, declarations, functions;
     uint32_t routines[SPIRV_ROUTINE_COUNT];             ///< Zero until it is written.
     uint32_t tile_functions[SPIRV_TILE_FUNCTION_COUNT]; ///< The same.
@@ -87,4 +88,4 @@ uint32_t signature_id(struct writer *writer, struct signature_type signature);
 void name_id(struct writer *writer, uint32_t id, const char *name);
 void put_note(struct writer *writer, const char *kernel, const char *text);
 /// Appends the whole module to `code`.
-void finish_module(struct writer *writer, const struct text *data, struct text *code);
+void finish_module(struct writer *writer, struct text *code);

@@ -43,7 +43,7 @@ static LLVMBasicBlockRef add_barrier_loop(struct unit *unit, struct dispatch_loo
         insert_before(instruction);
         count_as_ended(&tally);
         clear_slots(loop, 0, loop->slot_count);
-        go_to_state(loop, add_state(loop, latch), latch);
+        go_to_state(loop, add_state(&loop->states, latch), latch);
         LLVMInstructionEraseFromParent(instruction);
     }
     insert_at_end(latch);
@@ -91,7 +91,7 @@ static LLVMValueRef converge_warp(struct dispatch_loop *loop, const struct warp_
     insert_before(call);
     for (unsigned i = 0; i < MAX_WARP_ARGUMENTS; i++)
         write_variable(warp_loop->arguments[i], i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_i32(0));
-    suspend_at(loop, point, 0, warp_loop->latch);
+    suspend_at(loop, &loop->states, point, 0, warp_loop->latch);
     for (size_t i = 0; i < WARP_CALL_KINDS; i++)
         if (warp_calls[i] == builtin_of(call) && warp_loop->results[i]) return read_variable(warp_loop->results[i]);
     return NULL;
@@ -107,7 +107,7 @@ static void build_dispatch_loop_form(struct unit *unit, const struct value_set *
         if (is_warp_call(call))
             result = converge_warp(&loop, &warp_loop, &points.items[i]);
         else
-            suspend_at(&loop, &points.items[i], 0, is_barrier(call) ? barrier : loop.header);
+            suspend_at(&loop, &loop.states, &points.items[i], 0, is_barrier(call) ? barrier : loop.header);
         ir_replace(call, result);
     }
     suspend_points_free(&points);

@@ -26,17 +26,6 @@ static void copy_parameters(LLVMValueRef function) {
     }
 }
 
-/// The return address is a value like any other, so that it is saved like any other.
-static void expose_return_address(LLVMValueRef function) {
-    insert_before(ir_first_instruction(function));
-    LLVMValueRef address = build_builtin(BUILTIN_RETURN_ADDRESS, word_type(), NULL, 0);
-    FOR_EACH_INSTRUCTION(instruction, function) {
-        if (!LLVMIsAReturnInst(instruction)) continue;
-        insert_before(instruction);
-        build_builtin(BUILTIN_RETURN_TO, ir_void_type(), &address, 1);
-    }
-}
-
 /// Puts each of the function's allocas at `start` plus its offset, unless `start` is NULL. Returns their size.
 static uint64_t place_variables(LLVMValueRef function, LLVMValueRef start) {
     struct value_set variables = {0};
@@ -103,8 +92,8 @@ static void prepare_functions(struct unit *unit, const struct call_graph *graph)
     for (size_t i = 0; i < graph->functions.count; i++) {
         LLVMValueRef function = graph->nodes[i].function;
         unit->has_stack |= graph->nodes[i].is_recursive || takes_stack(function);
+        unit->has_selector |= graph->nodes[i].is_recursive && starts_with(ir_name(function), SELECTOR_PREFIX);
         copy_parameters(function);
-        if (function != unit->function) expose_return_address(function);
         uint32_t alignment = frame_alignment(function);
         if (alignment > unit->private_alignment) unit->private_alignment = alignment;
         if (graph->nodes[i].is_recursive && alignment > unit->stack_alignment) unit->stack_alignment = alignment;
@@ -138,7 +127,7 @@ void lay_out_frames(struct unit *unit) {
         if (size > largest_frame) largest_frame = size;
     }
     // A function checks the stack after it has taken its frame, and may have written there by then.
-    add_private_bytes(unit, largest_frame);
+    add_private_bytes(unit, largest_frame * (1 + unit->has_selector));
     if (find_builtin(unit->module, BUILTIN_SET_STACK_USED)) add_private_bytes(unit, unit->stack_alignment);
     free(offsets);
     call_graph_free(&graph);

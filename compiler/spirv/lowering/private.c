@@ -30,7 +30,7 @@ static bool tests_private_tag(LLVMModuleRef module) {
 /// A driver's own private memory is faster. But it is small, and a large kernel would pay for it with a test at many
 /// accesses, or if it has a stack, with a second entry point.
 static bool needs_private_buffer(const struct unit *unit) {
-    if (unit->private_size > SPIRV_SMALL_PRIVATE_BYTES) return true;
+    if (unit->is_interpreted || unit->private_size > SPIRV_SMALL_PRIVATE_BYTES) return true;
     return count_instructions(unit->module) > LARGE_KERNEL && (unit->has_stack || tests_private_tag(unit->module));
 }
 
@@ -107,6 +107,7 @@ bool uses_private_memory(const struct unit *unit) {
 }
 
 void use_private_buffer(struct unit *unit) {
+    if (unit->register_bytes) return; // An interpreter's kernel has had its turn.
     unit->has_private_buffer = unit->has_private_buffer && uses_private_memory(unit);
     if (!unit->has_private_buffer) return;
     spill_displaced_arguments(unit);

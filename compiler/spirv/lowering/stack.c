@@ -12,7 +12,7 @@ static void add_to_depth(const struct stack *stack, int64_t bytes) {
 
 void grow_stack(const struct stack *stack) { add_to_depth(stack, stack->unit->stack_alignment); }
 
-void lower_frame(const struct stack *stack, LLVMValueRef function) {
+int64_t lower_frame(const struct stack *stack, LLVMValueRef function) {
     int64_t size = 0;
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (builtin_of(instruction) != BUILTIN_TAKE_FRAME) continue;
@@ -38,6 +38,7 @@ void lower_frame(const struct stack *stack, LLVMValueRef function) {
         LLVMValueRef used = build_with(LLVMShl, read_variable(stack->depth), 2);
         ir_replace(instruction, builtin == BUILTIN_FRAME ? build_with(LLVMSub, used, size) : used);
     }
+    return size;
 }
 
 static LLVMValueRef word_on_stack(const struct stack *stack, LLVMValueRef depth, size_t index) {

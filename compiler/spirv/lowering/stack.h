@@ -19,8 +19,8 @@ struct stack {
 
 /// Builds at the insertion point, which must come before the dispatch loop.
 struct stack open_stack(struct unit *unit);
-/// Leaves none of the builtins that stand for the function's frame or for the stack's depth.
-void lower_frame(const struct stack *stack, LLVMValueRef function);
+/// Leaves none of the builtins that stand for the function's frame or for the stack's depth. Returns the frame's size.
+int64_t lower_frame(const struct stack *stack, LLVMValueRef function);
 /// Takes room that is never given back, for a call that does not return.
 void grow_stack(const struct stack *stack);
 

@@ -23,9 +23,16 @@ struct unit {
     uint32_t stack_start, stack_alignment;
     bool has_stack;          ///< Whether private memory goes on for SPIRV_CONSTANT_STACK_BYTES more.
     bool has_private_buffer; ///< Whether private memory is in the host's buffer, and not in the driver's.
+    bool has_selector;       ///< Whether a recursion passes through one, and so takes two frames between checks.
     bool has_dispatch_loop;
-    bool has_doubles;     ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
-    struct strings notes; ///< What makes it slow, for `cgpu inspect`.
+    bool spills_across_calls; ///< Whether it has so many real calls that what outlives them is kept in the frames.
+    bool has_doubles;         ///< Whether it computes with them. If not, a double that it moves is only 64 bits.
+    enum interpretation interpretation; ///< What the user asked for.
+    bool is_interpreted;
+    struct text bytecode;
+    uint64_t bytecode_offset; ///< Where that goes in the module's data.
+    uint32_t register_bytes;  ///< Of the interpreter's registers, once there is one.
+    struct strings notes;     ///< What makes it slow, for `cgpu inspect`.
 };
 
 /// Refuses a kernel that would have too many.
@@ -47,6 +54,11 @@ void prepare_for_optimizer(LLVMModuleRef module);
 /// Leaves no assembly, no call through a pointer, and no use of a function but its calls: a function's address is a
 /// small number.
 void optimize_module(struct job *job);
+
+/// The part of that which follows the optimizer. Where many calls have many targets, they share a *selector*: a
+/// function that makes the call for them, and that does not check the stack.
+void make_calls_direct(LLVMModuleRef module, LLVMValueRef bad_call);
+#define SELECTOR_PREFIX "cgpu.selector"
 
 /// Gives each variable that is not shared an offset in the module's data.
 void place_data(struct job *job);
@@ -81,8 +93,13 @@ void share_variables(struct unit *unit);
 /// Leaves no switch, and only loops that have one entry. It runs again after each stage that may add either.
 void simplify_loops(struct unit *unit);
 
-/// Leaves no alloca and no `byval`. Each recursive function starts with BUILTIN_TAKE_FRAME, and each function that
-/// returns does so through BUILTIN_RETURN_TO.
+/// Each function that returns does so through BUILTIN_RETURN_TO.
+void expose_return_addresses(struct unit *unit);
+
+/// With `spills_across_calls`, leaves no value live across a real call, and adds the yields that flatten_calls needs.
+void spill_across_calls(struct unit *unit);
+
+/// Leaves no alloca and no `byval`. Each recursive function starts with BUILTIN_TAKE_FRAME.
 void lay_out_frames(struct unit *unit);
 
 /// Turns memcpy, memmove and memset into loads and stores.
@@ -119,6 +136,9 @@ void flatten_calls(struct unit *unit);
 
 /// Leaves no struct, array or integer of over 64 bits, and vectors only where they are loaded and stored.
 void split_values(struct unit *unit);
+
+/// With `is_interpreted`, replaces the unit's function with an interpreter of its `bytecode`.
+void interpret_kernel(struct unit *unit);
 
 /// Leaves only barriers that a whole block reaches, and warp calls at which the live lanes meet. If threads may leave
 /// before a barrier, the kernel gets the predicated form; if they may arrive at different times, the dispatch-loop
