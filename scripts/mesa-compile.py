@@ -22,6 +22,8 @@ from bundles import images_of
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 ANV_LEAST_WIDTH = 8
+# These miss the limit, or come close. NVK keeps each inner loop's results alive around the whole of their dispatch loop.
+SLOW_ON_NVK = r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:(follow_steps|fill_shared)"
 DEFAULT_FOLDERS = ("test/standalone-gpu", "algorithms", "examples")
 
 
@@ -65,7 +67,7 @@ CHIPS = {
     "adreno750": Chip("Adreno 750", TURNIP, {"FD_GPU_ID": "750"}, fused=()),
     "apple": Chip("Apple M1", HONEYKRISP, {}),
 }
-DEFAULT_CHIPS = ("alchemist", "adreno750", "polaris", "ampere", "apple", "rdna4")
+DEFAULT_CHIPS = ("ampere", "alchemist", "adreno750", "apple", "polaris", "rdna4")  # The slowest start first.
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def start_compiler(chip: Chip, options: argparse.Namespace, log: int | None) -> 
     loader = next(root.glob("usr/lib/*/ld-linux*"))
     shim = f"lib{chip.driver.shim}_noop_drm_shim.so" if chip.driver.shim else programs / "libintel-shim.so"
     command = [loader, "--library-path", loader.parent, "--preload", shim, programs / "mesa-compile"]
-    command += [f"--limit={options.limit}", f"--stack-size={options.stack_size}"]
+    command += [f"--stack-size={options.stack_size}"]
     command += [f"--fused{width}" for width in chip.fused]
     command += ["--free-width"] * options.free_width + ["--listings"] * options.listings
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("VK_", "CGPU_VULKAN_V"))}
@@ -128,20 +130,27 @@ def read_result(kernel: Kernel, line: str) -> Result:
     return Result(kernel, outcome, numbers={name: int(value) for name, value in re.findall(r"([^\t]+)=(\d+)", rest)})
 
 
+def allowance(driver: Driver, kernel: Kernel) -> int:
+    """How many times the limit a kernel may take."""
+    return 5 if driver is NVK and re.fullmatch(SLOW_ON_NVK, kernel.label) else 1
+
+
 def compile_all(chip: Chip, kernels: list[Kernel], options: argparse.Namespace) -> list[Result]:
     """One process serves them all, unless a kernel ends it."""
     results: list[Result] = []
     while rest := kernels[len(results) :]:
         with tempfile.TemporaryFile("w+") as log:
             process = start_compiler(chip, options, None if options.listings else log.fileno())
-            output, _ = process.communicate("".join(f"{k.image}\t{k.name}\t{options.block}\n" for k in rest))
+            limits = [options.limit * allowance(chip.driver, kernel) for kernel in rest]
+            jobs = (f"{k.image}\t{k.name}\t{options.block}\t{limit}\n" for k, limit in zip(rest, limits, strict=True))
+            output, _ = process.communicate("".join(jobs))
             lines = [line for line in output.splitlines(keepends=True) if line.endswith("\n")]
             results += map(read_result, rest, lines)
             if len(lines) < len(rest):
                 log.seek(0)
                 reason = f"the process ended with status {process.returncode}: {log.read()[-300:].strip()}"
                 if process.returncode == -signal.SIGPROF:
-                    reason = f"it took over {options.limit} CPU seconds"
+                    reason = f"it took over {limits[len(lines)]} CPU seconds"
                 results.append(Result(rest[len(lines)], "failed", reason))
     return results
 

@@ -1,6 +1,6 @@
 // Compiles kernels as their first launch would, for scripts/mesa-compile.py, which sets up the driver and passes its
-// options on. Each line of input is FILE, KERNEL and THREADS, parted by tabs. Each line of output is "ok" and the
-// statistics, or "refused" or "failed" and the reason. SIGPROF ends the process if a kernel takes too long.
+// options on. Each line of input is FILE, KERNEL, THREADS and SECONDS, parted by tabs. Each line of output is "ok" and
+// the statistics, or "refused" or "failed" and the reason. SIGPROF ends the process if a kernel takes too long.
 #include "host/vulkan/modules/module.h"
 #include "host/vulkan/pipelines/natives.h"
 #include "test/mesa/idle_device.h"
@@ -17,17 +17,13 @@ struct options {
     struct idle_options idle;
     uint32_t exact_routines;
     size_t stack_size;
-    long seconds;
 };
 
 static struct options read_options(int count, char **arguments) {
-    static const struct option known[] = {{"fused32", no_argument, NULL, 'f'},
-                                          {"fused64", no_argument, NULL, 'd'},
-                                          {"free-width", no_argument, NULL, 'w'},
-                                          {"listings", no_argument, NULL, 'l'},
-                                          {"stack-size", required_argument, NULL, 's'},
-                                          {"limit", required_argument, NULL, 't'},
-                                          {0}};
+    static const struct option known[] = {
+        {"fused32", no_argument, NULL, 'f'},          {"fused64", no_argument, NULL, 'd'},
+        {"free-width", no_argument, NULL, 'w'},       {"listings", no_argument, NULL, 'l'},
+        {"stack-size", required_argument, NULL, 's'}, {0}};
     struct options options = {0};
     for (int letter; (letter = getopt_long(count, arguments, "", known, NULL)) != -1;) {
         switch (letter) {
@@ -36,7 +32,6 @@ static struct options read_options(int count, char **arguments) {
         case 'w': options.idle.frees_width = true; break;
         case 'l': options.idle.lists_code = true; break;
         case 's': options.stack_size = strtoul(optarg, NULL, 10); break;
-        case 't': options.seconds = strtol(optarg, NULL, 10); break;
         default: exit(EXIT_FAILURE);
         }
     }
@@ -101,9 +96,9 @@ int main(int count, char **arguments) {
         fprintf(stderr, "%s\n", gpu_error_message());
         return EXIT_FAILURE;
     }
-    char path[PATH_SIZE], name[NAME_SIZE], threads[NAME_SIZE];
-    while (scanf(" %4095[^\t]\t%1023[^\t]\t%1023[0-9]", path, name, threads) == 3) {
-        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = options.seconds}, NULL);
+    char path[PATH_SIZE], name[NAME_SIZE], threads[NAME_SIZE], seconds[NAME_SIZE];
+    while (scanf(" %4095[^\t]\t%1023[^\t]\t%1023[0-9]\t%1023[0-9]", path, name, threads, seconds) == 4) {
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)}, NULL);
         bool is_refused = false;
         gpu_status status = compile(context, path, name, (uint32_t)strtoul(threads, NULL, 10), &is_refused);
         if (status != GPU_SUCCESS) {
