@@ -3,10 +3,12 @@
 
 #include "common/backends.h"
 #include "common/error.h"
+#include "common/packing.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define BUNDLE_MAGIC "CGPUBNDL"
 #define ELF_TRAILER_MAGIC "CGPUSEAL"
@@ -312,7 +314,22 @@ gpu_status bundle_read(gpu_image bundle, gpu_image images[BUNDLE_MAX_IMAGES], si
     return GPU_SUCCESS;
 }
 
+/// Only cgpu-cc's own images are packed.
+static gpu_status open_packed(gpu_image packed, struct manifest *manifest, gpu_image *code) {
+    void *bytes;
+    size_t size;
+    TRY(image_unpack(packed, &bytes, &size));
+    gpu_status status = image_open((gpu_image){bytes, size}, manifest, code);
+    if (status == GPU_SUCCESS && manifest_is_foreign(manifest)) status = fail_damaged("it has no manifest");
+    if (status == GPU_SUCCESS)
+        manifest->unpacked_image = bytes;
+    else
+        free(bytes);
+    return status;
+}
+
 gpu_status bundle_open_image(gpu_image bundle, gpu_image image, struct manifest *manifest, gpu_image *code) {
+    if (image_format_of(bundle) == IMAGE_BUNDLE && image_is_packed(image)) return open_packed(image, manifest, code);
     // The bundle's checksum has shown that these are the bytes that were written.
     if (image_format_of(bundle) == IMAGE_BUNDLE && image.size > 0 && image_format_of(image) == IMAGE_UNKNOWN)
         return fail(GPU_ERROR_UNSUPPORTED, "the image is of an unknown kind: it needs a newer cgpu");

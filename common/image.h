@@ -29,5 +29,6 @@ void bundle_write_header(size_t count, gpu_image body, struct text *bundle);
 GPU_MUST_CHECK gpu_status bundle_read(gpu_image bundle, gpu_image images[BUNDLE_MAX_IMAGES], size_t *count);
 /// As image_open, for one that bundle_read listed. GPU_ERROR_UNSUPPORTED means that a later release wrote it, in a
 /// version, for a backend or of a kind that this one does not know. The bundle's other images are still usable.
+/// The code of a packed image is the manifest's, and is freed with it.
 GPU_MUST_CHECK gpu_status bundle_open_image(gpu_image bundle, gpu_image image, struct manifest *manifest,
                                             gpu_image *code);

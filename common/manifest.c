@@ -316,6 +316,7 @@ void manifest_free(struct manifest *manifest) {
     free(manifest->globals);
     free(manifest->formats);
     free(manifest->architecture);
+    free(manifest->unpacked_image);
     *manifest = (struct manifest){0};
 }
 

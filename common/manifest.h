@@ -85,6 +85,7 @@ struct manifest {
     size_t global_count;
     struct manifest_format *formats;
     size_t format_count;
+    void *unpacked_image; ///< The bytes of an image that came packed, which live as long as this.
 };
 
 /// Whether the image is another compiler's. It then carries no manifest, and this one holds what was found in its code.

@@ -19,6 +19,7 @@ from pathlib import Path
 from bundles import images_of
 
 PTX_START = b"//cgpu image "
+SEPARATE_COMPILATION = b"\n// cgpu-separate-compilation "
 SECONDS_FOR_EACH = 600
 
 
@@ -52,6 +53,8 @@ def assemble(ptxas: str, image: Image) -> str | None:
         source = Path(folder, "image.ptx")
         source.write_bytes(image.text)
         command = [ptxas, f"-arch={image.architecture}", str(source), "-o", str(source.with_suffix(".cubin"))]
+        if SEPARATE_COMPILATION in image.text:
+            command.append("--compile-only")
         try:
             result = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_FOR_EACH, check=False)
         except subprocess.TimeoutExpired:

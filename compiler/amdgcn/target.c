@@ -38,6 +38,11 @@ static void add_attributes(LLVMModuleRef module) {
                       LLVMValueAsMetadata(ir_i32(CODE_OBJECT_VERSION)));
 }
 
+static void budget_inlining(struct job *job) {
+    enum { BONUS_FOR_LOCALS = 8800 }; // LLVM's amdgpu-inline-arg-alloca-cost.
+    limit_inlining(job, BONUS_FOR_LOCALS);
+}
+
 static void measure_memory(struct job *job) {
     enum { GFX950 = 0x950 };
     limit_shared_memory(job, SPACE_SHARED, (check_architecture(job->architecture) == GFX950 ? 160 : 64) << 10, "AMD",
@@ -57,6 +62,7 @@ static const struct stage stages[] = {
     STAGE(add_attributes),
     STAGE(share_pure_math),
     STAGE(amdgcn_expose_warp_calls),
+    STAGE(budget_inlining),
     STAGE(optimize),
     STAGE(make_reducible),
     STAGE(amdgcn_converge_warps),

@@ -2,6 +2,7 @@
 #include "compiler/passes/passes.h"
 
 #include "common/image.h"
+#include "common/packing.h"
 #include "compiler/driver/driver.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/objects/linker.h"
@@ -37,11 +38,24 @@ static void compile_separately(const struct options *options) {
     write_file(options->output, library.data, library.length);
 }
 
-static void write_output(const struct program *program, const gpu_image *images) {
+/// An older library cannot read a packed image, so the gain must be large. SPIR-V leaves out zeros by itself.
+static gpu_image pack_if_sparse(gpu_image image) {
+    enum { LEAST_GAIN = 1 << 20 };
+    if (image.size < LEAST_GAIN || image.size > IMAGE_MAX_SIZE || image_format_of(image) == IMAGE_SPIRV) return image;
+    struct text packed = {0};
+    image_pack(image, &packed);
+    if (!packed.failed && packed.length <= image.size / 2 && image.size - packed.length >= LEAST_GAIN)
+        return (gpu_image){packed.data, packed.length};
+    text_free(&packed);
+    return image;
+}
+
+static void write_output(const struct program *program, gpu_image *images) {
     const struct options *options = program->options;
     gpu_image output = images[0];
     struct text bundle = {0}, header = {0};
     if (options->form != OUTPUT_IMAGE) {
+        for (size_t i = 0; i < options->image_count; i++) images[i] = pack_if_sparse(images[i]);
         bundle_write(images, options->image_count, &bundle);
         output = (gpu_image){bundle.data, bundle.length};
     }

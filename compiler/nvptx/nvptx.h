@@ -3,7 +3,7 @@
 
 #include "compiler/passes/lowering.h"
 
-enum { NVPTX_SHARED = 3 };
+enum { NVPTX_GLOBAL = 1, NVPTX_SHARED = 3 };
 
 /// Gives each kernel PTX's calling convention, and its limits as attributes.
 void nvptx_mark_kernels(struct job *job);
@@ -26,6 +26,9 @@ void nvptx_avoid_faults(LLVMModuleRef module);
 /// Leaves no loop that has a way out, and also a way round which passes none.
 void nvptx_add_loop_exits(LLVMModuleRef module);
 
+/// After the kernels are measured. Counts only the frames that can be live together, where that is less.
+void nvptx_measure_deepest_chains(struct job *job);
+
 /// Refuses a kernel or a global with a name that PTX keeps for itself.
 void nvptx_refuse_reserved_names(LLVMModuleRef module);
 /// Renames for now each global whose name the back end may also use.
@@ -38,6 +41,9 @@ char *nvptx_resolve_names(const char *line, const struct strings *clashing);
 /// Leaves no vector and no 16-bit real in an initializer.
 void nvptx_simplify_initializers(LLVMModuleRef module);
 
+/// Returns a shorter form of a line that defines a large variable, or NULL.
+char *nvptx_shorten_table(const char *line);
+
 /// Returns what to write instead of a line that NVIDIA's assembler would get wrong, or NULL.
 char *nvptx_avoid_assembler_faults(const char *line);
 
@@ -48,9 +54,15 @@ void nvptx_lower_atomics(LLVMModuleRef module);
 
 /// The back end refuses initializers that refer to each other in a cycle. This points one edge of each cycle at a
 /// declaration whose name ends in NVPTX_FORWARD_SUFFIX. It then puts each variable after those that it refers to, which
-/// the back end would otherwise do in an order that differs from run to run.
+/// the back end would otherwise do in an order that differs from run to run. It refuses a chain too long to load.
 void nvptx_order_initializers(LLVMModuleRef module);
 #define NVPTX_FORWARD_SUFFIX "__cgpu_forward"
+
+/// The last stage. Leaves no function that calls itself by name, in a module that will be compiled separately.
+void nvptx_hide_self_calls(struct job *job);
+/// Appends SEPARATE_COMPILATION_LINE, if a kernel calls so much code that the driver would be slow to compile it as
+/// one.
+void nvptx_ask_for_separate_compilation(const struct job *job, struct text *code);
 
 /// Copies PTX, leaving a line table as its only debug information, taking NVPTX_FORWARD_SUFFIX off names, and making
 /// one branch of each that hops over a jump.

@@ -56,6 +56,8 @@ static void place_shared(LLVMModuleRef module) {
         if (ir_is_shared(global)) ir_move_global(global, NVPTX_SHARED);
 }
 
+static void budget_inlining(struct job *job) { limit_inlining(job, 0); }
+
 static LLVMValueRef build_dp4a(struct dot dot, LLVMValueRef addend) {
     static const char *const names[] = {"llvm.nvvm.idp4a.u.u", "llvm.nvvm.idp4a.s.u", "llvm.nvvm.idp4a.s.s"};
     return BUILD_CALL(names[dot.signed_count], word_type(), dot.words[0], dot.words[1], addend);
@@ -77,6 +79,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_refuse_reserved_names),
     STAGE(share_pure_math),
     STAGE(nvptx_fold_block_sizes),
+    STAGE(budget_inlining),
     STAGE(unroll_over_local_arrays),
     STAGE(optimize),
     STAGE(find_dot_products),
@@ -87,17 +90,20 @@ static const struct stage stages[] = {
     STAGE(nvptx_avoid_faults),
     STAGE(nvptx_add_loop_exits),
     STAGE(measure_memory),
+    STAGE(nvptx_measure_deepest_chains),
     STAGE(use_machine_stack),
     STAGE(nvptx_mark_clashing_names),
     STAGE(nvptx_simplify_initializers),
     STAGE(nvptx_order_initializers),
     STAGE(nvptx_pool_doubles),
+    STAGE(nvptx_hide_self_calls),
     {0},
 };
 
 static void emit(struct job *job, struct text *code) {
     struct strings clashing = nvptx_clashing_names(job->module);
     struct text ptx = {0};
+    nvptx_ask_for_separate_compilation(job, code);
     ir_emit(job->module, job->machine, LLVMAssemblyFile, &ptx);
     if (ptx.failed) fatal("out of memory");
     nvptx_tidy_text(ptx.data, &clashing, code);

@@ -9,6 +9,9 @@ LLVMValueRef kernel_function(const struct job *job, size_t index);
 /// Calls `action` on each function that exactly one kernel can reach, with that kernel's index.
 void for_each_owned_function(struct job *job, void (*action)(struct job *job, LLVMValueRef function, size_t kernel));
 
+/// Bytes for a function's locals and its copies of arguments, and an allowance for the call.
+uint64_t frame_size(LLVMValueRef function);
+
 /// Sets each kernel's shared and private sizes from what it reaches now. A variable is shared if ir_is_shared says so,
 /// or if it is in `shared_address_space` and that is not 0.
 void measure_kernels(struct job *job, unsigned shared_address_space);
@@ -30,6 +33,11 @@ void hide_internal_symbols(struct job *job);
 /// Before anything is inlined. Merges the calls that mark_pure_math marked where their arguments are the same, and
 /// hoists them out of loops.
 void share_pure_math(LLVMModuleRef module);
+
+/// Before the optimizer. Lowers the inliner's threshold in the kernels that would grow too much, and changes no other.
+/// The target's inliner takes a callee that is larger by `bonus_for_locals` instructions, if it is given a local's
+/// address.
+void limit_inlining(struct job *job, unsigned bonus_for_locals);
 
 /// Before the optimizer, from -O2. Unrolls the short loops that keep a small local array out of registers.
 void unroll_over_local_arrays(struct job *job);

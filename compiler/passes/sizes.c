@@ -5,8 +5,9 @@ static uint64_t end_after(uint64_t end, uint64_t size, uint64_t alignment) {
     return (alignment ? round_up(end, alignment) : end) + size;
 }
 
-static uint64_t frame_size(LLVMModuleRef module, LLVMValueRef function) {
+uint64_t frame_size(LLVMValueRef function) {
     enum { CALL_OVERHEAD = 128 };
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
     uint64_t size = 0;
     FOR_EACH_INSTRUCTION(instruction, function) {
         if (LLVMIsAAllocaInst(instruction)) {
@@ -29,7 +30,7 @@ void measure_kernels(struct job *job, unsigned shared_address_space) {
         for (size_t j = 0; j < reached.count; j++) {
             LLVMValueRef value = reached.items[j];
             if (LLVMIsAFunction(value))
-                private += frame_size(job->module, value);
+                private += frame_size(value);
             else if (ir_is_shared(value) ||
                      (shared_address_space && LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == shared_address_space))
                 shared =

@@ -1,4 +1,5 @@
 // NVIDIA GPUs, through the driver API and each device's primary context.
+#include "host/cuda/linker.h"
 #include "host/cuda/nodes.h"
 #include "host/cuda/ptx.h"
 
@@ -135,12 +136,12 @@ static gpu_status load_code(gpu_module *module, gpu_image code, struct text *log
     struct ptx_header header;
     if (manifest_is_foreign(&module->manifest) || !vendor_driver_of(module->context->device)->add_edges.call ||
         ptx_read_header(code, &header) != GPU_SUCCESS || header.target < PTX_FIRST_WITH_GRID_DEPENDENCIES)
-        return vendor_load_module(module, code, log);
+        return cuda_load_ptx(module, code, log);
     struct text waiting = {0};
     bool *waits = calloc(module->manifest.kernel_count + 1, sizeof *waits);
     gpu_status status =
         waits ? ptx_add_grid_dependencies(code, &module->manifest, &waiting, waits) : fail_out_of_host_memory();
-    if (status == GPU_SUCCESS) status = vendor_load_module(module, (gpu_image){waiting.data, waiting.length}, log);
+    if (status == GPU_SUCCESS) status = cuda_load_ptx(module, (gpu_image){waiting.data, waiting.length}, log);
     if (status == GPU_SUCCESS)
         ((struct vendor_loaded_module *)module)->waits = waits;
     else

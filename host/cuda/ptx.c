@@ -1,6 +1,7 @@
 #include "host/cuda/ptx.h"
 
 #include "common/error.h"
+#include "common/separate_compilation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +85,12 @@ gpu_status ptx_read_header(gpu_image code, struct ptx_header *header) {
         accept_number(&scanner, "sm_", &header->target, &header->suffix))
         return GPU_SUCCESS;
     return fail(GPU_ERROR_INVALID_IMAGE, "the PTX does not begin with .version and .target");
+}
+
+bool ptx_asks_for_separate_compilation(gpu_image code, unsigned *registers) {
+    const char *end = scan(code).token, *number = skip_past(code.data, end, "\n" SEPARATE_COMPILATION_LINE);
+    struct scanner scanner = scan((gpu_image){number, (size_t)(end - number)});
+    return accept_number(&scanner, "", registers, NULL);
 }
 
 static char *copy_of(const char *text, size_t length) {

@@ -11,6 +11,9 @@ struct ptx_header {
 
 GPU_MUST_CHECK gpu_status ptx_read_header(gpu_image code, struct ptx_header *header);
 
+/// Whether the code has SEPARATE_COMPILATION_LINE, and that line's number.
+bool ptx_asks_for_separate_compilation(gpu_image code, unsigned *registers);
+
 /// Gives `manifest`, which has no kernels, those of another compiler's PTX. The caller frees it, also on failure.
 GPU_MUST_CHECK gpu_status ptx_read_kernels(gpu_image code, struct manifest *manifest);
 

@@ -26,5 +26,6 @@ void add_refusal_tests(TCase *tests);
 void add_hosted_tests(TCase *tests);
 void add_source_tests(TCase *tests);
 void add_ptx_tests(TCase *tests);
+void add_code_size_tests(TCase *tests);
 void add_matrix_tests(TCase *tests);
 void add_header_tests(TCase *tests);

@@ -20,6 +20,7 @@ void add_tests(TCase *tests) {
     add_hosted_tests(tests);
     add_source_tests(tests);
     add_ptx_tests(tests);
+    add_code_size_tests(tests);
     add_matrix_tests(tests);
     add_header_tests(tests);
 }

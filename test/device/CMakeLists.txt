@@ -18,6 +18,10 @@ cgpu_add_kernels(test-device-fast-math NAME unfused PREFIX unfused_ SOURCES kern
 cgpu_add_unit_test(device-moderate SOURCES moderate.c LIBRARIES test-rig)
 cgpu_add_kernels(test-device-moderate NAME moderate SOURCES kernels/moderate.c OPTIONS -I${PROJECT_SOURCE_DIR})
 
+cgpu_add_unit_test(device-large-program SOURCES large_program.c LIBRARIES test-rig)
+cgpu_add_kernels(test-device-large-program SOURCES kernels/large_program.c TARGETS cuda cpu
+                 OPTIONS --cuda-arch=sm_75 --cpu-arch=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+
 cgpu_add_kernels(test-device-failures NAME checked SOURCES kernels/checked.c OPTIONS --checked)
 foreach(level O0 O1 O2 O3)
     cgpu_add_kernels(test-device-failures NAME asserts_${level} SOURCES kernels/asserts.c

@@ -1,11 +1,19 @@
 // Bundles, the images in them, and another compiler's PTX.
 #include "common/image.h"
+#include "common/packing.h"
 #include "host/cuda/ptx.h"
 #include "test/fuzz/fuzz.h"
 
 static bool lies_within(gpu_image part, gpu_image whole) {
     size_t offset = (uintptr_t)part.data - (uintptr_t)whole.data;
     return offset <= whole.size && part.size <= whole.size - offset;
+}
+
+/// A few bytes may stand for a gigabyte, which is sound, and too slow here.
+static bool unpacks_to_much(gpu_image image) {
+    uint64_t size = 0;
+    if (image_is_packed(image)) memcpy(&size, (const char *)image.data + strlen("CGPUPACK"), sizeof size);
+    return size > 1 << 20 && size <= IMAGE_MAX_SIZE;
 }
 
 static void open_all(gpu_image bundle) {
@@ -15,8 +23,9 @@ static void open_all(gpu_image bundle) {
     for (size_t i = 0; i < count; i++) {
         MUST(lies_within(images[i], bundle));
         struct manifest manifest;
+        if (unpacks_to_much(images[i])) continue;
         if (bundle_open_image(bundle, images[i], &manifest, &code) != GPU_SUCCESS) continue;
-        MUST(lies_within(code, images[i]));
+        MUST(manifest.unpacked_image ? code.data == manifest.unpacked_image : lies_within(code, images[i]));
         struct ptx_header header;
         if (manifest_is_foreign(&manifest) && ptx_read_header(code, &header) == GPU_SUCCESS &&
             ptx_read_kernels(code, &manifest) == GPU_SUCCESS)

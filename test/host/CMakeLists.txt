@@ -58,6 +58,7 @@ target_include_directories(host-lifetime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(host-lifetime PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(host-lifetime PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${programs})
 cgpu_add_unit_test(host-programs SOURCES programs.c ${PROJECT_SOURCE_DIR}/common/image.c ${PROJECT_SOURCE_DIR}/common/manifest.c
+                   ${PROJECT_SOURCE_DIR}/common/packing.c
                    ${PROJECT_SOURCE_DIR}/common/text.c LIBRARIES test-devices)
 target_compile_definitions(test-host-programs PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 add_dependencies(test-host-programs cgpu cgpu-host-shared host-api-bundle host-lifetime mock-driver mock-poison)

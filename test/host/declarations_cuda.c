@@ -5,6 +5,8 @@
 typedef CUresult vendor_result;
 typedef CUlimit vendor_limit;
 typedef CUjit_option vendor_load_option;
+typedef CUjitInputType vendor_input_type;
+typedef CUlinkState vendor_linker;
 typedef CUdevice_attribute vendor_device_attribute;
 typedef CUfunction_attribute vendor_function_attribute;
 typedef CUpointer_attribute vendor_pointer_attribute;
@@ -83,6 +85,9 @@ int main(void) {
 #endif
     SHARED_CONSTANTS(CHECK_SHARED_CONSTANT)
     CUDA_CONSTANTS(CHECK_CONSTANT)
+#if CUDA_VERSION >= 13000
+    CUDA_13_CONSTANTS(CHECK_CONSTANT)
+#endif
     expect(sizeof(CUdeviceptr) == sizeof(uint64_t) && sizeof(CUuuid) == 16, "a size");
     CHECK_FIELD(grid, gridDimX)
     CHECK_FIELD(block, blockDimX)

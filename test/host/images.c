@@ -1,4 +1,5 @@
 // Manifests, images and bundles.
+#include "common/packing.h"
 #include "test/host/rig.h"
 
 #include <stdio.h>
@@ -139,6 +140,56 @@ START_TEST(a_bundle_lists_its_images_and_has_a_version) {
     text_free(&bundle);
 }
 
+/// Written from docs/formats.md. Every later release must read it.
+START_TEST(the_packed_form_is_fixed) {
+    static const char packed[] = "CGPUPACK\x1f\0\0\0\0\0\0\0"
+                                 "\x09\0\0\0\x13\0\0\0"
+                                 "abcdefghi"
+                                 "\3\0\0\0\0\0\0\0"
+                                 "xyz";
+    void *bytes;
+    size_t size;
+    REQUIRE_OK(image_unpack((gpu_image){packed, sizeof packed - 1}, &bytes, &size));
+    ck_assert_uint_eq(size, 31);
+    REQUIRE_BYTES(bytes, "abcdefghibcdefghibcdefghibcdxyz", size);
+    free(bytes);
+}
+
+static gpu_status open_in_bundle(gpu_image image, struct manifest *manifest) {
+    struct text bundle = {0};
+    gpu_image code;
+    bundle_write(&image, 1, &bundle);
+    void *exact = memcpy(malloc(image.size), image.data, image.size);
+    gpu_status status =
+        bundle_open_image((gpu_image){bundle.data, bundle.length}, (gpu_image){exact, image.size}, manifest, &code);
+    free(exact);
+    text_free(&bundle);
+    return status;
+}
+
+START_TEST(a_packed_image_opens_unless_it_is_damaged) {
+    static char format[3000];
+    memset(format, 'f', sizeof format - 1);
+    struct text image = {0}, packed = {0};
+    image_pack(seal(_i, format, &image), &packed);
+    ck_assert_uint_lt(packed.length, image.length - 2900);
+    struct manifest manifest;
+    REQUIRE_OK(open_in_bundle((gpu_image){packed.data, packed.length}, &manifest));
+    ck_assert_str_eq(manifest.formats[0].text, format);
+    manifest_free(&manifest);
+    for (size_t at = 1; at < packed.length; at++) {
+        if (open_in_bundle((gpu_image){packed.data, at}, &manifest) == GPU_SUCCESS) ck_abort_msg("a cut at %zu", at);
+        for (int bit = 0; bit < 8; bit++) {
+            packed.data[at] = (char)(packed.data[at] ^ 1 << bit);
+            if (open_in_bundle((gpu_image){packed.data, packed.length}, &manifest) == GPU_SUCCESS)
+                ck_abort_msg("bit %d of byte %zu", bit, at);
+            packed.data[at] = (char)(packed.data[at] ^ 1 << bit);
+        }
+    }
+    text_free(&image);
+    text_free(&packed);
+}
+
 START_TEST(a_later_releases_types_are_known_by_their_size) {
     static const char text[] = HEADING KERNEL("a", 8) "//cgpu parameter \"p\" \"int8x4 *\" pointer offset=0 size=8 "
                                                       "element=int8x4 element_size=4 lane=float8 alignment=4\n" END;
@@ -228,6 +279,8 @@ START_TEST(the_kernel_limit_is_exact) {
 }
 
 void add_image_tests(TCase *tests) {
+    tcase_add_test(tests, the_packed_form_is_fixed);
+    tcase_add_loop_test(tests, a_packed_image_opens_unless_it_is_damaged, 0, KIND_COUNT);
     tcase_add_test(tests, a_manifest_is_written_as_it_was_read);
     tcase_add_test(tests, an_impossible_manifest_is_refused);
     tcase_add_loop_test(tests, a_sealed_image_gives_its_manifest_back, 0, KIND_COUNT);

@@ -1,5 +1,6 @@
 // Another compiler's PTX.
 #include "host/cuda/ptx.h"
+#include "common/separate_compilation.h"
 #include "test/host/rig.h"
 
 static const char foreign[] = "//\n// .entry in_a_comment(\n/* .entry too */ .version 8.4\n.target sm_52, debug\n"
@@ -77,7 +78,39 @@ START_TEST(bad_ptx_is_refused) {
     gpu_context_close(s.context);
 }
 
+static const struct {
+    const char *hidden, *loaded, *log;
+    int version, link_result;
+    unsigned options;
+} linkers[] = {
+    {NULL, MOCK_LINKED_CODE, "", 13000, 0, 2},
+    {NULL, MOCK_LINKED_CODE, "", 12080, 0, 1},
+    {NULL, HEADING, "compiled as a whole, since cuLinkComplete failed with error 999", 13000, 999, 2},
+    {"cuLinkComplete", HEADING, "", 13000, 0, 0},
+};
+
+START_TEST(an_image_that_asks_goes_through_the_linker) {
+    gpu_context_desc desc = use_vendor(ON_CUDA);
+    rig.hidden[0] = linkers[_i].hidden;
+    mock.version = linkers[_i].version;
+    mock.link_result = linkers[_i].link_result;
+    mock.keeps_code = true;
+    struct session s = open_sample(ON_CUDA, desc);
+    REQUIRE_OK(LOAD(HEADING SEPARATE_COMPILATION_LINE "64\n")); // Too late to count.
+    ck_assert_uint_eq(mock.link_options, 0);
+    char log[200];
+    REQUIRE_OK(gpu_module_load(s.context, image_of("//\n" SEPARATE_COMPILATION_LINE "72\n" HEADING),
+                               &(gpu_module_desc){.log = log, .log_size = sizeof log}, &s.module));
+    ck_assert_str_eq(mock.code, linkers[_i].loaded);
+    ck_assert_msg(*linkers[_i].log ? strstr(log, linkers[_i].log) != NULL : !*log, "%s", log);
+    ck_assert_uint_eq(mock.link_options, linkers[_i].options);
+    ck_assert_uint_eq(mock.linked_registers, linkers[_i].options ? 72 : 0);
+    gpu_context_close(s.context);
+    ck_assert_int_eq(mock.objects, 0);
+}
+
 void add_ptx_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_image_that_asks_goes_through_the_linker, 0, sizeof linkers / sizeof *linkers);
     tcase_add_test(tests, kernels_and_parameters_are_found);
     tcase_add_test(tests, foreign_kernels_are_checked_and_launched);
     tcase_add_test(tests, bad_ptx_is_refused);

@@ -19,6 +19,7 @@ enum {
     MOCK_FAULT = 719,
     MOCK_LOWEST_ADDRESS = 1 << 16, ///< Those below are not known to the driver.
 };
+#define MOCK_LINKED_CODE "what the linker made"
 #define MOCK_MEMORY_SIZE (UINT64_C(6) << 30)
 
 struct mock_device {
@@ -41,7 +42,7 @@ struct mock {
     bool is_hip;
     int version, start_result, device_count;
     struct mock_device devices[MOCK_MAX_DEVICES];
-    int load_result, launch_result;
+    int load_result, link_result, launch_result;
     const char *load_errors, *load_notes;
     void (*run)(const struct mock_launch *launch);
     /// The size of a kernel's parameter, or zero after its last. A graph copies the arguments by this.
@@ -61,6 +62,7 @@ struct mock {
     atomic_size_t stack_limit;
     char code[256]; ///< The start of the latest module, if `keeps_code`.
     bool keeps_code;
+    unsigned linked_registers, link_options; ///< The latest linker's limit, and how many options it had.
 };
 
 extern struct mock mock;

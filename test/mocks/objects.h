@@ -180,6 +180,33 @@ static int load_module(vendor_module *module, const void *code, unsigned option_
     return 0;
 }
 
+static int create_linker(unsigned option_count, vendor_load_option *options, void **values, vendor_linker *linker) {
+    TRY(device_call());
+    REQUIRE(option_count > 0 && options[0] == LOAD_MAX_REGISTERS);
+    mock.linked_registers = (unsigned)(uintptr_t)values[0];
+    mock.link_options = option_count;
+    *linker = make(sizeof MOCK_LINKED_CODE);
+    return 0;
+}
+
+static int add_to_linker(vendor_linker linker, vendor_input_type type, void *code, size_t size, const char *name,
+                         unsigned option_count, vendor_load_option *options, void **values) {
+    TRY(call_on(linker));
+    REQUIRE(type == INPUT_PTX && name && strlen(code) + 1 == size);
+    REQUIRE(option_count > 0 && options[0] == LOAD_MAX_REGISTERS && (uintptr_t)values[0] == mock.linked_registers);
+    return 0;
+}
+
+/// The code lives only as long as the linker.
+static int complete_link(vendor_linker linker, void **code, size_t *size) {
+    TRY(call_on(linker));
+    *size = sizeof MOCK_LINKED_CODE;
+    *code = memcpy((char *)linker + ALIGNMENT, MOCK_LINKED_CODE, *size);
+    return mock.link_result;
+}
+
+static int destroy_linker(vendor_linker linker) { return destroy(linker); }
+
 static int unload_module(vendor_module module) {
     for (struct object *function = ((struct object *)module)->next_function, *next; function; function = next) {
         next = function->next_function;

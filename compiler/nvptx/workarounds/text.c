@@ -9,17 +9,45 @@ static void remove_all(char *line, const char *unwanted) {
         memmove(found, found + strlen(unwanted), strlen(found + strlen(unwanted)) + 1);
 }
 
-/// A declaration must repeat the type of the definition that follows it, which the back end chose from the contents.
-static char *match_definition(char *declaration, const char *rest) {
-    char *end = strstr(declaration, NVPTX_FORWARD_SUFFIX), *name = end;
-    while (name[-1] != ' ') name--;
-    const char *wanted = format_text(" %.*s", (int)(end - name), name), *visible = "\n.visible";
-    for (const char *line = strstr(rest - 1, visible); line; line = strstr(line + 1, visible)) {
-        size_t length = strcspn(line + 1, "[=\n") + 1, type_length = strcspn(line + 1, "=\n") + 1;
-        if (ends_with(format_text("%.*s", (int)(length - (line[length] == '=')), line), wanted))
-            return format_text(".extern%.*s;", (int)(type_length - strlen(visible)), line + strlen(visible));
+/// A variable's line without its linkage and its initializer, as " .global .align 8 .u64 first[3]".
+struct variable {
+    char *name, *text;
+};
+
+/// Those of the visible variables that have initializers, sorted by name.
+struct variables {
+    struct variable *items;
+    size_t count;
+};
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const struct variable *)a)->name, ((const struct variable *)b)->name);
+}
+
+static struct variables find_variables(const char *ptx) {
+    const char *visible = "\n.visible";
+    struct variables variables = {0};
+    for (const char *line = ptx; (line = strstr(line, visible));) {
+        line += strlen(visible);
+        size_t length = strcspn(line, "=\n");
+        if (line[length] != '=') continue;
+        char *text = format_text("%.*s", (int)length - 1, line);
+        const char *name = strrchr(text, ' ') + 1;
+        APPEND(variables.items, variables.count) =
+            (struct variable){format_text("%.*s", (int)strcspn(name, "["), name), text};
     }
-    fatal("internal error: the PTX lacks a definition of%s", wanted);
+    if (variables.count) qsort(variables.items, variables.count, sizeof *variables.items, compare_names);
+    return variables;
+}
+
+/// A declaration must repeat the type of the definition that follows it, which the back end chose from the contents.
+static char *match_definition(char *declaration, const struct variables *variables) {
+    *strstr(declaration, NVPTX_FORWARD_SUFFIX) = '\0';
+    struct variable wanted = {.name = strrchr(declaration, ' ') + 1};
+    const struct variable *found =
+        variables->count ? bsearch(&wanted, variables->items, variables->count, sizeof wanted, compare_names) : NULL;
+    if (!found) fatal("internal error: the PTX lacks a definition of %s", wanted.name);
+    return format_text(".extern%s;", found->text);
 }
 
 /// The back end cannot reverse a branch, so it hops over a jump instead. ptxas takes that for the order in which to lay
@@ -83,12 +111,15 @@ static void replace_line(char **line, char *replacement) {
 }
 
 void nvptx_tidy_text(const char *ptx, const struct strings *clashing, struct text *code) {
+    struct variables variables = find_variables(ptx);
     bool in_section = false;
     while (*ptx) {
         size_t length = strcspn(ptx, "\n");
         char *line = format_text("%.*s", (int)length, ptx);
         ptx += length + (ptx[length] == '\n');
-        if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX)) line = match_definition(line, ptx);
+        if (starts_with(line, ".extern") && strstr(line, NVPTX_FORWARD_SUFFIX))
+            replace_line(&line, match_definition(line, &variables));
+        replace_line(&line, nvptx_shorten_table(line));
         line = reverse_hop(line, &ptx);
         replace_line(&line, nvptx_avoid_assembler_faults(line));
         replace_line(&line, declare_as_bytes(line));

@@ -56,13 +56,22 @@ static void put_bytes(struct data *data, uint64_t offset, const void *bytes, siz
     memcpy(data->runs.data + data->last_run, &run, sizeof run);
 }
 
+/// The data starts as zeros, so a long stretch of them needs no run.
+static void put_array(struct data *data, uint64_t offset, const char *bytes, size_t length) {
+    static const char zeros[256];
+    for (size_t done = 0, step; done < length; done += step) {
+        step = length - done < sizeof zeros ? length - done : sizeof zeros;
+        if (memcmp(bytes + done, zeros, step) != 0) put_bytes(data, offset + done, bytes + done, step);
+    }
+}
+
 static void put_constant(struct data *data, uint64_t offset, LLVMValueRef constant, LLVMValueRef owner) {
     LLVMTypeRef type = LLVMTypeOf(constant);
     size_t size = LLVMStoreSizeOfType(layout(), type);
     if (LLVMIsUndef(constant) || LLVMIsNull(constant)) return;
     if (LLVMIsAConstantDataSequential(constant)) {
         const char *bytes = LLVMGetRawDataValues(constant, &size);
-        put_bytes(data, offset, bytes, size);
+        put_array(data, offset, bytes, size);
     } else if (is_bit_vector(constant)) {
         put_constant(data, offset, packed_bytes(constant), owner);
     } else if (is_aggregate(type)) {

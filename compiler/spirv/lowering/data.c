@@ -19,7 +19,9 @@ void place_data(struct job *job) {
         uint64_t offset = round_up(end, alignment_of_variable(global));
         end = offset + ir_size_of(job->module, LLVMGlobalGetValueType(global));
         LLVMSetSection(global, format_text(DATA_SECTION_PREFIX "%" PRIu64, offset));
-        for (size_t i = 0; !ir_is_local(global) && i < manifest->global_count; i++)
-            if (strcmp(manifest->globals[i].name, ir_name(global)) == 0) manifest->globals[i].offset = offset;
+    }
+    for (size_t i = 0; i < manifest->global_count; i++) {
+        LLVMValueRef global = LLVMGetNamedGlobal(job->module, manifest->globals[i].name);
+        if (global && !ir_is_shared(global)) manifest->globals[i].offset = data_offset_of(global);
     }
 }
