@@ -1,8 +1,6 @@
-find_path(CGPU_STB_FOLDER stb_image_write.h PATH_SUFFIXES stb REQUIRED)
-
-# stb is compiled in, so that the program needs no library beside libc.
-add_library(stb-write OBJECT stb.c)
-target_include_directories(stb-write SYSTEM PUBLIC ${CGPU_STB_FOLDER})
+# Linked statically, so that the program needs no library beside libc.
+find_library(CGPU_ZLIB NAMES libz.a z REQUIRED)
 
 add_example(path-tracer tracer)
-target_link_libraries(path-tracer PRIVATE stb-write)
+target_sources(path-tracer PRIVATE png.c)
+target_link_libraries(path-tracer PRIVATE ${CGPU_ZLIB})

@@ -1,13 +1,13 @@
 // Renders tracer.c's scene on the best device, and writes it as a PNG.
 #include "example.h"
+#include "png.h"
 #include "tracer.gpu.h"
 
 #include <errno.h>
-#include <stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CHANNELS = 3, TILE = 8, CPU_SAMPLES = 32, GPU_SAMPLES = 1024 };
+enum { TILE = 8, CPU_SAMPLES = 32, GPU_SAMPLES = 1024 };
 
 static uint32_t width = 960, height = 540, samples;
 static const char *output = "path-tracer.png";
@@ -27,14 +27,11 @@ static void render(gpu_context *context, gpu_module *module, gpu_buffer *sums) {
     }
 }
 
-static void write_bytes(void *file, void *bytes, int size) { fwrite(bytes, 1, (size_t)size, file); }
-
 static void save(const gpu_buffer *picture) {
     uint8_t *bytes = allocate(gpu_buffer_length(picture), 1);
     CHECK(gpu_buffer_copy_to_host(picture, bytes, gpu_buffer_length(picture)));
     FILE *file = fopen(output, "wb");
-    if (!file || !stbi_write_png_to_func(write_bytes, file, (int)width, (int)height, CHANNELS, bytes, 0) ||
-        ferror(file) || fclose(file) != 0)
+    if (!file || !write_png(file, width, height, bytes) || fclose(file) != 0)
         die("cannot write %s: %s", output, strerror(errno));
     free(bytes);
 }
