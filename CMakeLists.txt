@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(cgpu VERSION 0.1.0 LANGUAGES C DESCRIPTION "A multi-vendor GPU runtime and device standard library in C")
 
 include(CMakeDependentOption)
-cmake_dependent_option(CGPU_BUILD_COMPILER "Build cgpu-cc and the device library (needs clang and LLVM 22)" ON
+cmake_dependent_option(CGPU_BUILD_COMPILER "Build cgpu-cc and the device library (needs clang and LLVM 22 or 23)" ON
                        "NOT CMAKE_CROSSCOMPILING" OFF)
 option(CGPU_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CGPU_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -1,12 +1,13 @@
-# Finds LLVM 22 and the programs beside it. Set CGPU_LLVM_CONFIG to choose an installation.
-find_program(CGPU_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED)
+# Finds LLVM 22 or 23, and the programs beside it. Set CGPU_LLVM_CONFIG to choose an installation.
+find_program(CGPU_LLVM_CONFIG NAMES llvm-config-22 llvm-config-23 llvm-config REQUIRED)
 foreach(query version bindir includedir libdir)
     string(TOUPPER ${query} name)
     execute_process(COMMAND ${CGPU_LLVM_CONFIG} --${query} OUTPUT_VARIABLE CGPU_LLVM_${name}
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
-if(NOT CGPU_LLVM_VERSION MATCHES "^22\\.")
-    message(FATAL_ERROR "cgpu needs LLVM 22, but ${CGPU_LLVM_CONFIG} is ${CGPU_LLVM_VERSION}")
+string(REGEX MATCH "^[0-9]+" CGPU_LLVM_MAJOR "${CGPU_LLVM_VERSION}")
+if(NOT CGPU_LLVM_MAJOR MATCHES "^2[23]$")
+    message(FATAL_ERROR "cgpu needs LLVM 22 or 23, but ${CGPU_LLVM_CONFIG} is ${CGPU_LLVM_VERSION}")
 endif()
 
 find_program(CGPU_CLANG clang PATHS ${CGPU_LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)

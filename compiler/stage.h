@@ -1,9 +1,8 @@
 // A stage is one named step of the compiler. Stages run from tables, so that each can be printed and verified.
 #pragma once
 
+#include "compiler/ir/llvm.h"
 #include "compiler/support/support.h"
-
-#include <llvm-c/Core.h>
 
 struct program;
 struct job;

@@ -162,7 +162,8 @@ static void share_calls(LLVMValueRef function, struct value_set *calls) {
 
 static void converge(LLVMValueRef function) {
     static const struct divergence_rules rules = {.is_warp_call = is_warp_call, .own_uniformity = own_uniformity};
-    ir_run_function_passes(function, "lower-switch,mergereturn");
+    ir_run_function_passes(function, "lower-switch");
+    unify_exits(function);
     if (!find_divergence(function, &rules).at_warp_calls) return;
     // Unoptimized code keeps even a loop's counter in private memory, where it seems to differ between lanes.
     ir_run_function_passes(function, "sroa<preserve-cfg>,early-cse,adce");

@@ -72,7 +72,7 @@ static CXTranslationUnit parse(const struct program *program, const struct sourc
     struct strings command = clang_command(program, source);
     if (!warns) strings_add(&command, "-w");
     // Each array of variable length counts as an error.
-    STRINGS_ADD(&command, "-ferror-limit=0", "-Wno-fatal-errors", "-resource-dir", llvm_program("../lib/clang/22"));
+    STRINGS_ADD(&command, "-ferror-limit=0", "-Wno-fatal-errors", "-resource-dir", clang_resource_folder());
     CXTranslationUnit unit;
     bool is_read =
         !clang_parseTranslationUnit2FullArgv(index, source->path, command.items, (int)command.count, NULL, 0, 0, &unit);

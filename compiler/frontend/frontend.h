@@ -48,3 +48,6 @@ void allow_unaligned_accesses(LLVMModuleRef module);
 
 /// Gives SYSTEM_SCOPE to the atomics of a source's own module that ask for it.
 void mark_system_scopes(const struct source *source, LLVMModuleRef module);
+
+/// Where a source's own module passes a global struct through an ellipsis, makes sure that lower_variadics can tell.
+void join_global_struct_arguments(const struct program *program, const struct source *source, LLVMModuleRef module);

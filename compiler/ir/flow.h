@@ -42,6 +42,9 @@ bool flow_in_loop(const struct flow *flow, int node, int loop);
 /// For each node, the next one that is on every path from it to the function's one return, or NONE. The caller frees.
 int *find_postdominators(const struct flow *flow);
 
+/// Leaves at most one return and one unreachable, as the pass mergereturn did before LLVM 23.
+void unify_exits(LLVMValueRef function);
+
 /// Gives every loop one entry.
 void make_reducible(LLVMModuleRef module);
 void make_function_reducible(LLVMValueRef function);

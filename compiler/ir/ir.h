@@ -3,7 +3,6 @@
 
 #include "compiler/ir/types.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 
 // The body of each loop may erase the current item.

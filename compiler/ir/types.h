@@ -1,9 +1,9 @@
 // Types, their sizes, and constants.
 #pragma once
 
+#include "compiler/ir/llvm.h"
 #include "compiler/support/support.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
 /// The one context that everything lives in.

@@ -144,8 +144,6 @@ char *installed_path(const char *relative) {
     return format_text("%s/%s", program, relative);
 }
 
-char *llvm_program(const char *name) { return format_text("%s/%s", CGPU_LLVM_BINDIR, name); }
-
 sigset_t hold_signals(void) {
     sigset_t all, before;
     sigfillset(&all);

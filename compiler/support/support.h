@@ -70,6 +70,8 @@ void write_file(const char *path, const void *bytes, size_t size);
 char *installed_path(const char *relative);
 /// The path of clang or ld.lld, in the installation of LLVM that this program runs with.
 char *llvm_program(const char *name);
+/// The folder that has clang's own headers, in that installation.
+const char *clang_resource_folder(void);
 /// A new folder, which is removed once this process and its children have ended, however they do.
 const char *temporary_folder(void);
 /// Blocks every signal, and returns the mask to go back to.

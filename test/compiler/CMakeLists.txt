@@ -3,7 +3,7 @@ cgpu_add_unit_test(compiler SOURCES main.c command_line.c inspection.c refusals.
 target_compile_definitions(test-compiler PRIVATE CGPU_CC="$<TARGET_FILE:cgpu-cc>" CGPU="$<TARGET_FILE:cgpu>"
                            HOST_CC="${CMAKE_C_COMPILER}" CLANG="${CGPU_CLANG}" HEADERS="${PROJECT_SOURCE_DIR}/include"
                            KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels" HOST_LIBRARY="$<TARGET_FILE:cgpu::host>"
-                           AR="${CGPU_LLVM_BINDIR}/llvm-ar")
+                           AR="${CGPU_LLVM_BINDIR}/llvm-ar" LLVM_RELEASE=${CGPU_LLVM_MAJOR})
 add_dependencies(test-compiler cgpu cgpu-cc)
 
 cgpu_add_unit_test(compiler-stages LIBRARIES cgpu-compiler

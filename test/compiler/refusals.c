@@ -122,8 +122,20 @@ START_TEST(the_system_s_scope_is_kept_or_refused) {
     assert_refused(RUN(CGPU_CC, "--target=vulkan", "k.c"), "k.c:5: error: vulkan has no atomics of the system's scope");
     COMPILE("--target=hip,cpu", "--amdgpu-arch=gfx942", "k.c");
     const char *ptx = COMPILE("--emit=ptx", "k.c", "-o", "-");
-    assert_contains(ptx, "atom.global.add.u32");
+    // LLVM 23 spells out the order and the scope that PTX has by default.
+    if (!strstr(ptx, "atom.relaxed.gpu.global.add.u32")) assert_contains(ptx, "atom.global.add.u32");
     assert_contains(ptx, ".sys");
+}
+
+START_TEST(clang_23_may_hide_which_global_struct_a_macro_passes) {
+    write_text_file("k.c", "struct { int a, b; } narrow; struct { _Alignas(16) int a; int b; } wide;\n"
+                           "static void take(int count, ...) {}\n#define BOTH() (take(1, narrow), take(1, wide))\n"
+                           "int main(void) { BOTH(); }\n");
+    struct outcome outcome = RUN(CGPU_CC, "--target=vulkan", "k.c");
+    if (LLVM_RELEASE == 22)
+        quiet_output(outcome);
+    else
+        assert_refused(outcome, "k.c:4: error: with LLVM 23, this call must take its struct from a local variable");
 }
 
 START_TEST(what_no_kernel_reaches_may_be_undefined) {
@@ -141,5 +153,6 @@ void add_refusal_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_system_s_scope_is_kept_or_refused, 0,
                         sizeof system_atomics / sizeof *system_atomics);
     tcase_add_test(tests, an_alignment_that_a_driver_ignores_is_named);
+    tcase_add_test(tests, clang_23_may_hide_which_global_struct_a_macro_passes);
     tcase_add_test(tests, what_no_kernel_reaches_may_be_undefined);
 }

@@ -47,6 +47,20 @@ START_TEST(a_dispatch_loop_replaces_the_loop_around_a_suspend_point) {
         ck_assert_uint_eq(run(samples[i], i + 1), loop_in_c(samples[i], i + 1));
 }
 
+START_TEST(merged_exits_keep_each_result) {
+    LLVMValueRef function =
+        parse_function("define i64 @f(i64 %a, i64 %b) { switch i64 %a, label %other [i64 0, label %zero\n"
+                       "  i64 1, label %one i64 2, label %never i64 3, label %nor]\n"
+                       "zero: ret i64 %b one: ret i64 7 other: %sum = add i64 %a, %b ret i64 %sum\n"
+                       "never: unreachable nor: unreachable }");
+    unify_exits(function);
+    size_t exits = 0;
+    FOR_EACH_BLOCK(block, function) exits += LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) == 0;
+    ck_assert_uint_eq(exits, 2);
+    binary_function *run = compile_natively(function);
+    ck_assert(run(0, 30) == 30 && run(1, 30) == 7 && run(12, 30) == 42);
+}
+
 START_TEST(flattened_calls_return_to_their_own_callers) {
     LLVMValueRef function =
         parse_function("define internal i64 @five(i64 %x) { %y = mul i64 %x, 5 ret i64 %y }\n"
@@ -117,6 +131,7 @@ START_TEST(a_returned_struct_gets_fields_in_its_gaps) {
 
 void add_rewrite_tests(TCase *tests) {
     tcase_add_test(tests, a_dispatch_loop_replaces_the_loop_around_a_suspend_point);
+    tcase_add_test(tests, merged_exits_keep_each_result);
     tcase_add_test(tests, flattened_calls_return_to_their_own_callers);
     tcase_add_test(tests, wide_integers_are_computed_in_words);
     tcase_add_loop_test(tests, only_the_last_barrier_in_a_conflict_orders_global_memory, 0, COUNT_OF(orders));
