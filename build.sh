@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 usage() {
     cat <<'END'
-usage: ./build.sh [COMMAND [ARGUMENT]...]
+usage: ./build.sh [--no-install | --conda] [COMMAND [ARGUMENT]...]
 
   (none)        build everything into build/
   run           build the tools and the path tracer, and run it on the best device
@@ -13,41 +13,31 @@ usage: ./build.sh [COMMAND [ARGUMENT]...]
   device-tests  build build/device-tests/, a folder of tests for any machine with a GPU driver
   bench         build the benchmark and its peers, and run it; arguments go to cgpu-bench
 
-On Debian, missing packages are installed first. CMAKE_OPTIONS is passed to cmake.
+What is missing comes from apt, as root or with sudo. Failing that, a whole toolchain comes from conda-forge into
+build/toolchain, with micromamba, mamba or conda. CMAKE_OPTIONS is passed to cmake.
+
+  --no-install  install and fetch nothing
+  --conda       take the toolchain from conda-forge, whatever this machine has
 END
 }
 
-packages="build-essential cmake ninja-build pkg-config python3 clang-22 lld-22 llvm-22-dev libclang-22-dev
-    libclang-rt-22-dev spirv-headers spirv-tools glslang-tools libvulkan-dev vulkan-validationlayers
-    libspirv-cross-c-shared-dev libdlpack-dev libstb-dev libjansson-dev libpcre2-dev check libmpfr-dev"
-
-as_root() {
-    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
-}
-
-install_missing() {
-    if ! command -v apt-get >/dev/null; then
-        echo "This is not Debian, so nothing is installed. The build needs these, by their names there: $packages"
-        return
-    fi
-    set --
-    for package in $packages; do
-        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || set -- "$@" "$package"
-    done
-    [ $# -gt 0 ] || return 0
-    echo "Installing $*"
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
-}
+# shellcheck source=scripts/toolchain.sh
+. scripts/toolchain.sh
 
 build() {
-    install_missing
-    scripts/fetch-lavapipe.sh build
+    provide_toolchain "$installer"
+    [ "$installer" = none ] || scripts/fetch-lavapipe.sh build
     # shellcheck disable=SC2086 # The options are split into words on purpose.
-    cmake -S . -B build -G Ninja --log-level=WARNING ${CMAKE_OPTIONS:-}
+    cmake -S . -B build -G Ninja --log-level=WARNING \
+        ${llvm_config:+"-DCGPU_LLVM_CONFIG=$llvm_config"} ${CMAKE_OPTIONS:-}
     cmake --build build --target "$@"
 }
 
+installer=any
+case ${1:-} in
+--no-install) installer=none && shift ;;
+--conda) installer=conda && shift ;;
+esac
 command=${1:-build}
 [ $# -eq 0 ] || shift
 case $command in

@@ -4,6 +4,8 @@
 #
 # usage: scripts/fetch-lavapipe.sh [FOLDER]      (build/ by default)
 set -eu
+# shellcheck source=scripts/conda.sh
+. "$(dirname "$0")/conda.sh"
 
 prefix=${1:-$(dirname "$0")/../build}/lavapipe
 
@@ -16,22 +18,13 @@ give_up() {
     exit 0
 }
 
-install() {
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
-}
-
 if installed; then exit 0; fi
-command -v micromamba >/dev/null || give_up "micromamba is not on the PATH, so lavapipe was not fetched"
-
-# micromamba takes a relative prefix for the name of an environment.
-mkdir -p "$(dirname "$prefix")"
-prefix=$(cd "$(dirname "$prefix")" && pwd)/lavapipe
+conda_client >/dev/null || give_up "None of micromamba, mamba and conda is on the PATH, so lavapipe was not fetched"
 
 echo "Fetching lavapipe into $prefix"
-if ! install 'mesa-lavapipe>=25' vulkan-validation-layers && ! install 'mesa-lavapipe>=25' || ! installed; then
-    rm -rf "$prefix"
-    give_up "micromamba could not install mesa-lavapipe"
-fi
+conda_create "$prefix" 'mesa-lavapipe>=25' vulkan-validation-layers ||
+    conda_create "$prefix" 'mesa-lavapipe>=25' || true
+installed || give_up "mesa-lavapipe could not be installed"
 
 # The layer's manifest names its library with no folder, and the loader would find the system's.
 for manifest in "$prefix"/share/vulkan/explicit_layer.d/*.json; do

@@ -1,6 +1,7 @@
 set(device_test_backends vulkan)
 configure_file(CTestCustom.cmake.in ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY)
-cgpu_add_unit_test(vulkan-probes SOURCES probes.c declarations.c LIBRARIES cgpu-host-internal)
+cgpu_add_unit_test(vulkan-probes SOURCES probes.c $<$<BOOL:${CGPU_SPIRV_CROSS}>:declarations.c>
+                   LIBRARIES cgpu-host-internal)
 
 find_program(CGPU_GLSLANG NAMES glslangValidator glslang REQUIRED)
 set(shader_headers)
@@ -24,7 +25,11 @@ target_include_directories(vulkan-harness INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/
                            ${CMAKE_CURRENT_SOURCE_DIR})
 
 foreach(name devices faults foreign forms launches memory queue reloads tiles)
-    cgpu_add_unit_test(vulkan-${name} SOURCES ${name}.c LIBRARIES vulkan-harness)
+    if(NOT CGPU_SPIRV_CROSS AND name MATCHES "devices|faults|foreign|memory|queue|reloads")
+        cgpu_add_skipped_test(vulkan-${name} "SPIRV-Cross is not installed")
+    else()
+        cgpu_add_unit_test(vulkan-${name} SOURCES ${name}.c LIBRARIES vulkan-harness)
+    endif()
 endforeach()
 cgpu_add_unit_test(vulkan-overlap SOURCES overlap.c LIBRARIES vulkan-harness runtime-tests test-devices)
 cgpu_add_kernels(test-vulkan-forms NAME form_kernels SOURCES form_kernels.c TARGETS vulkan)
@@ -32,6 +37,10 @@ cgpu_add_kernels(test-vulkan-tiles NAME tile_kernels SOURCES tile_kernels.c TARG
 
 # add_inspect_test(<name> <pattern> <argument>...)
 function(add_inspect_test name pattern)
+    if(NOT CGPU_SPIRV_CROSS)
+        cgpu_add_skipped_test(vulkan-inspect-${name} "SPIRV-Cross is not installed")
+        return()
+    endif()
     add_test(NAME vulkan-inspect-${name} COMMAND cgpu inspect ${ARGN})
     set_tests_properties(vulkan-inspect-${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
 endfunction()
