@@ -21,6 +21,9 @@ target_link_libraries(test-devices PUBLIC cgpu::host test-support)
 
 include(support/device-tests/DeviceTests.cmake)
 
+# ctest starts these first, so that none is left to run alone at the end.
+set(longest_tests algorithms compiler gemm sweep-devices)
+
 # cgpu_add_unit_test(<name> SOURCES ... [LIBRARIES ...])
 # A Check program, test-<name>, whose sources define add_tests() from support/test.h.
 function(cgpu_add_unit_test name)
@@ -30,6 +33,9 @@ function(cgpu_add_unit_test name)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    if(name IN_LIST longest_tests)
+        set_tests_properties(${name} PROPERTIES COST 1000)
+    endif()
     offer_unit_test_to_devices(${name})
 endfunction()
 
@@ -59,8 +65,16 @@ endfunction()
 
 include(support/Sanitized.cmake)
 
+# The tests that read AMD code, or load it into a mock driver, have every default architecture. The rest have a few.
+function(add_test_folder folder)
+    if(NOT folder MATCHES "/(amd|host|standalone-gpu)$")
+        list(APPEND _cgpu_own_kernel_options --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
+    endif()
+    add_subdirectory(${folder})
+endfunction()
+
 file(GLOB test_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list_file IN LISTS test_lists)
     get_filename_component(folder ${list_file} DIRECTORY)
-    add_subdirectory(${folder})
+    add_test_folder(${folder})
 endforeach()
