@@ -16,6 +16,9 @@ if(CGPU_KERNEL_TARGETS)
 endif()
 list(JOIN backends "," targets)
 
+add_custom_target(random-programs)
+add_dependencies(device-tests random-programs)
+
 # Any further arguments are single seeds.
 function(add_random_sample generator first_seed count)
     set(name random-${generator})
@@ -33,7 +36,7 @@ function(add_random_sample generator first_seed count)
                        DEPENDS cgpu-cc ${device_files} ${generator_files}
                        COMMENT "Building ${name}" COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name} ALL DEPENDS ${name}.stamp)
-    add_dependencies(device-tests ${name})
+    add_dependencies(random-programs ${name})
     foreach(backend IN LISTS backends)
         add_test(NAME ${name}-${backend} COMMAND run-programs --backend ${backend} ${folder})
         set_tests_properties(${name}-${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
