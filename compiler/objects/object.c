@@ -2,6 +2,8 @@
 // and a string is its size and then its bytes. One function lists the fields, for both reading and writing.
 #include "compiler/objects/object.h"
 
+#include "common/hash.h"
+
 #include <llvm-c/BitWriter.h>
 
 #define MAGIC "!<cgpu> "
@@ -91,12 +93,6 @@ static void code_object(struct coder *coder, struct object *object) {
 }
 
 /// FNV-1a. LLVM's reader can crash on damaged bitcode.
-static uint64_t checksum_of(const char *bytes, size_t size) {
-    uint64_t sum = 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++) sum = (sum ^ (unsigned char)bytes[i]) * 0x100000001b3;
-    return sum;
-}
-
 /// An object calls what that release's headers call, which is no stable interface.
 static const char *first_line(void) {
     return format_text(MAGIC "object %d.%d\n", GPU_VERSION_MAJOR, GPU_VERSION_MINOR);
@@ -113,7 +109,7 @@ struct object read_object(const char *name, struct span file) {
     struct object object = {.name = name, .file = file};
     uint64_t sum;
     memcpy(&sum, file.data + file.size - sizeof sum, sizeof sum);
-    if (sum != checksum_of(file.data, file.size - sizeof sum)) refuse_damaged(name);
+    if (sum != hash_bytes(HASH_START, file.data, file.size - sizeof sum)) refuse_damaged(name);
     code_object(&coder, &object);
     if (object.definitions.names.count != object.definitions.sites.count) refuse_damaged(name);
     return object;
@@ -136,6 +132,6 @@ void write_object(const struct program *program, struct text *file) {
     struct coder coder = {.output = file};
     text_printf(file, "%s", first_line());
     code_object(&coder, &object);
-    code_number(&coder, checksum_of(file->data, file->length));
+    code_number(&coder, hash_bytes(HASH_START, file->data, file->length));
     LLVMDisposeMemoryBuffer(bitcode);
 }

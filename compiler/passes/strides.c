@@ -13,10 +13,7 @@ static bool has_widened_index(LLVMValueRef instruction) {
 }
 
 static bool adds_constant(LLVMValueRef pointer) {
-    if (!LLVMIsAGetElementPtrInst(pointer)) return false;
-    for (int i = 1; i < LLVMGetNumOperands(pointer); i++)
-        if (!LLVMIsAConstant(LLVMGetOperand(pointer, (unsigned)i))) return false;
-    return true;
+    return LLVMIsAGetElementPtrInst(pointer) && !offsets_of(pointer).count;
 }
 
 /// The vectorizer looks through these, and a code generator moves them outwards before it runs.

@@ -12,6 +12,35 @@
 
 #pragma clang diagnostic ignored "-Wc23-extensions" // A parameter that is not read has no name.
 
+// These have no way to fail, or can be answered truly.
+
+pid_t getpid(void) { return 1; }
+double difftime(time_t end, time_t start) {
+    return end < start ? -(double)((uint64_t)start - (uint64_t)end) : (double)((uint64_t)end - (uint64_t)start);
+}
+
+pthread_t pthread_self(void) {
+    pthread_t number = 0;
+    for (int axis = GPU_Z; axis >= GPU_X; axis--) number = number * gpu_global_dim(axis) + gpu_global_id(axis);
+    return number + 1;
+}
+
+// There is one rounding mode, and the set of exceptions is empty.
+
+int fegetround(void) { return FE_TONEAREST; }
+int fesetround(int mode) { return mode != FE_TONEAREST; }
+int feclearexcept(int exceptions) { return exceptions != 0; }
+int feraiseexcept(int exceptions) { return exceptions != 0; }
+int fetestexcept(int exceptions) { return exceptions & FE_ALL_EXCEPT; }
+int fesetenv(const fenv_t *environment) { return fesetround(*environment); }
+
+int fegetenv(fenv_t *environment) {
+    *environment = FE_TONEAREST;
+    return 0;
+}
+
+// The rest fail.
+
 #define FAILS_WITH(result) \
     {                      \
         errno = ENOSYS;    \
@@ -79,33 +108,3 @@ int pthread_cond_wait(pthread_cond_t *, pthread_mutex_t *) RETURNS_ERROR
 int pthread_cond_signal(pthread_cond_t *) RETURNS_ERROR
 int pthread_cond_broadcast(pthread_cond_t *) RETURNS_ERROR
 // NOLINTEND(readability-named-parameter)
-    // clang-format on
-
-    // These have no way to fail, or can be answered truly.
-
-    pid_t getpid(void) {
-    return 1;
-}
-double difftime(time_t end, time_t start) {
-    return end < start ? -(double)((uint64_t)start - (uint64_t)end) : (double)((uint64_t)end - (uint64_t)start);
-}
-
-pthread_t pthread_self(void) {
-    pthread_t number = 0;
-    for (int axis = GPU_Z; axis >= GPU_X; axis--) number = number * gpu_global_dim(axis) + gpu_global_id(axis);
-    return number + 1;
-}
-
-// There is one rounding mode, and the set of exceptions is empty.
-
-int fegetround(void) { return FE_TONEAREST; }
-int fesetround(int mode) { return mode != FE_TONEAREST; }
-int feclearexcept(int exceptions) { return exceptions != 0; }
-int feraiseexcept(int exceptions) { return exceptions != 0; }
-int fetestexcept(int exceptions) { return exceptions & FE_ALL_EXCEPT; }
-int fesetenv(const fenv_t *environment) { return fesetround(*environment); }
-
-int fegetenv(fenv_t *environment) {
-    *environment = FE_TONEAREST;
-    return 0;
-}

@@ -3,9 +3,6 @@
 
 #include "device/matrix/layer.h"
 
-/// A block product's threads come in groups of this many, as Hopper's instruction needs.
-enum { PRODUCT_THREADS = 128 };
-
 static inline INLINE void check_full_warp(const char *site) {
     if (!__cgpu_is_checked()) return;
     if (__cgpu_target_ballot(true, site) != UINT64_MAX >> (GPU_MAX_WARP_SIZE - gpu_warp_size()))

@@ -14,8 +14,9 @@
 #define ROLLED _Pragma("clang loop unroll(disable)")
 
 enum {
-    DEPTH_BYTES = 32, ///< Of one operand tile.
-    CHUNK_BYTES = 16, ///< What one thread copies at a time, and what every address and stride is a multiple of.
+    DEPTH_BYTES = 32,      ///< Of one operand tile.
+    CHUNK_BYTES = 16,      ///< What one thread copies at a time, and what every address and stride is a multiple of.
+    PRODUCT_THREADS = 128, ///< A block product's threads come in groups of this many, as Hopper's instruction needs.
 };
 
 static inline INLINE uint32_t format_size(__cgpu_tile_format format) {

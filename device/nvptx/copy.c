@@ -1,8 +1,6 @@
 // Prefetches and, from sm_80 on, asynchronous copies into shared memory, which pass through no register.
 #include "device/matrix/layer.h"
-
-#define IN_SPACE(space, pointer) ((uintptr_t)(__attribute__((address_space(space))) const void *)(pointer))
-enum { GLOBAL = 1, SHARED = 3 };
+#include "device/nvptx/spaces.h"
 
 INLINE void gpu_prefetch(const void *address) { __asm__ volatile("prefetch.L2 [%0];" : : "l"(address)); }
 
@@ -12,7 +10,7 @@ INLINE void gpu_copy_async(void *shared, const void *global) {
     if (copies_async())
         __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                          :
-                         : "r"((uint32_t)IN_SPACE(SHARED, shared)), "l"(IN_SPACE(GLOBAL, global))
+                         : "r"(shared_address(shared)), "l"(global_address(global))
                          : "memory");
     else
         gpu_store_uint4(shared, gpu_load_uint4(global));
@@ -22,7 +20,7 @@ INLINE bool __cgpu_target_copy_part(void *shared, const void *global, uint32_t b
     if (!copies_async()) return false;
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                      :
-                     : "r"((uint32_t)IN_SPACE(SHARED, shared)), "l"(IN_SPACE(GLOBAL, global)), "r"(bytes)
+                     : "r"(shared_address(shared)), "l"(global_address(global)), "r"(bytes)
                      : "memory");
     return true;
 }

@@ -5,12 +5,9 @@
 #pragma once
 
 #include "device/matrix/plain.h"
+#include "device/nvptx/spaces.h"
 
 enum { OPERAND_WORDS = 4, FIRST_WITH_MMA = 75, FIRST_WITH_DEEP_MMA = 80 };
-
-static inline INLINE uint32_t shared_address(const void *pointer) {
-    return (uint32_t)(uintptr_t)(__attribute__((address_space(3))) const void *)pointer;
-}
 
 /// Which half of the lines, and which half of the depth, one of an operand's matrices covers.
 static inline INLINE uint32_t line_half(uint32_t matrix, bool is_a) { return is_a ? matrix % 2 : matrix / 2; }

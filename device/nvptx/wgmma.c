@@ -6,7 +6,7 @@
 // instruction undoes, and that keeps both a row and a column of chunks in different banks.
 #include "device/nvptx/mma.h"
 
-enum { STRIP_BYTES = 128, GROUP_THREADS = 128, GROUP_ROWS = 64, MAX_ACROSS = 16 };
+enum { STRIP_BYTES = 128, GROUP_ROWS = 64, MAX_ACROSS = 16 };
 
 static inline INLINE bool has_wgmma(void) { return __cgpu_architecture() == 90 && __cgpu_is_specific_architecture(); }
 
@@ -149,8 +149,8 @@ static inline INLINE void pin(any_u32 *words, uint32_t count) {
 
 static inline INLINE void start_product(const __cgpu_product *product) {
     // A shuffle tells the assembler that the warp agrees, so descriptors stay in uniform registers.
-    uint32_t group = __cgpu_target_shuffle(gpu_flat_thread_idx() / GROUP_THREADS, 0, "");
-    if (gpu_flat_block_dim() == GROUP_THREADS) group = 0;
+    uint32_t group = __cgpu_target_shuffle(gpu_flat_thread_idx() / PRODUCT_THREADS, 0, "");
+    if (gpu_flat_block_dim() == PRODUCT_THREADS) group = 0;
     if (!(product->flags & GPU_PRODUCT_OVERWRITE))
         pin(product->sums, product->down * product->across * GPU_TILE_ELEMENTS);
     UNROLLED for (uint32_t i = 0; i < (product->a_is_shared ? 0 : product->down * product->steps); i++) {

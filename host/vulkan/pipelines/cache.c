@@ -14,21 +14,14 @@ struct trailer {
     uint64_t key, checksum;
 };
 
-static const uint64_t FNV_OFFSET = 0xcbf29ce484222325, FNV_PRIME = 0x100000001b3;
-
-uint64_t cache_mix(uint64_t hash, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * FNV_PRIME;
-    return hash;
-}
-
 uint64_t cache_key(const struct adapter *adapter, const void *bytes, size_t size) {
     const VkPhysicalDeviceProperties *device = &adapter->properties;
     const uint32_t numbers[] = {device->vendorID, device->deviceID, device->driverVersion, adapter->subgroup_size};
-    uint64_t hash = cache_mix(FNV_OFFSET, numbers, sizeof numbers);
-    hash = cache_mix(hash, device->pipelineCacheUUID, VK_UUID_SIZE);
-    hash = cache_mix(hash, device->deviceName, strlen(device->deviceName));
-    hash = cache_mix(hash, adapter->properties12.driverInfo, strlen(adapter->properties12.driverInfo));
-    return cache_mix(hash, bytes, size);
+    uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
+    hash = hash_bytes(hash, device->pipelineCacheUUID, VK_UUID_SIZE);
+    hash = hash_bytes(hash, device->deviceName, strlen(device->deviceName));
+    hash = hash_bytes(hash, adapter->properties12.driverInfo, strlen(adapter->properties12.driverInfo));
+    return hash_bytes(hash, bytes, size);
 }
 
 static bool entry_path(const char *kind, uint64_t key, char path[PATH_SIZE]) {
@@ -46,7 +39,7 @@ void cache_read(const char *kind, uint64_t key, struct text *entry) {
     if (text_append_file(entry, path, CACHE_MAX_ENTRY_SIZE + sizeof trailer) == 0 && entry->length > sizeof trailer) {
         entry->length -= sizeof trailer;
         memcpy(&trailer, entry->data + entry->length, sizeof trailer);
-        if (trailer.key == key && trailer.checksum == cache_mix(FNV_OFFSET, entry->data, entry->length)) return;
+        if (trailer.key == key && trailer.checksum == hash_bytes(HASH_START, entry->data, entry->length)) return;
     }
     entry->length = 0;
 }
@@ -54,7 +47,7 @@ void cache_read(const char *kind, uint64_t key, struct text *entry) {
 void cache_write(const char *kind, uint64_t key, const void *bytes, size_t size) {
     char path[PATH_SIZE];
     if (size > CACHE_MAX_ENTRY_SIZE || !entry_path(kind, key, path)) return;
-    struct trailer trailer = {key, cache_mix(FNV_OFFSET, bytes, size)};
+    struct trailer trailer = {key, hash_bytes(HASH_START, bytes, size)};
     struct text file = {0};
     text_append(&file, bytes, size);
     text_append(&file, &trailer, sizeof trailer);

@@ -20,7 +20,7 @@ gpu_status pipeline_create_shader(struct vulkan_context *context, struct spirv c
                                      .pCode = code.words};
     shader->code_size = info.codeSize;
     shader->key = cache_key(context->adapter, code.words, info.codeSize);
-    shader->key = cache_mix(shader->key, shader->entry_point, strlen(shader->entry_point));
+    shader->key = hash_bytes(shader->key, shader->entry_point, strlen(shader->entry_point));
     return DEVICE_CALL(context, CreateShaderModule, &info, NULL, &shader->handle);
 }
 
@@ -73,7 +73,7 @@ static void save(struct vulkan_context *context, VkPipelineCache cache, uint64_t
 gpu_status pipeline_create(struct vulkan_context *context, const struct shader *shader,
                            const struct specialization *specialization, VkPipeline *pipeline) {
     TRY(headroom_for_pipeline(shader->code_size));
-    uint64_t key = cache_mix(shader->key, specialization, sizeof *specialization);
+    uint64_t key = hash_bytes(shader->key, specialization, sizeof *specialization);
     struct text entry = {0};
     cache_read("pipeline", key, &entry);
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,

@@ -24,7 +24,7 @@ struct probe {
 
 static uint64_t key_of(const struct adapter *adapter, const struct text *code) {
     const char *version = gpu_version();
-    return cache_mix(cache_key(adapter, code->data, code->length), version, strlen(version));
+    return hash_bytes(cache_key(adapter, code->data, code->length), version, strlen(version));
 }
 
 /// Takes over `written`, and gives it the execution modes that kernels get.
@@ -185,7 +185,7 @@ gpu_status probe_roots_are_close(struct vulkan_context *context, uint32_t first,
     uint32_t answer = false;
     probe_write_roots(&written);
     gpu_status status = prepare(context->adapter, &written, 0, &probe);
-    probe.key = cache_mix(probe.key, (uint32_t[]){first, end}, 2 * sizeof(uint32_t));
+    probe.key = hash_bytes(probe.key, (uint32_t[]){first, end}, 2 * sizeof(uint32_t));
     if (status == GPU_SUCCESS && !recall(&probe, &answer, sizeof answer))
         status = measure_roots(context, first, end, &probe, &answer);
     *are_close = answer;
