@@ -1,7 +1,8 @@
 # cgpu-bench, and the peers that it loads from lib/cgpu-bench. Each peer is built where its tools are found.
-add_executable(cgpu-bench job.c main.c peers.c race.c report.c rows.c trial.c
+add_executable(cgpu-bench job.c main.c peers.c process.c race.c report.c rows.c trial.c
                jobs/algorithms.c jobs/attention.c jobs/compute.c jobs/functions.c jobs/gemm.c jobs/heap.c
-               jobs/gpt2.c jobs/runtime.c jobs/services.c jobs/start.c jobs/workloads.c)
+               jobs/gpt2.c jobs/runtime.c jobs/services.c jobs/start.c jobs/workloads.c jobs/compile.c
+               jobs/first_start.c)
 # Multiplications and additions may fuse, as they do by default in every peer.
 cgpu_add_kernels(cgpu-bench NAME bench_kernels TARGETS cuda vulkan cpu OPTIONS -O3 -ffp-contract=fast
                  SOURCES kernels/compute.c kernels/functions.c kernels/inputs.c kernels/services.c kernels/support.c)
@@ -39,6 +40,12 @@ foreach(build plain checked)
 endforeach()
 
 add_subdirectory(peers)
+
+# The row `compile` runs the compilers on the sources, where those are at hand.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/lib/cgpu-bench/sources SYMBOLIC)
+list(JOIN everyday_files "\",\"" quoted)
+target_compile_definitions(cgpu-bench PRIVATE EVERYDAY_FILES="${quoted}"
+                           NVCC="$<IF:$<BOOL:${CGPU_NVCC}>,${CGPU_NVCC},nvcc>")
 
 add_test(NAME bench-smoke COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/smoke.sh $<TARGET_FILE:cgpu-bench>)
 add_test(NAME bench-workloads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/workloads.sh $<TARGET_FILE:cgpu-bench>

@@ -28,6 +28,7 @@ enum peer_kind {
     PEER_OPENCL,
     PEER_VULKAN,
     PEER_PYTORCH,
+    PEER_COMPILER, ///< Such a row needs no device.
     PEER_KIND_COUNT,
 };
 
@@ -147,6 +148,18 @@ double now(void);
 double median(double *values, size_t count);
 /// Checks both sides of the row's jobs, and times them.
 void race(struct trial *trial);
+/// Gives the trial the geometric means of its first `count` parts, and their ratio.
+void average_parts(struct trial *trial, size_t count);
+
+// process.c
+
+struct process_times {
+    bool started, succeeded;
+    double until_answer, processor; ///< In seconds. The second includes the process's children.
+};
+/// Runs a program to its end, and reads `size` bytes of its output. `words` ends with NULL, as does `settings`, which
+/// adds to the environment and may be NULL.
+struct process_times process_run(const char *const *words, const char *const *settings, void *answer, size_t size);
 
 // peers.c
 
@@ -209,10 +222,12 @@ void make_everyday(struct job *job), make_math_all(struct job *job), make_math_f
 void make_atomic_double(struct job *job), make_path_tracer(struct job *job);
 void measure_everyday(struct trial *trial), measure_everyday_worst(struct trial *trial);
 void measure_churn(struct trial *trial), measure_fill(struct trial *trial), measure_start(struct trial *trial);
+void measure_first_start(struct trial *trial), measure_compile(struct trial *trial);
 
-/// The option with which measure_start runs this program, and what the program then does.
+/// The options with which measure_start and measure_first_start run this program, and what the program then does.
 #define FIRST_RESULT_OPTION "--first-result"
-int first_result(const char *backend_name);
+#define FIRST_DIGEST_OPTION "--first-digest"
+int first_result(const char *backend_name), first_digest(const char *backend_name);
 
 // report.c
 

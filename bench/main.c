@@ -63,6 +63,7 @@ static struct options read_options(char **words, bool *list) {
 
 int main(int argc, char **argv) {
     if (argc == 3 && strcmp(argv[1], FIRST_RESULT_OPTION) == 0) return first_result(argv[2]);
+    if (argc == 3 && strcmp(argv[1], FIRST_DIGEST_OPTION) == 0) return first_digest(argv[2]);
     bool list = false;
     struct options options = read_options(argv + 1, &list);
 

@@ -296,6 +296,16 @@ static struct part race_job(struct job *job) {
     return part;
 }
 
+void average_parts(struct trial *trial, size_t count) {
+    if (!count) trial_skip(trial, "no part has '%s' in its name", trial->options->part);
+    trial->ours = trial->peer = 1;
+    for (size_t i = 0; i < count; i++) {
+        trial->ours *= pow(trial->parts[i].ours, 1 / (double)count);
+        trial->peer *= pow(trial->parts[i].peer, 1 / (double)count);
+    }
+    trial->ratio = trial->peer / trial->ours;
+}
+
 void race(struct trial *trial) {
     struct job job = {.part_count = 1};
     size_t count = 0;
@@ -305,14 +315,8 @@ void race(struct trial *trial) {
         if (job_is_wanted(&job)) trial->parts[count++] = race_job(&job);
         job_free_buffers(&job);
     }
-    if (!count) trial_skip(trial, "no part has '%s' in its name", trial->options->part);
-    trial->ours = trial->peer = 1;
-    for (size_t i = 0; i < count; i++) {
-        trial->ours *= pow(trial->parts[i].ours, 1 / (double)count);
-        trial->peer *= pow(trial->parts[i].peer, 1 / (double)count);
-    }
+    average_parts(trial, count);
     trial->part_count = job.part_count > 1 ? count : 0;
-    trial->ratio = trial->peer / trial->ours;
     // A CPU also reads what a copy overwrites, so there the copy is no yardstick.
     if (job.bytes > 0 && trial->row->backend != GPU_BACKEND_CPU) note_bandwidth(trial, job.bytes);
 }

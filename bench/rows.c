@@ -42,6 +42,8 @@ const struct row rows[] = {
     {"heap_churn", CUDA, 0, PEER_NONE, "its first rounds", NULL, measure_churn},
     {"heap_fill", CUDA, 0, PEER_NONE, "", NULL, measure_fill},
     {"start", CUDA, 0, PEER_NONE, "", NULL, measure_start},
+    {"first_start", CUDA, 0, PEER_CUDA, "nvcc's PTX", NULL, measure_first_start},
+    {"compile", CUDA, 0, PEER_COMPILER, "nvcc", NULL, measure_compile},
 
     {"everyday", VULKAN, 0.85, PEER_CUDA, "nvcc", make_everyday, measure_everyday},
     {"everyday_worst", VULKAN, 0.5, PEER_CUDA, "nvcc", make_everyday, measure_everyday_worst},
@@ -72,6 +74,8 @@ const struct row rows[] = {
     {"gpt2_prefill", VULKAN, 0.4, PEER_CUDA_GPT2, "cuBLAS in a graph", make_gpt2_prefill, NULL},
     {"saxpy_slices", VULKAN, 0, PEER_OWN, "plain pointers", make_saxpy_slices, NULL},
     {"start", VULKAN, 0, PEER_NONE, "", NULL, measure_start},
+    {"first_start", VULKAN, 0, PEER_CUDA, "nvcc's PTX", NULL, measure_first_start},
+    {"compile", VULKAN, 0, PEER_COMPILER, "nvcc", NULL, measure_compile},
 
     {"saxpy", CPU, 0.9, PEER_OPENMP, "OpenMP", make_saxpy, NULL},
     {"nbody", CPU, 0.9, PEER_OPENMP, "OpenMP", make_nbody, NULL},
@@ -82,5 +86,6 @@ const struct row rows[] = {
     {"heap_churn", CPU, 0, PEER_NONE, "its first rounds", NULL, measure_churn},
     {"heap_fill", CPU, 0, PEER_NONE, "", NULL, measure_fill},
     {"start", CPU, 0, PEER_NONE, "", NULL, measure_start},
+    {"first_start", CPU, 0, PEER_NONE, "", NULL, measure_first_start},
 };
 const size_t row_count = sizeof rows / sizeof *rows;

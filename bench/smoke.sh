@@ -20,5 +20,9 @@ python3 "$here/publish.py" "$folder/results.tsv" "$folder/performance.md" "$fold
 grep -q '^| .part. | 0.50 |$' "$folder/performance-parts.md"
 [ "$(grep -c '| cpu |' "$folder/performance.md")" -eq "$(wc -l <"$folder/rows")" ]
 
+# The compiler is timed without a device.
+"$1" --tsv --quick --no-peers --part=strings compile:vulkan |
+    awk -F '\t' '$5 + 0 <= 0 { exit 1 } END { if ($1 != "compile/strings") exit 1 }'
+
 if "$1" no_such_row 2>"$folder/message"; then exit 1; fi
 grep -q 'no_such_row is not' "$folder/message"

@@ -43,13 +43,14 @@ static void open_context(struct trial *trial) {
     gpu_context_desc desc = {.backend = trial->row->backend};
     if (gpu_context_open(&desc, &trial->context) != GPU_SUCCESS) trial_skip(trial, "%s", gpu_error_message());
     const gpu_device_properties *device = gpu_device_get_properties(gpu_context_device(trial->context));
-    trial->small = trial->options->quick || device->kind == GPU_DEVICE_SOFTWARE;
+    trial->small |= device->kind == GPU_DEVICE_SOFTWARE;
     snprintf(trial->device, sizeof trial->device, "%s (%s)", device->name, device->architecture);
 }
 
 void trial_run(struct trial *trial) {
     if (setjmp(trial->exit) == 0) {
-        open_context(trial);
+        trial->small = trial->options->quick;
+        if (trial->row->peer != PEER_COMPILER) open_context(trial);
         if (trial->row->measure)
             trial->row->measure(trial);
         else

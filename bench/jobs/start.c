@@ -2,9 +2,7 @@
 #include "../bench.h"
 #include "bench_kernels.gpu.h"
 
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { STORED = 42, RUNS = 3 };
@@ -29,24 +27,11 @@ int first_result(const char *backend_name) {
 }
 
 static double time_process(struct trial *trial) {
-    int ends[2];
-    if (pipe(ends) != 0) trial_fail(trial, "cannot make a pipe");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    char *words[] = {"cgpu-bench", FIRST_RESULT_OPTION, (char *)gpu_backend_name(trial->row->backend), NULL};
-    pid_t child;
+    const char *words[] = {"/proc/self/exe", FIRST_RESULT_OPTION, gpu_backend_name(trial->row->backend), NULL};
     uint32_t result = 0;
-    double start = now();
-    bool started = posix_spawn(&child, "/proc/self/exe", &actions, NULL, words, environ) == 0;
-    close(ends[1]);
-    bool answered = read(ends[0], &result, sizeof result) == sizeof result;
-    double seconds = now() - start;
-    close(ends[0]);
-    posix_spawn_file_actions_destroy(&actions);
-    if (started) waitpid(child, NULL, 0);
-    if (!answered || result != STORED) trial_fail(trial, "the new process gave no result, or a wrong one");
-    return seconds;
+    struct process_times times = process_run(words, NULL, &result, sizeof result);
+    if (!times.succeeded || result != STORED) trial_fail(trial, "the new process gave no result, or a wrong one");
+    return times.until_answer;
 }
 
 void measure_start(struct trial *trial) {

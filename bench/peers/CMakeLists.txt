@@ -88,6 +88,14 @@ if(CGPU_NVCC)
                     --shared -Xcompiler=-fPIC -I${PROJECT_SOURCE_DIR}/include -lcuda)
     add_nvcc_output(gpt2.so ${CMAKE_CURRENT_SOURCE_DIR}/gpt2.cu --shared -Xcompiler=-fPIC --use_fast_math
                     -I${PROJECT_SOURCE_DIR}/include -lcublas -lcublasLt)
+
+    # The row first_start has the driver compile PTX, as it does cgpu's.
+    set(machine_codes -arch=compute_75)
+    add_nvcc_output(first_start ${CMAKE_CURRENT_SOURCE_DIR}/first_start.cu -lcuda)
+    foreach(name IN LISTS everyday_files)
+        add_nvcc_output(${name}.ptx ${PROJECT_SOURCE_DIR}/bench/workloads/${name}.c
+                        --ptx -I${CMAKE_CURRENT_SOURCE_DIR}/cuda_names)
+    endforeach()
 endif()
 
 add_custom_target(cgpu-bench-peers DEPENDS ${peer_files})
