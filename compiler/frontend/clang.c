@@ -24,6 +24,15 @@ static void define_thread_local(struct strings *flags, const struct strings *use
     if (is_c23) strings_add(flags, "-Dthread_local=_Thread_local");
 }
 
+/// clang refuses these two for this target, so each becomes the library's call. Their buffer is larger than a jmp_buf.
+static void define_builtin_jumps(struct strings *flags) {
+    STRINGS_ADD(flags,
+                "-D__builtin_setjmp(buffer)=__extension__({ extern int __cgpu_setjmp(void *) __asm__(\"setjmp\"); "
+                "__cgpu_setjmp(buffer); })",
+                "-D__builtin_longjmp(buffer,value)=__extension__({ extern void __cgpu_longjmp(void *, int) "
+                "__asm__(\"longjmp\") __attribute__((__noreturn__)); __cgpu_longjmp(buffer, value); })");
+}
+
 struct strings language_flags(const struct options *options) {
     struct strings flags = {0};
     STRINGS_ADD(&flags, "-xc", "--target=nvptx64-nvidia-cuda", "-march=sm_75", "--cuda-feature=+ptx73");
@@ -37,6 +46,7 @@ struct strings language_flags(const struct options *options) {
     // returns only once.
     struct strings absent = split_at_commas("fopen,setjmp,longjmp");
     for (size_t i = 0; i < absent.count; i++) strings_add(&flags, format_text("-fno-builtin-%s", absent.items[i]));
+    define_builtin_jumps(&flags);
     define_thread_local(&flags, &options->clang_flags);
     strings_add_all(&flags, options->clang_flags.items);
     STRINGS_ADD(&flags, "-isystem", include_folder(), "-isystem", format_text("%s/gpu/libc", include_folder()));

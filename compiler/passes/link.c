@@ -130,6 +130,8 @@ void link_library(struct job *job) {
     link_file(job, job->target->layer, false);
     for (const char *const *name = job->target->support_functions; name && *name; name++) ask_for(module, *name);
     ask_for(module, SYMBOL_CHECK_STACK);
+    // A longjmp releases arrays, even in a function that has no return to do so.
+    if (LLVMGetNamedFunction(module, SYMBOL_CHECK_ROOM)) ask_for(module, SYMBOL_STACK_RELEASE);
     if (job->manifest->checked) link_checks(job);
     if (LLVMGetNamedFunction(module, "fmemopen") || LLVMGetNamedFunction(module, "open_memstream"))
         ask_for_hooks(module, memory_stream_hooks, COUNT_OF(memory_stream_hooks));

@@ -47,7 +47,19 @@ START_TEST(unaligned_accesses_are_an_option) {
     assert_contains(COMPILE("--emit=ptx", "-munaligned-access", "k.c", "-o", "-"), "ld.global.b8");
 }
 
+START_TEST(the_builtins_for_jumps_and_frames_work) {
+    write_text_file("k.c", PRELUDE "void *buffer[5]; int n = 3;\n"
+                                   "static void fall(int i) { if (!i) __builtin_longjmp(buffer, 1); fall(i - 1); }\n"
+                                   "int main(void) { char *text = __builtin_alloca(n); text[0] = 'a', text[1] = 0;\n"
+                                   "if (__builtin_setjmp(buffer)) puts(text); else fall(n); exit(0); }");
+    ck_assert_str_eq(RUN_ON_TWIN("k.c"), "a\n");
+    write_text_file("k.c", PRELUDE "GPU_KERNEL void k(void **p) {\n"
+                                   "p[0] = __builtin_return_address(0), p[1] = __builtin_frame_address(0); }");
+    COMPILE("--target=cuda,vulkan", "--cuda-arch=sm_75", "k.c", "-o", "k.gpu");
+}
+
 void add_language_tests(TCase *tests) {
+    tcase_add_test(tests, the_builtins_for_jumps_and_frames_work);
     tcase_add_loop_test(tests, a_failure_is_reported, 0, sizeof failures / sizeof *failures);
     tcase_add_test(tests, a_source_with_such_arrays_keeps_its_warnings_and_its_depfile);
     tcase_add_test(tests, an_alloca_of_a_constant_size_stays_in_its_loop);

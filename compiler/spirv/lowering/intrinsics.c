@@ -241,6 +241,8 @@ static const struct {
     {"invariant", nothing, 0},
     {"stacksave", nothing, 0},
     {"stackrestore", nothing, 0},
+    {"returnaddress", nothing, 0},
+    {"frameaddress", nothing, 0},
 };
 
 static void lower_intrinsic(LLVMValueRef call) {
