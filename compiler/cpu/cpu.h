@@ -47,3 +47,6 @@ void cpu_avoid_faults(LLVMModuleRef module);
 void cpu_sanitize_addresses(struct job *job);
 /// Adds what the linker then needs.
 void cpu_add_sanitizer_flags(struct strings *flags);
+
+/// Just before the code generator. Leaves no block that it would take long over.
+void cpu_cut_long_code(LLVMModuleRef module);

@@ -134,6 +134,7 @@ static const struct stage stages[] = {
     STAGE(restore_function_names),
     STAGE(cpu_avoid_faults),
     STAGE(cpu_sanitize_addresses),
+    STAGE(cpu_cut_long_code),
     STAGE(settle_symbols),
     {0},
 };

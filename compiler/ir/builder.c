@@ -193,6 +193,24 @@ LLVMValueRef add_variable(LLVMValueRef function, LLVMTypeRef type) {
     return LLVMBuildAlloca(aside, type, "");
 }
 
+LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) {
+    LLVMValueRef variable = add_variable(function, LLVMTypeOf(value));
+    while (insert_at_first_use(value)) replace_first_use(value, read_variable(variable));
+    insert_after(value);
+    write_variable(variable, value);
+    return variable;
+}
+
+void move_phi_to_variable(LLVMValueRef function, LLVMValueRef phi) {
+    LLVMValueRef variable = add_variable(function, LLVMTypeOf(phi));
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        insert_at_use(phi, i);
+        write_variable(variable, LLVMGetIncomingValue(phi, i));
+    }
+    insert_before(first_after_phis(LLVMGetInstructionParent(phi)));
+    ir_replace(phi, read_variable(variable));
+}
+
 void gather_allocas(LLVMValueRef function) {
     LLVMValueRef first = ir_first_instruction(function);
     while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);

@@ -61,6 +61,10 @@ LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 
 /// A new alloca for mem2reg to remove. The insertion point stays as it was.
 LLVMValueRef add_variable(LLVMValueRef function, LLVMTypeRef type);
+/// Has every use of an instruction or a parameter read a new such variable, which it returns.
+LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value);
+/// Replaces a phi with a variable that the blocks before it write.
+void move_phi_to_variable(LLVMValueRef function, LLVMValueRef phi);
 /// Moves the allocas of the first block to its start. SROA and the inliner may leave them anywhere in it.
 void gather_allocas(LLVMValueRef function);
 LLVMValueRef read_variable(LLVMValueRef variable);

@@ -104,18 +104,3 @@ void flow_free(struct flow *flow) {
     free(flow->nodes);
     value_set_free(&flow->blocks);
 }
-
-void make_function_reducible(LLVMValueRef function) {
-    struct flow flow = flow_of(function);
-    if (!flow.is_reducible) {
-        ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-        // fix-irreducible reroutes edges without repairing the values that crossed them, so those go through memory.
-        ir_run_function_passes(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
-    }
-    flow_free(&flow);
-}
-
-void make_reducible(LLVMModuleRef module) {
-    FOR_EACH_FUNCTION(function, module)
-        if (!LLVMIsDeclaration(function)) make_function_reducible(function);
-}

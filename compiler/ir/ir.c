@@ -27,6 +27,12 @@ unsigned ir_operand_index(LLVMUseRef use) {
     return (unsigned)(((const char *)use - first) / ((const char *)LLVMGetOperandUse(LLVMGetUser(use), 1) - first));
 }
 
+size_t ir_instruction_count(LLVMValueRef function) {
+    size_t count = 0;
+    FOR_EACH_INSTRUCTION(instruction, function) count++;
+    return count;
+}
+
 const char *ir_name(LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);

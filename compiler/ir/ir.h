@@ -21,6 +21,7 @@
 /// These two walk a whole function, from block to block.
 LLVMValueRef ir_first_instruction(LLVMValueRef function);
 LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
+size_t ir_instruction_count(LLVMValueRef function);
 
 const char *ir_name(LLVMValueRef value);
 void ir_rename(LLVMValueRef value, const char *name);

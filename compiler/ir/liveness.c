@@ -85,14 +85,6 @@ static void assign_slots(struct search *search, const struct list *live_at, LLVM
     }
 }
 
-static LLVMValueRef move_to_variable(LLVMValueRef function, LLVMValueRef value) {
-    LLVMValueRef variable = add_variable(function, LLVMTypeOf(value));
-    while (insert_at_first_use(value)) replace_first_use(value, read_variable(variable));
-    insert_after(value);
-    write_variable(variable, value);
-    return variable;
-}
-
 static void start_search(struct search *search, LLVMValueRef function, const struct value_set *calls) {
     search->flow = flow_of(function);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) value_set_add(&search->values, LLVMGetParam(function, i));
@@ -252,16 +244,6 @@ LLVMValueRef *add_slot_variables(LLVMValueRef function, unsigned count) {
     LLVMValueRef *variables = new_values(count);
     for (unsigned i = 0; i < count; i++) variables[i] = add_variable(function, word_type());
     return variables;
-}
-
-static void move_phi_to_variable(LLVMValueRef function, LLVMValueRef phi) {
-    LLVMValueRef variable = add_variable(function, LLVMTypeOf(phi));
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        insert_at_use(phi, i);
-        write_variable(variable, LLVMGetIncomingValue(phi, i));
-    }
-    insert_before(first_after_phis(LLVMGetInstructionParent(phi)));
-    ir_replace(phi, read_variable(variable));
 }
 
 static bool is_used_in_other_blocks(LLVMValueRef value) {

@@ -42,6 +42,13 @@ static LLVMModuleRef optimize_copy(const struct job *job, const struct value_set
     // Another thread may write it.
     FOR_EACH_GLOBAL(global, copy.module)
         if (ir_is_shared(global)) LLVMSetExternallyInitialized(global, true);
+    // Most such calls are behind a constant, and need only a small part of the optimizer's time.
+    ir_run_passes(copy.module, "function(sroa),ipsccp,function(simplifycfg),globaldce", NULL, false);
+    bool has_any = false;
+    for (size_t i = 0; i < undefined->count; i++)
+        has_any |= ir_find_symbol(copy.module, disguised_name(undefined->items[i])) != NULL;
+    if (!has_any) return copy.module;
+    limit_effort(copy.module);
     ir_run_passes(copy.module, "default<O2>", NULL, false);
     return copy.module;
 }

@@ -7,6 +7,9 @@ extern const struct stage program_stages[], target_stages[], link_stages[];
 
 // Once for the program
 
+/// Refuses a function or a program that would take too long to compile.
+void refuse_oversized(LLVMModuleRef module);
+
 /// Leaves no address of a label, and no `indirectbr`.
 void lower_computed_gotos(LLVMModuleRef module);
 
@@ -99,3 +102,6 @@ void settle_variables(struct job *job);
 
 /// Fills in each kernel's services, features and sizes from all that it can reach.
 void describe_kernels(struct job *job);
+
+/// Marks the functions and the calls whose inlining would cost too much time. A huge function is left `optnone`.
+void limit_effort(LLVMModuleRef module);

@@ -1,5 +1,5 @@
 cgpu_add_unit_test(compiler SOURCES main.c command_line.c inspection.c refusals.c sources.c hosted.c ptx.c matrix.c
-                   code_size.c header.c objects.c language.c LIBRARIES cgpu::host)
+                   code_size.c header.c objects.c language.c growth.c LIBRARIES cgpu::host)
 target_compile_definitions(test-compiler PRIVATE CGPU_CC="$<TARGET_FILE:cgpu-cc>" CGPU="$<TARGET_FILE:cgpu>"
                            HOST_CC="${CMAKE_C_COMPILER}" CLANG="${CGPU_CLANG}" HEADERS="${PROJECT_SOURCE_DIR}/include"
                            KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels" HOST_LIBRARY="$<TARGET_FILE:cgpu::host>"

@@ -22,6 +22,7 @@ void add_command_line_tests(TCase *tests);
 void add_inspection_tests(TCase *tests);
 void add_object_tests(TCase *tests);
 void add_language_tests(TCase *tests);
+void add_growth_tests(TCase *tests);
 void add_refusal_tests(TCase *tests);
 void add_hosted_tests(TCase *tests);
 void add_source_tests(TCase *tests);

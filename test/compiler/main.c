@@ -16,6 +16,7 @@ void add_tests(TCase *tests) {
     add_inspection_tests(tests);
     add_object_tests(tests);
     add_language_tests(tests);
+    add_growth_tests(tests);
     add_refusal_tests(tests);
     add_hosted_tests(tests);
     add_source_tests(tests);

@@ -36,12 +36,6 @@ static void remove_from_calls(LLVMValueRef function, const char *attribute) {
             LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, ir_attribute_kind(attribute));
 }
 
-size_t count_instructions(LLVMValueRef function) {
-    size_t count = 0;
-    FOR_EACH_INSTRUCTION(instruction, function) count++;
-    return count;
-}
-
 // The layer
 
 bool is_query(LLVMValueRef instruction) {
@@ -159,7 +153,7 @@ static void choose_inlined(LLVMValueRef root, const struct value_set *indispensa
     for (size_t i = 0; i < graph.functions.count; i++) {
         const struct call_node *node = &graph.nodes[i];
         LLVMValueRef function = node->function;
-        uint64_t size = count_instructions(function);
+        uint64_t size = ir_instruction_count(function);
         for (size_t j = 0; j < node->calls.count; j++) size += sizes[callee_index(&graph, node->calls.items[j])];
         bool is_wanted = value_set_find(indispensable, function) >= 0 || has_flag(function, "alwaysinline") ||
                          (!has_flag(function, "noinline") && size <= MAX_INLINED_FROM_LIBRARY);
@@ -192,7 +186,7 @@ static void inline_all(LLVMModuleRef module, const struct gang_kernel *kernels, 
             if (!kernels[i].function) continue;
             ir_run_function_passes(kernels[i].function, CLEAN_UP);
             has_more |= calls_inlinable(kernels[i].function);
-            if (count_instructions(kernels[i].function) > MAX_INLINED) return;
+            if (ir_instruction_count(kernels[i].function) > MAX_INLINED) return;
         }
     }
 }
@@ -254,7 +248,7 @@ static void limit_unrolling(LLVMValueRef function) {
 
 static bool finish_kernel(struct gang_kernel *kernel, const struct strings *indispensable,
                           const struct strings *readers) {
-    if (count_instructions(kernel->function) > MAX_INLINED) return false;
+    if (ir_instruction_count(kernel->function) > MAX_INLINED) return false;
     ir_run_function_passes(kernel->function, ROTATE);
     limit_unrolling(kernel->function);
     ir_run_function_passes(kernel->function, SIMPLIFY);

@@ -92,7 +92,6 @@ void flatten_kernels(LLVMModuleRef module, struct gang_kernel *kernels, size_t c
 bool is_query(LLVMValueRef instruction);
 /// Says so of a declaration.
 void declare_query(LLVMValueRef function);
-size_t count_instructions(LLVMValueRef function);
 
 // locals.c
 

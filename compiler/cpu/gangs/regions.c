@@ -96,14 +96,6 @@ static void find_slots(struct cutter *cutter) {
     flow_free(&flow);
 }
 
-static LLVMValueRef move_to_variable(LLVMValueRef value) {
-    LLVMValueRef variable = add_variable(ir_function_of(value), LLVMTypeOf(value));
-    while (insert_at_first_use(value)) replace_first_use(value, read_variable(variable));
-    insert_after(value);
-    write_variable(variable, value);
-    return variable;
-}
-
 static void carry(LLVMValueRef call, LLVMBasicBlockRef resumption, int slot, LLVMValueRef variable) {
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     char *type_name = LLVMPrintTypeToString(type);
@@ -121,7 +113,7 @@ static void carry_live_values(struct cutter *cutter) {
     LLVMValueRef *variables = new_values(cutter->carried.count);
     for (size_t i = 0; i < cutter->carried.count; i++) {
         APPEND(kernel->slots, kernel->slot_count) = (struct slot){.type = LLVMTypeOf(cutter->carried.items[i])};
-        variables[i] = move_to_variable(cutter->carried.items[i]);
+        variables[i] = move_to_variable(cutter->kernel->function, cutter->carried.items[i]);
     }
     for (size_t i = 0; i < cutter->calls.count; i++) {
         const struct list *live = &cutter->live[i];
@@ -243,14 +235,14 @@ static bool copy_regions(const struct cutter *cutter) {
         LLVMValueRef function = copy_region(kernel->function, i ? cutter->resumptions.items[i - 1] : entry);
         simplify_region(function);
         kernel->regions[i].function = function;
-        size += count_instructions(function);
+        size += ir_instruction_count(function);
         if (size > MAX_INSTRUCTIONS || LLVMCountBasicBlocks(function) > MAX_BLOCKS) return false;
     }
     return true;
 }
 
 bool cut_into_regions(struct gang_kernel *kernel) {
-    if (count_instructions(kernel->function) > MAX_INSTRUCTIONS) return false;
+    if (ir_instruction_count(kernel->function) > MAX_INSTRUCTIONS) return false;
     struct cutter cutter = {.kernel = kernel};
     isolate_calls(&cutter);
     recompute_addresses(kernel->function);

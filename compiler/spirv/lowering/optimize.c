@@ -48,6 +48,9 @@ void optimize_module(struct job *job) {
     LLVMValueRef bad_call = LLVMGetNamedFunction(module, SPIRV_BAD_CALL);
     make_calls_direct(module, bad_call);
     if (bad_call) LLVMSetLinkage(bad_call, LLVMInternalLinkage);
+    FOR_EACH_IN_MODULE(call, module) // inline_calls decides for each function, and not for each call.
+        if (LLVMIsACallInst(call))
+            LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, ir_attribute_kind("noinline"));
     FOR_EACH_FUNCTION(function, module) {
         if (!ir_attribute(function, LLVMAttributeFunctionIndex, "optnone")) continue;
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");

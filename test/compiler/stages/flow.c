@@ -148,7 +148,44 @@ START_TEST(the_statements_run_the_blocks_that_the_graph_would) {
     }
 }
 
+/// Each block mixes one of its variables, and spends one of `b` steps. The blocks mostly lead to their neighbours,
+/// which makes tangles inside loops and loops inside tangles.
+static LLVMValueRef random_state_machine(unsigned seed) {
+    enum { STATES = 80, VARIABLES = 4 };
+    struct text text = {0};
+    srandom(seed + 1);
+    text_printf(&text, "define i64 @f(i64 %%a, i64 %%b) {\n%%left = alloca i64 store i64 %%b, ptr %%left\n");
+    for (int i = 0; i < VARIABLES; i++) text_printf(&text, "%%v%d = alloca i64 store i64 %%a, ptr %%v%d\n", i, i);
+    text_printf(&text, "br label %%s0\n");
+    for (long i = 0, reach = 3 + seed % 20; i < STATES; i++) {
+        long to = random() % VARIABLES, other = labs(i - reach + random() % (2 * reach)) % STATES;
+        text_printf(&text, "s%ld: %%x%ld = load i64, ptr %%v%ld %%y%ld = load i64, ptr %%v%ld\n", i, i, to, i,
+                    random() % VARIABLES);
+        text_printf(&text,
+                    "%%m%ld = mul i64 %%x%ld, %ld %%z%ld = add i64 %%m%ld, %%y%ld store i64 %%z%ld, ptr %%v%ld\n", i, i,
+                    random(), i, i, i, i, to);
+        text_printf(&text, "%%l%ld = load i64, ptr %%left %%n%ld = sub i64 %%l%ld, 1 store i64 %%n%ld, ptr %%left\n", i,
+                    i, i, i);
+        text_printf(&text, "%%h%ld = lshr i64 %%z%ld, 63 %%e%ld = ashr i64 %%n%ld, 63 %%c%ld = or i64 %%h%ld, %%e%ld\n",
+                    i, i, i, i, i, i, i);
+        text_printf(&text, "switch i64 %%c%ld, label %%s%ld [i64 1, label %%s%ld]\n", i, i + 1, other);
+    }
+    text_printf(&text, "s%d: %%r = load i64, ptr %%v0 ret i64 %%r }", STATES);
+    LLVMValueRef function = parse_function(text.data);
+    ir_run_function_passes(function, "mem2reg");
+    return function;
+}
+
+START_TEST(a_tangle_of_gotos_keeps_its_values) {
+    LLVMValueRef function = random_state_machine(_i);
+    make_function_reducible(function);
+    ck_assert(flow_of(function).is_reducible);
+    binary_function *after = compile_natively(function), *before = compile_natively(random_state_machine(_i));
+    for (uint64_t a = 1; a < 50; a++) ck_assert_uint_eq(after(a << 58 | a, 20 * a), before(a << 58 | a, 20 * a));
+}
+
 void add_flow_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_tangle_of_gotos_keeps_its_values, 0, 20);
     tcase_add_loop_test(tests, a_postdominator_is_the_nearest_block_on_every_way_out, 0, SEEDS);
     tcase_add_loop_test(tests, a_second_entry_to_a_loop_is_found_and_removed, 0, SEEDS);
     tcase_add_loop_test(tests, the_statements_run_the_blocks_that_the_graph_would, 0, SEEDS);
