@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -65,6 +67,13 @@ int rename(const char *, const char *) FAILS_WITH(-1)
 int open(const char *, int, ...) FAILS_WITH(-1)
 int creat(const char *, mode_t) FAILS_WITH(-1)
 int fcntl(int, int, ...) FAILS_WITH(-1)
+int stat(const char *restrict, struct stat *restrict) FAILS_WITH(-1)
+int fstat(int, struct stat *) FAILS_WITH(-1)
+int mkdir(const char *, mode_t) FAILS_WITH(-1)
+int chmod(const char *, mode_t) FAILS_WITH(-1)
+void *mmap(void *, size_t, int, int, int, off_t) FAILS_WITH(MAP_FAILED)
+int munmap(void *, size_t) FAILS_WITH(-1)
+int mprotect(void *, size_t, int) FAILS_WITH(-1)
 ssize_t read(int, void *, size_t) FAILS_WITH(-1)
 ssize_t write(int, const void *, size_t) FAILS_WITH(-1)
 off_t lseek(int, off_t, int) FAILS_WITH(-1)

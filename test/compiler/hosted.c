@@ -5,6 +5,7 @@
 
 #define HOSTED_PRELUDE                                                                                        \
     "#include <alloca.h>\n#include <errno.h>\n#include <fcntl.h>\n#include <fenv.h>\n#include <inttypes.h>\n" \
+    "#include <sys/mman.h>\n#include <sys/stat.h>\n"                                                          \
     "#include <pthread.h>\n#include <signal.h>\n#include <string.h>\n#include <time.h>\n#include <unistd.h>\n" PRELUDE
 
 #define FAILS(condition) "errno = 0; assert(" #condition " && errno == ENOSYS);\n"
@@ -12,7 +13,7 @@
 START_TEST(hosted_calls_fail_as_c_allows) {
     // clang-format off
     write_text_file("k.c", HOSTED_PRELUDE "int main(void) { char text[L_tmpnam]; time_t now; pthread_t thread; fenv_t modes;\n"
-        "struct timespec span = {0}; struct tm day = {0};\n"
+        "struct timespec span = {0}; struct tm day = {0}; struct stat file;\n"
         FAILS(!fopen("a", "r")) FAILS(!freopen("a", "r", stdout)) FAILS(!fdopen(1, "w")) FAILS(!tmpfile())
         FAILS(!tmpnam(text)) FAILS(remove("a") == -1) FAILS(rename("a", "b") == -1) FAILS(creat("a", 0) == -1)
         FAILS(open("a", O_CREAT, 0600) == -1) FAILS(fcntl(0, F_GETFL) == -1) FAILS(read(0, text, 1) == -1)
@@ -22,6 +23,9 @@ START_TEST(hosted_calls_fail_as_c_allows) {
         FAILS(clock_gettime(0, &span) == -1) FAILS(!timespec_get(&span, TIME_UTC)) FAILS(nanosleep(&span, 0) == -1)
         FAILS(sleep(3) == 3) FAILS(usleep(1) == -1) FAILS(mktime(&day) == -1) FAILS(!gmtime(&now))
         FAILS(unlink("a") == -1) FAILS(access("a", R_OK) == -1) FAILS(ftruncate(1, 0) == -1) FAILS(!isatty(1))
+        FAILS(stat("a", &file) == -1) FAILS(fstat(0, &file) == -1) FAILS(mkdir("a", S_IRWXU) == -1)
+        FAILS(chmod("a", 0) == -1) FAILS(mmap(0, 1, PROT_READ, MAP_ANON, -1, 0) == MAP_FAILED)
+        FAILS(munmap(text, 1) == -1) FAILS(mprotect(text, 1, PROT_NONE) == -1)
         FAILS(!localtime(&now)) FAILS(!strftime(text, 9, "%Y", &day))
         "assert(pthread_create(&thread, 0, 0, 0) == ENOSYS && pthread_self() == 1 && difftime(2, 5) == -3);\n"
         "assert(!fegetenv(&modes) && !fesetenv(&modes) && !fesetround(fegetround()) && fesetround(1));\n"
