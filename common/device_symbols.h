@@ -135,6 +135,12 @@
 // The run-time side of --checked
 
 #define SYMBOL_READ_STRING "__cgpu_read_string"
+#define SYMBOL_CHECK_VSCANF "__cgpu_check_vscanf"
+#define SYMBOL_CHECK_VFSCANF "__cgpu_check_vfscanf"
+#define SYMBOL_CHECK_VSSCANF "__cgpu_check_vsscanf"
+#define SYMBOL_MEASURE_SCANF "__cgpu_measure_scanf"
+#define SYMBOL_MEASURE_FSCANF "__cgpu_measure_fscanf"
+#define SYMBOL_MEASURE_SSCANF "__cgpu_measure_sscanf"
 #define CHECKED_PARAMETER "__cgpu_checked_parameter"
 #define CHECKED_WITHIN "__cgpu_checked_within"
 #define CHECKED_ANYWHERE "__cgpu_checked_anywhere"

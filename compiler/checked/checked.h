@@ -21,7 +21,8 @@ void define_unset_values(LLVMModuleRef module);
 /// Whether this is a store that only keeps a variable from being unset.
 bool is_precaution(LLVMValueRef instruction);
 
-/// Once for the program, before printf is lowered. Adds the reads of each %s, and marks what sprintf will write.
+/// Once for the program, before printf is lowered. Adds the reads of each %s, and marks what sprintf and scanf will
+/// write.
 void mark_formats(LLVMModuleRef module);
 
 /// Before the library is pruned. Sends each call of malloc and its family to the form that records the block's size.

@@ -1,7 +1,8 @@
-// What printf and its family read and write depends on the format, and the library's own accesses are not checked. So
-// the caller goes through the same memory first:
+// What printf, scanf and their families read and write depends on the format, and the library's own accesses are not
+// checked. So the caller goes through the same memory first:
 //
 //     sprintf(to, "%s", name);     ->     read_string(name); mark(to, snprintf(NULL, 0, "%s", name) + 1); sprintf(...);
+//     scanf("%s", to);             ->     mark(to, measure_scanf("%s", 0)); scanf(...);
 #include "common/conversion.h"
 #include "compiler/checked/checked.h"
 
@@ -17,6 +18,17 @@ static const struct formatter {
     {"vprintf", 0, NO_ARGUMENT, NO_ARGUMENT, NULL}, {"vfprintf", 1, NO_ARGUMENT, NO_ARGUMENT, NULL},
     {"sprintf", 1, 0, NO_ARGUMENT, "snprintf"},     {"snprintf", 2, 0, 1, "snprintf"},
     {"vsprintf", 1, 0, NO_ARGUMENT, "vsnprintf"},   {"vsnprintf", 2, 0, 1, "vsnprintf"},
+};
+
+static const struct scanner {
+    const char *name;
+    unsigned fixed; ///< The arguments that come before the pointers, or before their list. The last is the format.
+    /// One of these. The first takes those and a pointer's number, and the second takes what the scanner does.
+    const char *measure, *check;
+} scanners[] = {
+    {"scanf", 1, SYMBOL_MEASURE_SCANF, NULL},   {"vscanf", 1, NULL, SYMBOL_CHECK_VSCANF},
+    {"fscanf", 2, SYMBOL_MEASURE_FSCANF, NULL}, {"vfscanf", 2, NULL, SYMBOL_CHECK_VFSCANF},
+    {"sscanf", 2, SYMBOL_MEASURE_SSCANF, NULL}, {"vsscanf", 2, NULL, SYMBOL_CHECK_VSSCANF},
 };
 
 /// A negative `precision` is no limit, as in printf.
@@ -80,8 +92,29 @@ static void mark_format(LLVMValueRef call, const struct formatter *formatter) {
     if (formatter->measure && !is_known_to_fit(call, formatter)) mark_output(call, formatter);
 }
 
+static void mark_scan(LLVMValueRef call, const struct scanner *scanner) {
+    unsigned fixed = scanner->fixed, count = LLVMGetNumArgOperands(call);
+    if (!LLVMIsDeclaration(ir_callee(call)) || count <= fixed) return;
+    LLVMValueRef *arguments = new_values(fixed + 1);
+    for (unsigned i = 0; i <= fixed; i++) {
+        arguments[i] = LLVMGetOperand(call, i);
+        if (LLVMTypeOf(arguments[i]) != ir_pointer_type(0)) return;
+    }
+    insert_before(call);
+    read_string(arguments[fixed - 1], ir_i32(UINT32_MAX));
+    if (scanner->check) build_call(scanner->check, ir_void_type(), arguments, fixed + 1);
+    for (unsigned i = fixed; scanner->measure && i < count; i++) {
+        arguments[fixed] = ir_i32(i - fixed);
+        LLVMValueRef size = build_call(scanner->measure, ir_integer_type(64), arguments, fixed + 1);
+        add_mark(call, LLVMGetOperand(call, i), size, true);
+    }
+}
+
 void mark_formats(LLVMModuleRef module) {
-    FOR_EACH_IN_MODULE(instruction, module)
+    FOR_EACH_IN_MODULE(instruction, module) {
+        for (size_t i = 0; i < COUNT_OF(scanners); i++)
+            if (ir_calls(instruction, scanners[i].name)) mark_scan(instruction, &scanners[i]);
         for (size_t i = 0; i < COUNT_OF(formatters); i++)
             if (ir_calls(instruction, formatters[i].name)) mark_format(instruction, &formatters[i]);
+    }
 }

@@ -8,7 +8,8 @@
     "bcmp,memccpy,memchr,memcmp,memmem,mempcpy,memrchr,stpcpy,stpncpy,strcasecmp,strcat,strchr,strchrnul,strcmp," \
     "strcoll,strcpy,strcspn,strdup,strlcat,strlcpy,strlen,strncasecmp,strncat,strncmp,strncpy,strndup,strnlen,"   \
     "strpbrk,strrchr,strsep,strspn,strstr,strtok,strtok_r,strxfrm,atoi,atol,atoll,strtol,strtoll,strtoul,"        \
-    "strtoull,strtoimax,strtoumax," SYMBOL_READ_STRING
+    "strtoull,strtoimax,strtoumax," SYMBOL_READ_STRING "," SYMBOL_CHECK_VSCANF "," SYMBOL_CHECK_VFSCANF           \
+    "," SYMBOL_CHECK_VSSCANF
 
 /// The library's other functions use a range that their arguments give: `bytes`, times those that `factors` has bits
 /// for.
@@ -26,6 +27,7 @@ static const struct range {
     {SYMBOL_COPY_ASYNC, 1, false, 16, 0},
     {SYMBOL_COPY_ASYNC "," SYMBOL_STORE_UINT4 "," SYMBOL_STORE_FLOAT4, 0, true, 16, 0},
     {SYMBOL_LOAD_UINT4 "," SYMBOL_LOAD_FLOAT4, 0, false, 16, 0},
+    {SYMBOL_MEASURE_FSCANF "," SYMBOL_MEASURE_SSCANF, 1, false, 1, 0}, // So that the whole scanner is not inlined.
     {SYMBOL_WILL_READ, 0, false, 1, 1 << 1},
     {SYMBOL_WILL_WRITE, 0, true, 1, 1 << 1},
     {SYMBOL_ATOMIC_MIN_HALF "," SYMBOL_ATOMIC_MAX_HALF, 0, true, 2, 0},

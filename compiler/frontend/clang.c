@@ -139,6 +139,7 @@ void compile_sources(struct program *program) {
         LLVMModuleRef module = compile_source(program, source);
         mark_system_scopes(source, module);
         join_global_struct_arguments(program, source, module);
+        check_cast_accesses(source, module);
         expose_kernels(source, module);
         if (program->options->allows_unaligned) allow_unaligned_accesses(module);
         link_module(program, module, source->path);

@@ -21,6 +21,8 @@ static inline char *site_of(CXCursor cursor) {
     return format_text("%s:%u", take_text(file), line);
 }
 
+struct line_range lines_of(CXCursor cursor, const char *function);
+
 /// NULL if libclang fails altogether.
 CXTranslationUnit parse_source(const struct program *program, const struct source *source);
 CXTranslationUnit parse_with_warnings(const struct program *program, const struct source *source);
@@ -35,3 +37,5 @@ void read_kernel(struct program *program, CXCursor function);
 
 /// If the expression is an atomic operation or a fence that asks for the system's scope, notes its lines.
 void note_system_scope(struct source *source, CXCursor expression, const char *function);
+/// Notes the expression if it dereferences a cast, or asks for less alignment than its type has.
+void note_cast_access(struct source *source, CXCursor expression, CXCursor parent, const char *function);

@@ -30,10 +30,12 @@ static void read_variable_declaration(const struct reader *reader, CXCursor vari
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
     const struct reader *reader = data;
+    const struct options *options = reader->program->options;
     if (cursor.kind == CXCursor_VarDecl) read_variable_declaration(reader, cursor);
     if (reader->function) note_system_scope(reader->source, cursor, reader->function);
+    if (reader->function && options->checked && !options->allows_unaligned)
+        note_cast_access(reader->source, cursor, parent, reader->function);
     if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor)) return CXChildVisit_Recurse;
 
     struct reader inner = {reader->program, reader->source, name_of(cursor)};

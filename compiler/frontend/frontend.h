@@ -8,6 +8,13 @@ struct line_range {
     unsigned first, last;
 };
 
+/// A dereference of a pointer that has been cast, with the size and alignment of its type.
+struct cast_access {
+    struct line_range lines;
+    uint64_t size;
+    unsigned alignment;
+};
+
 struct source {
     const char *path;
     const char *copy;     ///< For a pipe, which can be read only once; else NULL.
@@ -15,8 +22,15 @@ struct source {
     struct strings kernels;
     struct line_range *system_scopes; ///< Of the atomics that ask for the system's scope.
     size_t system_scope_count;
+    struct cast_access *casts; ///< Only where alignment is checked.
+    size_t cast_count;
+    struct line_range *underaligned; ///< Of the expressions that may rightly be at any address.
+    size_t underaligned_count;
     bool has_variable_arrays;
 };
+
+/// Whether the instruction is in that function and on one of those lines.
+bool is_on_lines(LLVMValueRef instruction, struct line_range lines);
 
 /// The flags with which clang reads a kernel file.
 struct strings language_flags(const struct options *options);
@@ -51,3 +65,6 @@ void mark_system_scopes(const struct source *source, LLVMModuleRef module);
 
 /// Where a source's own module passes a global struct through an ellipsis, makes sure that lower_variadics can tell.
 void join_global_struct_arguments(const struct program *program, const struct source *source, LLVMModuleRef module);
+
+/// Checks the alignment of those accesses through casts in a source's own module that clang's sanitizer leaves out.
+void check_cast_accesses(const struct source *source, LLVMModuleRef module);

@@ -2,8 +2,6 @@
 // scope are found in the source, and then in the IR by their lines.
 #include "compiler/frontend/cursor.h"
 
-#include <llvm-c/DebugInfo.h>
-
 /// Builtins whose last argument is a scope, and the number that each gives the system's.
 static const struct {
     const char *prefix;
@@ -40,12 +38,6 @@ static bool may_equal(CXCursor expression, long long number) {
     return may;
 }
 
-static unsigned line_of(CXSourceLocation location) {
-    unsigned line;
-    clang_getPresumedLocation(location, NULL, &line, NULL);
-    return line;
-}
-
 void note_system_scope(struct source *source, CXCursor expression, const char *function) {
     enum { FEWEST_CHILDREN = 3 };
     if (expression.kind != CXCursor_UnexposedExpr && expression.kind != CXCursor_CallExpr) return;
@@ -53,11 +45,9 @@ void note_system_scope(struct source *source, CXCursor expression, const char *f
     clang_visitChildren(expression, count_child, &children);
     if (children.count < FEWEST_CHILDREN) return;
     const char *name = first_token(expression);
-    CXSourceRange extent = clang_getCursorExtent(expression);
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (starts_with(name, families[i].prefix) && may_equal(children.last, families[i].system))
-            APPEND(source->system_scopes, source->system_scope_count) =
-                (struct line_range){function, line_of(clang_getRangeStart(extent)), line_of(clang_getRangeEnd(extent))};
+            APPEND(source->system_scopes, source->system_scope_count) = lines_of(expression, function);
 }
 
 void mark_system_scopes(const struct source *source, LLVMModuleRef module) {
@@ -65,10 +55,8 @@ void mark_system_scopes(const struct source *source, LLVMModuleRef module) {
         struct line_range range = source->system_scopes[i];
         LLVMValueRef function = LLVMGetNamedFunction(module, range.function);
         if (!function) continue;
-        FOR_EACH_INSTRUCTION(instruction, function) {
-            unsigned line = LLVMGetDebugLocLine(instruction);
-            if (LLVMIsAtomic(instruction) && line >= range.first && line <= range.last)
+        FOR_EACH_INSTRUCTION(instruction, function)
+            if (LLVMIsAtomic(instruction) && is_on_lines(instruction, range))
                 LLVMSetAtomicSyncScopeID(instruction, ir_scope(SYSTEM_SCOPE));
-        }
     }
 }

@@ -78,8 +78,17 @@ static bool belongs(const struct directive *directive, int character) {
 typedef uint32_t any_32_bits __attribute__((may_alias));
 typedef uint64_t any_64_bits __attribute__((may_alias));
 
-static void store(void *destination, uint32_t bytes, uint64_t value) {
-    if (!destination) return;
+/// Where one directive stores.
+struct target {
+    char *start;   ///< NULL to store nothing.
+    size_t filled; ///< Bytes, which count even then.
+};
+
+static void store(struct target *target, uint32_t bytes, uint64_t value) {
+    size_t offset = target->filled;
+    target->filled += bytes;
+    if (!target->start) return;
+    void *destination = target->start + offset;
     switch (bytes) {
     case 1: *(uint8_t *)destination = (uint8_t)value; break;
     case 2: *(uint16_t *)destination = (uint16_t)value; break;
@@ -89,7 +98,7 @@ static void store(void *destination, uint32_t bytes, uint64_t value) {
 }
 
 /// %c, %s and %[. The "C" locale has wide characters for ASCII alone.
-static bool scan_text(struct field *field, const struct directive *directive, char *destination) {
+static bool scan_text(struct field *field, const struct directive *directive, struct target *target) {
     uint32_t bytes = directive->bytes == sizeof(uint64_t) ? sizeof(uint32_t) : 1;
     size_t start = field->used;
     while (belongs(directive, field->next)) {
@@ -97,11 +106,10 @@ static bool scan_text(struct field *field, const struct directive *directive, ch
             errno = EILSEQ;
             return false;
         }
-        store(destination, bytes, (uint64_t)__cgpu_field_take(field));
-        if (destination) destination += bytes;
+        store(target, bytes, (uint64_t)__cgpu_field_take(field));
     }
     if (directive->letter == 'c') return field->left == 0;
-    if (field->used > start) store(destination, bytes, 0);
+    if (field->used > start) store(target, bytes, 0);
     return field->used > start;
 }
 
@@ -133,7 +141,7 @@ static uint32_t base_of(char letter) {
     }
 }
 
-static bool scan_number(struct field *field, const struct directive *directive, void *destination) {
+static bool scan_number(struct field *field, const struct directive *directive, struct target *target) {
     char letter = directive->letter;
     uint32_t bytes = letter == 'p' ? sizeof(void *) : directive->bytes;
     uint64_t value = 0;
@@ -146,7 +154,7 @@ static bool scan_number(struct field *field, const struct directive *directive, 
     } else {
         matches = scan_integer(field, base_of(letter), letter == 'd' || letter == 'i', &value);
     }
-    if (matches) store(destination, bytes, value);
+    if (matches) store(target, bytes, value);
     return matches;
 }
 
@@ -159,7 +167,9 @@ static enum outcome match_character(struct field *field, char wanted, bool skips
     return MATCHED;
 }
 
-static enum outcome convert(struct field *field, const struct directive *directive, va_list *arguments) {
+/// With no `arguments`, it stores nothing.
+static enum outcome convert(struct field *field, const struct directive *directive, va_list *arguments,
+                            struct target *target) {
     char letter = directive->letter;
     if (letter == '%') return match_character(field, '%', true);
     if (letter == 'B' ||
@@ -167,17 +177,33 @@ static enum outcome convert(struct field *field, const struct directive *directi
         errno = EINVAL;
         return MISMATCHED;
     }
-    void *destination = directive->is_suppressed ? NULL : va_arg(*arguments, void *);
+    if (arguments && !directive->is_suppressed) target->start = va_arg(*arguments, void *);
     if (letter == 'n') {
-        store(destination, directive->bytes, field->used);
+        store(target, directive->bytes, field->used);
         return MATCHED;
     }
     start_field(field, letter != 'c' && letter != '[', letter == 'c' && !directive->width ? 1 : directive->width);
     if (field->next == EOF) return NO_INPUT;
     bool is_text = letter == 'c' || letter == 's' || letter == '[';
-    if (!(is_text ? scan_text(field, directive, destination) : scan_number(field, directive, destination)))
-        return MISMATCHED;
-    return destination ? ASSIGNED : MATCHED;
+    if (!(is_text ? scan_text(field, directive, target) : scan_number(field, directive, target))) return MISMATCHED;
+    return target->start ? ASSIGNED : MATCHED;
+}
+
+/// Follows the next part of the format, and moves past it. `filled` gets the bytes that it stores through an argument.
+static enum outcome follow(struct field *field, const char **format, va_list *arguments, size_t *filled) {
+    char character = *(*format)++;
+    *filled = 0;
+    if (is_space(character)) {
+        start_field(field, true, 0);
+        return MATCHED;
+    }
+    if (character != '%') return match_character(field, character, false);
+    struct directive directive;
+    struct target target = {0};
+    *format = read_directive(*format, &directive);
+    enum outcome outcome = *format ? convert(field, &directive, arguments, &target) : MISMATCHED;
+    if (!directive.is_suppressed) *filled = target.filled;
+    return outcome;
 }
 
 NOINLINE int vfscanf(FILE *restrict stream, const char *restrict format, va_list list) {
@@ -187,24 +213,19 @@ NOINLINE int vfscanf(FILE *restrict stream, const char *restrict format, va_list
     int count = 0;
     va_list arguments;
     va_copy(arguments, list);
-    for (const char *next = format; outcome < MISMATCHED && *next; count += outcome == ASSIGNED) {
-        struct directive directive;
-        char character = *next++;
-        outcome = MATCHED;
-        if (is_space(character))
-            start_field(&field, true, 0);
-        else if (character != '%')
-            outcome = match_character(&field, character, false);
-        else
-            outcome = (next = read_directive(next, &directive)) ? convert(&field, &directive, &arguments) : MISMATCHED;
-    }
+    size_t filled;
+    for (const char *next = format; outcome < MISMATCHED && *next; count += outcome == ASSIGNED)
+        outcome = follow(&field, &next, &arguments, &filled);
     va_end(arguments);
     return outcome == NO_INPUT && !count ? EOF : count;
 }
 
 /// The text is not measured first, so a loop of calls over one long text takes linear time.
+static FILE stream_of(const char *text) { return (FILE){.data = (char *)text, .length = SIZE_MAX, .is_string = true}; }
+
 int vsscanf(const char *restrict text, const char *restrict format, va_list list) {
-    return vfscanf(&(FILE){.data = (char *)text, .length = SIZE_MAX, .is_string = true}, format, list);
+    FILE stream = stream_of(text);
+    return vfscanf(&stream, format, list);
 }
 
 int vscanf(const char *restrict format, va_list list) { return vfscanf(stdin, format, list); }
@@ -221,3 +242,23 @@ int sscanf(const char *restrict text, const char *restrict format, ...) {
 }
 int fscanf(FILE *restrict stream, const char *restrict format, ...) { RETURN_WITH_LIST(vfscanf(stream, format, list)); }
 int scanf(const char *restrict format, ...) { RETURN_WITH_LIST(vscanf(format, list)); }
+
+/// Scans a copy of the stream. A scan that goes on past a pointer has stored through it, so the stores count them.
+NOINLINE size_t __cgpu_measure_fscanf(FILE *stream, const char *format, uint32_t index) {
+    if (!is_readable(stream)) return 0;
+    FILE copy = *stream;
+    struct field field = {.stream = &copy};
+    for (enum outcome outcome = MATCHED; outcome < MISMATCHED && *format;) {
+        size_t filled;
+        outcome = follow(&field, &format, NULL, &filled);
+        if (filled && index-- == 0) return filled;
+    }
+    return 0;
+}
+
+size_t __cgpu_measure_sscanf(const char *text, const char *format, uint32_t index) {
+    FILE stream = stream_of(text);
+    return __cgpu_measure_fscanf(&stream, format, index);
+}
+
+size_t __cgpu_measure_scanf(const char *format, uint32_t index) { return __cgpu_measure_fscanf(stdin, format, index); }

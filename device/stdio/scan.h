@@ -31,3 +31,9 @@ static inline bool field_word(struct field *field, const char *word) {
 
 /// Reads a real of at most 64 bits, as strtod would. Returns false if the field is not a whole one.
 bool __cgpu_scan_real(struct field *field, binary_format format, uint64_t *bits);
+
+// For --checked: the bytes that the scan would store through its pointer of number `index`, or 0 if it ends before
+// that.
+size_t __cgpu_measure_scanf(const char *format, uint32_t index);
+size_t __cgpu_measure_fscanf(FILE *stream, const char *format, uint32_t index);
+size_t __cgpu_measure_sscanf(const char *text, const char *format, uint32_t index);

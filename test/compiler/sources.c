@@ -186,15 +186,54 @@ static const char *const misaligned_accesses[] = {
     "-DACCESS=*(int *)(bytes + 1)",
     "-DACCESS=*(volatile int *)(bytes + 2)",
     "-DACCESS=__atomic_fetch_add((int *)(bytes + 2), 1, 0)",
+    "-DACCESS=*(long *)(array + at)",
+    "-DACCESS=((short *)&array[at])[1] = 1",
 };
 
 START_TEST(a_checked_build_finds_a_misaligned_access) {
-    write_text_file("k.c", "int cells[4]; char *bytes = (char *)cells;\n"
+    write_text_file("k.c", "int cells[4]; char *bytes = (char *)cells, array[32]; int at = 1;\n"
                            "struct __attribute__((packed)) { char tag; int value; } packed;\n"
                            "int main(void) { packed.value = *(int *)(bytes + 4);\n"
                            "    return ACCESS; }\n");
     assert_refused(RUN(CGPU, "run", "--backend", "cpu", "--checked", misaligned_accesses[_i], "k.c"),
                    "k.c:4: misaligned pointer");
+}
+
+START_TEST(a_checked_build_allows_what_is_meant_to_be_unaligned) {
+    write_text_file("k.c", "typedef long loose __attribute__((aligned(1)));\n"
+                           "struct __attribute__((packed)) record { char tag; long value; };\n"
+                           "char odd[3], array[32]; int at = 8;\n"
+                           "int main(void) { char local[17] = {0};\n"
+                           "    long sum = *(long *)(local + at) + *(loose *)(array + 1) + odd[at - 8];\n"
+                           "    sum += *(long *)(array + at) + ((struct record *)(array + at))->value;\n"
+                           "    sum += *(long *)(local + at);\n"
+                           "    return (int)(sum + *(long *)(array + at)); }\n");
+    quiet_output(RUN(CGPU, "run", "--backend", "cpu", "--checked", "k.c"));
+}
+
+static const struct {
+    const char *scan, *report; ///< No report for one that fits.
+} scans[] = {
+    {"-DSCAN=sscanf(\"1 abc\", \"%d %s%n\", &number, word, &number) != 2", NULL},
+    {"-DSCAN=sscanf(\"abcdef x\", \"%*2c%3s%d%d\", word, &number, NULL) != 1", NULL},
+    {"-DSCAN=through_list(\"7 abc\", \"%d %[a-z]\", &number, word) != 2", NULL},
+    {"-DSCAN=sscanf(\"1 abcd\", \"%*d %s\", word)", "k.c:6: invalid access: a write of 5 bytes"},
+    {"-DSCAN=sscanf(\"1 2\", \"%d %lf\", &number, &number)", "k.c:6: invalid access: a write of 8 bytes"},
+    {"-DSCAN=fscanf(fmemopen(\"abcdef\", 6, \"r\"), \"%5c\", word)", "k.c:6: invalid access: a write of 5 bytes"},
+    {"-DSCAN=through_list(\"7 abcd\", \"%d %s\", &number, word)", "k.c:4: invalid access: a write of 5 bytes"},
+};
+
+START_TEST(a_checked_build_finds_what_scanf_would_overrun) {
+    write_text_file("k.c", "#include <stdarg.h>\n#include <stdio.h>\n"
+                           "int through_list(const char *text, const char *format, ...) { va_list list;\n"
+                           "    va_start(list, format); return vsscanf(text, format, list); }\n"
+                           "int main(void) { char word[4]; int number;\n"
+                           "    return SCAN; }\n");
+    struct outcome outcome = RUN(CGPU, "run", "--backend", "cpu", "--checked", "-Wno-format", scans[_i].scan, "k.c");
+    if (scans[_i].report)
+        assert_refused(outcome, scans[_i].report);
+    else
+        quiet_output(outcome);
 }
 
 START_TEST(structs_of_one_shape_cross_between_sources) {
@@ -215,6 +254,8 @@ void add_source_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_checked_build_finds_each_use_of_null, 0, sizeof null_accesses / sizeof *null_accesses);
     tcase_add_loop_test(tests, a_checked_build_finds_a_misaligned_access, 0,
                         sizeof misaligned_accesses / sizeof *misaligned_accesses);
+    tcase_add_test(tests, a_checked_build_allows_what_is_meant_to_be_unaligned);
+    tcase_add_loop_test(tests, a_checked_build_finds_what_scanf_would_overrun, 0, sizeof scans / sizeof *scans);
     tcase_add_test(tests, an_awkward_path_stays_one_string_in_the_ptx);
     tcase_add_loop_test(tests, a_piped_source_keeps_its_kernels, 0, sizeof pipelines / sizeof *pipelines);
     tcase_add_loop_test(tests, an_interrupt_leaves_no_temporary_folder, 0, sizeof interrupts / sizeof *interrupts);
