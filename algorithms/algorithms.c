@@ -8,6 +8,8 @@
 /// The kernels keep one total for each warp of a block, and have room for warps this narrow.
 enum { MIN_WARP_SIZE = 8 };
 
+gpu_image gpu_algorithms_image(void) { return algorithm_kernels_image(); }
+
 gpu_status gpu_algorithms_create(gpu_context *context, const gpu_algorithms_desc *desc, gpu_algorithms **algorithms) {
     if (!context || !algorithms) return fail(GPU_ERROR_INVALID_VALUE, "%s is NULL", context ? "algorithms" : "context");
     uint32_t warp_size = gpu_context_warp_size(context);

@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
     gpu_context *context;
     gpu_algorithms *algorithms;
     gpu_event *start, *end;
-    CHECK(gpu_context_open(NULL, &context));
+    CHECK(gpu_context_open(&(gpu_context_desc){.image = gpu_algorithms_image()}, &context));
     CHECK(gpu_algorithms_create(context, NULL, &algorithms));
     CHECK(gpu_event_create(context, &start));
     CHECK(gpu_event_create(context, &end));

@@ -22,6 +22,10 @@ typedef struct gpu_algorithms_desc {
     bool never_wait;    ///< No block waits for another, even where the device promises forward progress.
 } gpu_algorithms_desc;
 
+/// One of the library's bundles. As gpu_context_desc's `image`, it passes over a device that the library has no code
+/// for.
+GPU_API gpu_image gpu_algorithms_image(void);
+
 /// `desc` may be NULL. Destroy the object before its stream and its context.
 GPU_API GPU_MUST_CHECK gpu_status gpu_algorithms_create(gpu_context *context, const gpu_algorithms_desc *desc,
                                                         gpu_algorithms **algorithms);
