@@ -23,6 +23,8 @@ void os_unlock(os_mutex *mutex);
 /// Opens a shared library by name, privately and for the rest of the process: drivers do not survive unloading.
 /// On failure returns NULL, with the system's reason in `reason`.
 void *os_open_library(const char *name, char *reason, size_t reason_size);
+/// The library of this name, if the process has loaded it, which then stays loaded. Otherwise NULL.
+void *os_find_loaded_library(const char *name);
 typedef void os_function(void);
 os_function *os_find_function(void *library, const char *name);
 
@@ -43,6 +45,9 @@ uint32_t os_processor_count(void);
 /// Changes in the child of a fork. It makes no system call.
 uint32_t os_fork_generation(void);
 
+/// As atexit, for a handler that waits for threads or for a driver. Windows would run a DLL's under the loader's lock,
+/// where those waits never end. So there the DLL stays loaded instead, and the end of the process ends its threads.
+bool os_wait_at_exit(void (*run)(void));
 /// Where it can, has `run` called when this thread ends the process, ahead of every atexit handler, even later ones.
 /// That is on glibc's main thread, and it keeps this library loaded. False elsewhere.
 bool os_run_first_at_exit(void (*run)(void *unused));

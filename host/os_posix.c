@@ -27,6 +27,10 @@ void *os_open_library(const char *name, char *reason, size_t reason_size) {
     return library;
 }
 
+void *os_find_loaded_library(const char *name) {
+    return dlopen(name, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 os_function *os_find_function(void *library, const char *name) {
     void *address = dlsym(library, name);
     os_function *function;
@@ -102,6 +106,8 @@ uint32_t os_fork_generation(void) {
     if (fork_generation == 0) pthread_once(&once, watch_forks);
     return fork_generation;
 }
+
+bool os_wait_at_exit(void (*run)(void)) { return atexit(run) == 0; }
 
 #ifdef __GLIBC__
 // What C++ registers a thread_local's destructor with. For the main thread, those are the first thing that exit runs.

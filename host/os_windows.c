@@ -20,6 +20,11 @@ void *os_open_library(const char *name, char *reason, size_t reason_size) {
     return library;
 }
 
+void *os_find_loaded_library(const char *name) {
+    HMODULE library;
+    return GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN, name, &library) ? library : NULL;
+}
+
 os_function *os_find_function(void *library, const char *name) { return (os_function *)GetProcAddress(library, name); }
 
 // Drivers hold handles, which have nothing to do with the C library's descriptors.
@@ -42,7 +47,17 @@ double os_seconds(void) {
     return (double)now.QuadPart / (double)frequency.QuadPart;
 }
 
-void os_sleep(double seconds) { Sleep((DWORD)(seconds * 1000 + 0.999)); }
+/// Sleep waits for the system's next tick, which comes every 15.6 ms. Windows 10 has had a finer timer since 2018.
+void os_sleep(double seconds) {
+    enum { HIGH_RESOLUTION = 2, TICKS_PER_SECOND = 10000000 };
+    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_MODIFY_STATE | SYNCHRONIZE);
+    LARGE_INTEGER from_now = {.QuadPart = -(LONGLONG)(seconds * TICKS_PER_SECOND)};
+    if (timer && SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE))
+        WaitForSingleObject(timer, INFINITE);
+    else
+        Sleep((DWORD)(seconds * 1000 + 0.999));
+    if (timer) CloseHandle(timer);
+}
 
 uint32_t os_processor_count(void) {
     SYSTEM_INFO system;
@@ -51,6 +66,14 @@ uint32_t os_processor_count(void) {
 }
 
 uint32_t os_fork_generation(void) { return 1; }
+
+bool os_wait_at_exit(void (*run)(void)) {
+    static const char inside;
+    HMODULE own;
+    if (!GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &inside, &own))
+        return false;
+    return own != GetModuleHandleA(NULL) || atexit(run) == 0;
+}
 
 bool os_run_first_at_exit(void (*run)(void *unused)) {
     (void)run;

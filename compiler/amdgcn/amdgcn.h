@@ -7,7 +7,9 @@ enum amdgcn_space { SPACE_FLAT, SPACE_GLOBAL, SPACE_SHARED = 3, SPACE_CONSTANT, 
 
 /// A target ID, as in "gfx90a:sramecc+:xnack-", taken apart.
 struct amdgcn_processor {
-    const char *name;
+    const char *name;     ///< For a generic target, its first member.
+    const char *family;   ///< The generic target, or NULL.
+    const char *label;    ///< The target ID with `name` in it.
     const char *features; ///< As LLVM spells them.
     uint32_t number;      ///< 0x90a for gfx90a.
     uint32_t wave_size;
@@ -16,6 +18,8 @@ struct amdgcn_processor {
 };
 /// Ends in fatal() for one that names no processor, or a feature that it lacks.
 struct amdgcn_processor amdgcn_parse_target_id(const char *target_id);
+/// For a generic target, keeps each function to the family's code. The target machine then only labels the object.
+void amdgcn_keep_to_family(LLVMModuleRef module, const struct amdgcn_processor *processor);
 
 /// Notes where the user's code may exit with status 0. It comes before the library is linked.
 void amdgcn_mark_exits(struct job *job);

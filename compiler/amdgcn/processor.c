@@ -1,6 +1,8 @@
 // The AMD processors that cgpu-cc compiles for, and their target IDs.
 #include "compiler/amdgcn/amdgcn.h"
 
+#include "common/amd_families.h"
+
 #include <stdlib.h>
 
 enum { SRAMECC = 1 << 0, XNACK = 1 << 1, FIRST_RDNA = 0x1000, FIRST_RDNA_4 = 0x1200 };
@@ -24,6 +26,8 @@ static unsigned features_of(const char *name) {
         if (strings_contain(&names, name)) return families[i].features;
         text_printf(&known, "%s%s", i ? "," : "", families[i].names);
     }
+    for (const struct amd_family *family = amd_families(); family->name; family++)
+        text_printf(&known, ",%s", family->name);
     fatal("--amdgpu-arch: unknown architecture '%s'; choose from %s", name, known.data);
 }
 
@@ -51,6 +55,12 @@ static void choose_waits(struct amdgcn_processor *processor) {
 struct amdgcn_processor amdgcn_parse_target_id(const char *target_id) {
     const char *rest = target_id + strcspn(target_id, ":");
     struct amdgcn_processor processor = {.name = format_text("%.*s", (int)(rest - target_id), target_id)};
+    for (const struct amd_family *family = amd_families(); family->name; family++) {
+        if (strcmp(processor.name, family->name) != 0) continue;
+        processor.family = family->name;
+        processor.name = family->members[0].name;
+    }
+    processor.label = format_text("%s%s", processor.name, rest);
     unsigned offered = features_of(processor.name);
     processor.number = (uint32_t)strtoul(processor.name + strlen("gfx"), NULL, 16);
     processor.wave_size = processor.number >= FIRST_RDNA ? 32 : 64;
@@ -61,10 +71,17 @@ struct amdgcn_processor amdgcn_parse_target_id(const char *target_id) {
     if (offered & SRAMECC) take_feature(&rest, "sramecc", &features);
     if (offered & XNACK) take_feature(&rest, "xnack", &features);
     if (*rest)
-        fatal("--amdgpu-arch: cannot use '%s' in '%s'; %s takes %s", rest, target_id, processor.name,
+        fatal("--amdgpu-arch: cannot use '%s' in '%s'; %s takes %s", rest, target_id,
+              processor.family ? processor.family : processor.name,
               offered & SRAMECC ? ":sramecc+ or :sramecc-, then :xnack+ or :xnack-"
               : offered         ? "only :xnack+ or :xnack-"
                                 : "no features");
     processor.features = features.data;
     return processor;
+}
+
+void amdgcn_keep_to_family(LLVMModuleRef module, const struct amdgcn_processor *processor) {
+    FOR_EACH_FUNCTION(function, module)
+        if (processor->family && !LLVMIsDeclaration(function))
+            ir_set_string_attribute(function, "target-cpu", processor->family);
 }

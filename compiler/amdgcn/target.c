@@ -1,9 +1,12 @@
-// AMD GPUs: one version 5 code object for each architecture, made with no ROCm.
+// AMD GPUs: one version 5 code object for each architecture, made with no ROCm. common/amd_families.h says how one
+// serves a family.
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/flow.h"
 
-// ROCm 6.0 and 6.1 reject version 6, which is LLVM's default.
-enum { CODE_OBJECT_VERSION = 500 };
+#include <elf.h>
+
+// ROCm 6.0 and 6.1 reject version 6. LLVM insists on it for generic code, though only the ELF header differs.
+enum { CODE_OBJECT_VERSION = 500, GENERIC_OBJECT_VERSION = 600, ELF_ABI_OF_VERSION_5 = 3 };
 
 static uint32_t check_architecture(const char *architecture) { return amdgcn_parse_target_id(architecture).number; }
 
@@ -30,12 +33,14 @@ static void retarget(struct job *job) {
     amdgcn_place_memory(job->module);
 }
 
-static void add_attributes(LLVMModuleRef module) {
-    FOR_EACH_FUNCTION(function, module)
+static void add_attributes(struct job *job) {
+    struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
+    FOR_EACH_FUNCTION(function, job->module)
         if (!LLVMIsDeclaration(function)) amdgcn_set_attributes(function);
+    amdgcn_keep_to_family(job->module, &processor);
     const char *flag = "amdhsa_code_object_version";
-    LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorError, flag, strlen(flag),
-                      LLVMValueAsMetadata(ir_i32(CODE_OBJECT_VERSION)));
+    LLVMAddModuleFlag(job->module, LLVMModuleFlagBehaviorError, flag, strlen(flag),
+                      LLVMValueAsMetadata(ir_i32(processor.family ? GENERIC_OBJECT_VERSION : CODE_OBJECT_VERSION)));
 }
 
 static void budget_inlining(struct job *job) {
@@ -85,14 +90,25 @@ static void note_sizes(void *state, const char *name, uint64_t value, const char
     memcpy(&kernel->private_size, contents + sizeof kernel->shared_size, sizeof kernel->private_size);
 }
 
+/// amd-families: gfx950 must wait one cycle longer than gfx942 for an MFMA's result, and generic code does not.
+static bool uses_mfma(LLVMModuleRef module) {
+    FOR_EACH_FUNCTION(function, module)
+        if (starts_with(ir_name(function), "llvm.amdgcn.mfma.") && LLVMGetFirstUse(function)) return true;
+    return false;
+}
+
 static void emit(struct job *job, struct text *code) {
     struct amdgcn_processor processor = amdgcn_parse_target_id(job->architecture);
     struct text object = {0};
+    bool serves_family = processor.family && !uses_mfma(job->module);
     amdgcn_generate(job, &processor, &object);
+    object.data[EI_ABIVERSION] = ELF_ABI_OF_VERSION_5;
     amdgcn_visit_symbols(&object, note_sizes, job->manifest);
     struct strings flags = {0};
     strings_add(&flags, "--no-undefined");
     link_shared_object(job, &object, &flags, code);
+    job->manifest->architecture = format_text("%s", processor.label);
+    if (serves_family) text_append(code, processor.family, strlen(processor.family));
 }
 
 const struct target amdgcn_target = {
@@ -100,7 +116,7 @@ const struct target amdgcn_target = {
     .layer = "amdgcn.bc",
     .extension = "hsaco",
     .architecture_option = "--amdgpu-arch",
-    .default_architectures = "gfx90a,gfx942,gfx1030,gfx1100,gfx1201",
+    .default_architectures = "gfx90a,gfx9-4-generic,gfx10-3-generic,gfx11-generic,gfx12-generic",
     .max_alignment = 4096,
     .check_architecture = check_architecture,
     .early_stages = early_stages,

@@ -1,5 +1,6 @@
 // AMD GPUs, through HIP 5, 6 or 7.
 #include "host/hip/commands.h"
+#include "host/hip/objects.h"
 
 #include <stdio.h>
 
@@ -8,8 +9,11 @@ enum {
     OLDEST_VERSION = 5 * MAJOR_UNIT + 2 * MINOR_UNIT,
     /// Before this, graphs were a preview.
     FIRST_WITH_GRAPHS = 6 * MAJOR_UNIT,
+    FIRST_TO_DROP_NOT_READY = 7 * MAJOR_UNIT,
     NAME_SIZE = 256,
 };
+
+#define ROCM_FOLDER "/opt/rocm/lib/"
 
 #define DECLARE_OFFSET(field, in_5, in_6) size_t field;
 #define OFFSET_IN_5(field, in_5, in_6) in_5,
@@ -91,19 +95,29 @@ static gpu_status enter(const gpu_context *context, struct context_guard *guard)
     return GPU_SUCCESS;
 }
 
-static void restore(const struct context_guard *guard) { guard->driver->set_device.call(guard->device_before); }
+static void restore(const struct context_guard *guard) {
+    VENDOR_ATTEMPT(guard->driver, set_device, (guard->device_before));
+}
 
 static gpu_status open_driver(gpu_driver *driver) {
 #ifdef _WIN32
     static const char *const libraries[] = {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll", NULL};
 #else
-    static const char *const libraries[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL};
+    // ROCm does not always add its folder to the system's search path.
+    static const char *const libraries[] = {"libamdhip64.so.7",
+                                            "libamdhip64.so.6",
+                                            "libamdhip64.so.5",
+                                            ROCM_FOLDER "libamdhip64.so.7",
+                                            ROCM_FOLDER "libamdhip64.so.6",
+                                            ROCM_FOLDER "libamdhip64.so.5",
+                                            NULL};
 #endif
 #define SHARED_ROW(field, cuda, hip, need, parameters) ENTRY_ROW(field, hip, need, parameters)
     static const struct entry_row entries[] = {SHARED_ENTRIES(SHARED_ROW) HIP_ENTRIES(ENTRY_ROW){0}};
     static _Atomic uint32_t started_in;
     static const struct vendor hip = {
         .libraries = libraries,
+        .bundled_library = "libamdhip64.so", // As in PyTorch.
         .entries = entries,
         .started_in = &started_in,
         .major_unit = MAJOR_UNIT,
@@ -118,29 +132,11 @@ static gpu_status open_driver(gpu_driver *driver) {
     TRY(vendor_open_driver(driver, &hip));
     struct vendor_driver *opened = (struct vendor_driver *)driver;
     opened->lacks_graphs |= opened->version < FIRST_WITH_GRAPHS;
+    opened->keeps_not_ready = opened->version < FIRST_TO_DROP_NOT_READY;
+#ifdef _WIN32
+    opened->fixes_stack_at_load = true;
+#endif
     return GPU_SUCCESS;
-}
-
-/// Whether one of the parts between the colons of `architecture` is the first `length` characters of `part`.
-static bool has_part(const char *architecture, const char *part, size_t length) {
-    for (const char *at = architecture; *at; at += *at == ':') {
-        size_t size = strcspn(at, ":");
-        if (size == length && memcmp(at, part, length) == 0) return true;
-        at += size;
-    }
-    return false;
-}
-
-/// An object names a processor, and may insist on a feature being on or off, as in gfx90a:xnack-.
-static gpu_status rank_image(const gpu_device *device, const struct manifest *manifest, gpu_image code, int *rank) {
-    (void)code;
-    const char *part = manifest->architecture;
-    for (*rank = 0; has_part(device->architecture, part, strcspn(part, ":")); part++, (*rank)++) {
-        part += strcspn(part, ":");
-        if (!*part) return GPU_SUCCESS;
-    }
-    return fail(GPU_ERROR_NO_IMAGE, "there is no image that %s runs: build with --amdgpu-arch=%s", device->name,
-                device->architecture);
 }
 
 /// HIP has no contexts to speak of. This only finds out early whether the device can be used.
@@ -158,9 +154,7 @@ static bool wants_staging(gpu_context *context, const void *host) {
     if (!vendor_driver_of(context->device)->pointer_attribute.call || vendor_enter(context, &guard) != GPU_SUCCESS)
         return false;
     vendor_ptr on_device = 0;
-    int result = guard.driver->pointer_attribute.call(&on_device, POINTER_ON_DEVICE, (uintptr_t)host);
-    // HIP would keep that answer as the last error, for another library to find.
-    if (result != 0 && guard.driver->take_error.call) guard.driver->take_error.call();
+    int result = VENDOR_ATTEMPT(guard.driver, pointer_attribute, (&on_device, POINTER_ON_DEVICE, (uintptr_t)host));
     vendor_leave(&guard, GPU_SUCCESS);
     return result == RESULT_INVALID_VALUE || (result == 0 && !on_device);
 }
@@ -168,10 +162,10 @@ static bool wants_staging(gpu_context *context, const void *host) {
 const struct backend hip_backend = {
     .id = GPU_BACKEND_HIP,
     .open_driver = open_driver,
-    .rank_image = rank_image,
+    .rank_image = hip_rank_image,
     .open_context = open_context,
     .close_context = close_context,
-    .load_module = vendor_load_module,
+    .load_module = hip_load_module,
     .function_size = sizeof(gpu_function),
     .open_function = vendor_open_function,
     .launch = hip_launch,

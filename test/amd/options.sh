@@ -51,7 +51,8 @@ accepts gfx1010:xnack- XNACK_OFF 'wavefront_size: 32'
 
 refuses small.c gfx999 "unknown architecture 'gfx999'.*gfx942"
 refuses small.c sm_80 "unknown architecture 'sm_80'"
-refuses small.c gfx11-generic "unknown architecture 'gfx11-generic'"
+refuses small.c gfx9-generic "unknown architecture 'gfx9-generic'.*gfx11-generic"
+refuses small.c gfx11-generic:xnack- 'gfx11-generic takes no features'
 refuses small.c gfx1100:xnack- 'gfx1100 takes no features'
 refuses small.c gfx900:sramecc+ 'gfx900 takes only :xnack'
 refuses small.c gfx90a:xnack "cannot use ':xnack'"

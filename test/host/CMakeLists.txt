@@ -94,7 +94,8 @@ endif()
 
 if(CGPU_SANITIZED_TESTS)
     set(rig rig.c sample.c ../mocks/driver.c)
-    set(wraps malloc calloc realloc posix_memalign __asan_memmove os_open_library os_find_function)
+    set(wraps malloc calloc realloc posix_memalign __asan_memmove os_open_library os_find_loaded_library
+        os_find_function)
     list(TRANSFORM wraps PREPEND -Wl,--wrap=)
 
     # cgpu_add_sanitized_test(<name> address|thread SOURCES ... [HEADERS ...] [LINK ...])

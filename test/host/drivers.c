@@ -1,6 +1,8 @@
 // Finding a driver, reading its devices, and choosing a device and an image.
 #include "test/host/rig.h"
 
+#include "host/os.h"
+
 #include <stdlib.h>
 
 static const gpu_device_properties *properties_of(const gpu_context *context) {
@@ -49,7 +51,8 @@ START_TEST(each_hip_has_its_own_name_and_layout) {
         int version;
     } runtimes[] = {{"libamdhip64.so.5", "hipGetDevicePropertiesR0600", "5.7", 50731921},
                     {"libamdhip64.so.6", NULL, "6.3", 60342134},
-                    {"libamdhip64.so.7", NULL, "7.1", 70125424}};
+                    {"libamdhip64.so.7", NULL, "7.1", 70125424},
+                    {"/opt/rocm/lib/libamdhip64.so.7", NULL, "7.1", 70125424}};
     use_vendor(ON_HIP);
     rig.library = runtimes[_i].library;
     rig.hidden[0] = runtimes[_i].hidden;
@@ -63,6 +66,21 @@ START_TEST(each_hip_has_its_own_name_and_layout) {
     ck_assert_str_eq(gpu_device_get_properties(device)->architecture, "gfx942:sramecc+:xnack-");
     ck_assert_uint_eq(gpu_device_get_properties(device)->warp_size, 64);
     gpu_driver_close(driver);
+}
+
+START_TEST(a_runtime_that_is_loaded_comes_before_a_newer_one) {
+    gpu_context_desc desc = use_vendor(ON_HIP);
+    rig.library = "libamdhip64.so.7";
+    rig.loaded = _i ? "libamdhip64.so" : "libamdhip64.so.6";
+    require_choice(&desc, "Mock A");
+    ck_assert_str_eq(rig.asked, "");
+}
+
+START_TEST(only_what_is_loaded_is_found_so) {
+    char reason[256];
+    ck_assert_ptr_null(os_find_loaded_library("libanl.so.1")); // Part of glibc, which nothing here needs.
+    void *library = os_open_library("libanl.so.1", reason, sizeof reason);
+    ck_assert(library && os_find_loaded_library("libanl.so.1") == library);
 }
 
 START_TEST(missing_and_incompatible_drivers_differ) {
@@ -281,6 +299,34 @@ START_TEST(hip_gets_the_object_for_its_card) {
     text_free(&text);
 }
 
+/// The header's processor is at byte 48.
+#define GENERIC_CODE(machine, processor) \
+    "                                    " machine " amdgcn-amd-amdhsa--" processor " gfx11-generic"
+
+START_TEST(generic_code_serves_its_family_unless_a_card_has_its_own) {
+    gpu_context_desc desc = use_vendor(ON_HIP);
+    gpu_image images[] = {make_image_with_code("gfx1100", "", "", GENERIC_CODE("\x41", "gfx1100")),
+                          make_image("gfx1102", "", "")};
+    struct text text = {0};
+    bundle_write(images, 2, &text);
+    gpu_image bundle = desc.image = (gpu_image){text.data, text.length};
+    mock.devices[0].architecture = "gfx1100";
+    require_loaded(desc, bundle, "\177ELF gfx1100" GENERIC_CODE("\x41", "gfx1100"));
+    mock.devices[0].architecture = "gfx1151";
+    require_loaded(desc, bundle, "\177ELF gfx1100" GENERIC_CODE("\x4a", "gfx1151"));
+    mock.devices[0].architecture = "gfx1102";
+    require_loaded(desc, bundle, "\177ELF gfx1102");
+    gpu_context *context;
+    mock.devices[0].architecture = "gfx1170";
+    REQUIRE_ERROR(gpu_context_open(&desc, &context), GPU_ERROR_NO_IMAGE, "--amdgpu-arch=gfx1170");
+    mock.devices[0].architecture = "gfx950:sramecc+:xnack-";
+    desc.image = make_image_with_code("gfx942:xnack+", "", "", "gfx9-4-generic");
+    REQUIRE_ERROR(gpu_context_open(&desc, &context), GPU_ERROR_NO_IMAGE, "--amdgpu-arch=gfx950");
+    desc.image = make_image_with_code("gfx942:xnack-", "", "", "gfx9-4-generic");
+    require_choice(&desc, "Mock A");
+    text_free(&text);
+}
+
 START_TEST(a_failed_load_fills_the_log) {
     struct session s = open_sample(_i, use_vendor(_i));
     char log[64];
@@ -308,7 +354,9 @@ START_TEST(a_failed_load_fills_the_log) {
 
 void add_driver_tests(TCase *tests) {
     tcase_add_test(tests, cuda_describes_its_device);
-    tcase_add_loop_test(tests, each_hip_has_its_own_name_and_layout, 0, 3);
+    tcase_add_loop_test(tests, each_hip_has_its_own_name_and_layout, 0, 4);
+    tcase_add_loop_test(tests, a_runtime_that_is_loaded_comes_before_a_newer_one, 0, 2);
+    tcase_add_test(tests, only_what_is_loaded_is_found_so);
     tcase_add_test(tests, missing_and_incompatible_drivers_differ);
     tcase_add_test(tests, an_old_hip_is_passed_over);
     add_vendor_test(tests, a_missing_option_takes_only_its_feature);
@@ -318,5 +366,6 @@ void add_driver_tests(TCase *tests) {
     add_vendor_test(tests, the_callers_own_context_stays);
     tcase_add_test(tests, cuda_gets_the_newest_ptx_that_card_and_driver_take);
     tcase_add_test(tests, hip_gets_the_object_for_its_card);
+    tcase_add_test(tests, generic_code_serves_its_family_unless_a_card_has_its_own);
     add_vendor_test(tests, a_failed_load_fills_the_log);
 }

@@ -144,6 +144,7 @@ static gpu_status run_with_faults(gpu_context_desc desc, long failing_call, long
     size_t after = bytes_allocated();
     ck_assert_msg(explained, "step %ld: %s", failing_call + failing_allocation, gpu_error_message());
     ck_assert_msg(mock.objects == 0 && after == before, "step %ld leaks", failing_call + failing_allocation);
+    ck_assert_msg(mock_last_error() == 0, "step %ld leaves its error for others", failing_call + failing_allocation);
     return status;
 }
 
@@ -244,6 +245,37 @@ START_TEST(a_lost_device_fails_every_wait) {
     }
 }
 
+START_TEST(each_error_that_ends_a_cuda_context_loses_the_device) {
+    static const int fatal[] = {226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct session s = open_sample(ON_CUDA, use_vendor(ON_CUDA));
+        mock.failure = fatal[i];
+        mock.failing_call = mock.calls + 1;
+        REQUIRE_ERROR(gpu_context_synchronize(s.context), GPU_ERROR_DEVICE_LOST, "failed with error");
+        REQUIRE_ERROR(gpu_context_synchronize(s.context), GPU_ERROR_DEVICE_LOST, "failed with error");
+        ck_assert_int_eq(gpu_error_vendor_code(), fatal[i]);
+        gpu_context_close(s.context);
+    }
+}
+
+int hipInit(unsigned flags);
+
+START_TEST(a_query_neither_leaves_an_error_in_hip_nor_takes_anothers) {
+    gpu_context_desc desc = use_vendor(ON_HIP);
+    if (_i) mock.version = 70125424;
+    struct session s = open_sample(ON_HIP, desc);
+    gpu_event *event;
+    REQUIRE_OK(gpu_event_create(s.context, &event));
+    REQUIRE_OK(gpu_event_record(event, NULL));
+    mock.failure = 999;
+    mock.failing_call = _i ? mock.calls + 1 : 0;
+    int others = hipInit(0);
+    bool reached = mock.events_pending = true;
+    REQUIRE_OK(gpu_event_query(event, &reached));
+    ck_assert(!reached && others == (_i ? 999 : 0) && mock_last_error() == others);
+    gpu_context_close(s.context);
+}
+
 START_TEST(a_child_of_a_fork_gets_a_named_error) {
     gpu_context_desc desc = use_vendor(_i);
     struct objects objects = make_objects(open_sample(_i, desc));
@@ -287,6 +319,8 @@ void add_fault_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_driver_call_fails_in_turn, 0, 3 * VENDOR_COUNT);
     add_vendor_test(tests, each_allocation_fails_in_turn);
     add_vendor_test(tests, a_lost_device_fails_every_wait);
+    tcase_add_test(tests, each_error_that_ends_a_cuda_context_loses_the_device);
+    tcase_add_loop_test(tests, a_query_neither_leaves_an_error_in_hip_nor_takes_anothers, 0, 2);
     add_vendor_test(tests, a_child_of_a_fork_gets_a_named_error);
     tcase_add_test(tests, null_is_refused_or_ignored);
 }

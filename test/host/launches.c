@@ -1,6 +1,8 @@
 // What reaches the driver from a launch, and what is refused before it.
 #include "test/host/rig.h"
 
+#include "host/vendor/vendor.h"
+
 struct wide {
     _Alignas(32) double values[4];
 };
@@ -173,6 +175,25 @@ START_TEST(a_launch_that_fails_names_large_locals) {
     gpu_context_close(context);
 }
 
+START_TEST(where_a_load_fixes_the_stack_it_cannot_grow_later) {
+    gpu_context_desc desc = use_vendor(ON_HIP);
+    mock.version = 60400000;
+    desc.stack_size = 20000;
+    struct session s;
+    REQUIRE_OK(gpu_context_open(&desc, &s.context));
+    ((struct vendor_driver *)gpu_context_device(s.context)->driver)->fixes_stack_at_load = true; // As on Windows.
+    REQUIRE_OK(gpu_module_load(s.context, sample_image(ON_HIP), NULL, &s.module));
+    ck_assert_uint_ge(mock.stack_limit, 20000 + 4096);
+    REQUIRE_OK(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0));
+    REQUIRE_OK(gpu_context_set_limit(s.context, GPU_LIMIT_STACK_SIZE, 30000));
+    REQUIRE_ERROR(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0), GPU_ERROR_UNSUPPORTED,
+                  "was 20000 then: set it to 30000 before");
+    REQUIRE_OK(gpu_module_launch(s.module, "speak", ONE_THREAD, GPU_ARGS(0, 0)));
+    REQUIRE_OK(gpu_module_load(s.context, sample_image(ON_HIP), NULL, &s.module));
+    REQUIRE_OK(gpu_module_launch(s.module, "deep", ONE_THREAD, NULL, 0));
+    gpu_context_close(s.context);
+}
+
 START_TEST(only_a_kernel_that_needs_a_stack_raises_the_limit) {
     gpu_context_desc desc = use_vendor(_i);
     if (_i == ON_HIP) mock.version = 60400000;
@@ -270,6 +291,7 @@ void add_launch_tests(TCase *tests) {
     add_vendor_test(tests, shared_memory_reaches_the_limit_with_its_static_part);
     tcase_add_loop_test(tests, a_launch_that_fails_names_large_locals, 0, VENDOR_COUNT);
     tcase_add_loop_test(tests, old_hip_is_not_asked_for_a_stack_that_it_would_cut_short, 3, 5);
+    tcase_add_test(tests, where_a_load_fixes_the_stack_it_cannot_grow_later);
     add_vendor_test(tests, only_a_kernel_that_needs_a_stack_raises_the_limit);
     add_vendor_test(tests, a_launch_and_a_quiet_synchronize_cost_one_call_each);
     add_vendor_test(tests, waits_sleep_on_request);

@@ -15,6 +15,7 @@ void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *old, size_t size);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 void *__real_os_open_library(const char *name, char *reason, size_t reason_size);
+void *__real_os_find_loaded_library(const char *name);
 os_function *__real_os_find_function(void *library, const char *name);
 
 static bool may_allocate(void) {
@@ -37,6 +38,11 @@ void *__wrap_os_open_library(const char *name, char *reason, size_t reason_size)
     snprintf(rig.asked + length, sizeof rig.asked - length, "%s ", name);
     snprintf(reason, reason_size, "%s: cannot open shared object file", name);
     return strcmp(name, rig.library) == 0 ? &mock : NULL;
+}
+
+void *__wrap_os_find_loaded_library(const char *name) {
+    if (!rig.library) return __real_os_find_loaded_library(name);
+    return rig.loaded && strcmp(name, rig.loaded) == 0 ? &mock : NULL;
 }
 
 os_function *__wrap_os_find_function(void *library, const char *name) {
@@ -98,7 +104,7 @@ gpu_image make_image_with_code(const char *target, const char *ptx_version, cons
     struct text text = {0}, code = {0}, *image = &images[image_count++];
     text_printf(&text, "//cgpu image 1 %s \"%s\" checked=0\n%s//cgpu end\n", is_hip ? "hip" : "cuda", target, lines);
     if (is_hip)
-        text_printf(&code, "\177ELF %s", target);
+        text_printf(&code, "\177ELF %s%s", target, ptx);
     else
         text_printf(&code, ".version %s\n.target %s\n%s", ptx_version, target, ptx);
     struct manifest manifest;

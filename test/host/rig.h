@@ -14,6 +14,7 @@ enum vendor_index { ON_CUDA, ON_HIP, VENDOR_COUNT };
 
 struct rig {
     const char *library;     ///< The one name under which the mock is found. NULL lets the system search.
+    const char *loaded;      ///< A name under which the process has loaded the mock already, or NULL.
     const char *hidden[8];   ///< Symbols that it lacks.
     char asked[512];         ///< Every library that was looked for.
     long failing_allocation; ///< The allocation of this number fails.
@@ -35,7 +36,7 @@ uint64_t work_done(void);
 
 /// An image for `target`, such as "sm_80" or "gfx942", with these lines in its manifest. It is never freed.
 gpu_image make_image(const char *target, const char *ptx_version, const char *lines);
-/// The same, with `ptx` after the header.
+/// The same, with `ptx`, or any other code, after the header.
 gpu_image make_image_with_code(const char *target, const char *ptx_version, const char *lines, const char *ptx);
 
 /// The manifest of the sample, whose kernels are:

@@ -35,10 +35,20 @@ static long count(atomic_long *counter, long step) {
     return atomic_fetch_add_explicit(counter, step, memory_order_relaxed) + step;
 }
 
+static _Thread_local int last_error;
+
+int mock_last_error(void) { return last_error; }
+
+/// As HIP 7 does, which a later success does not undo.
+static int keep_error(int result) {
+    if (result && mock.is_hip && (result != RESULT_NOT_READY || mock.version < 70000000)) last_error = result;
+    return result;
+}
+
 /// Gives the error that this call should return.
 static int any_call(void) {
     REQUIRE(!torn_down);
-    return count(&mock.calls, 1) == mock.failing_call ? mock.failure : 0;
+    return keep_error(count(&mock.calls, 1) == mock.failing_call ? mock.failure : 0);
 }
 
 static _Thread_local int current_device = -1;
@@ -75,7 +85,11 @@ static int device_count(int *devices) { return answer(devices, mock.device_count
 static int device_handle(int *device, int ordinal) { return answer(device, ordinal); }
 static int get_device(int *device) { return answer(device, mock_current_device()); }
 
-static int take_error(void) { return any_call(); }
+static int take_error(void) {
+    int taken = last_error;
+    last_error = 0;
+    return taken;
+}
 
 static int error_string(vendor_result result, const char **text) {
     *text = result == 999 ? "the mock's own words" : NULL;

@@ -70,3 +70,5 @@ extern struct mock mock;
 /// The calling thread's device, or -1 where CUDA has no current context.
 int mock_current_device(void);
 void mock_set_current_device(int device);
+/// What hipGetLastError would give this thread.
+int mock_last_error(void);

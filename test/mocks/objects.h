@@ -317,7 +317,7 @@ static int wait_stream(vendor_stream stream) {
 static int query_stream(vendor_stream stream) {
     REQUIRE(!mock.captured_stream);
     TRY(call_on(stream));
-    return mock.streams_busy ? RESULT_NOT_READY : 0;
+    return keep_error(mock.streams_busy ? RESULT_NOT_READY : 0);
 }
 
 static int capture_status(vendor_stream stream, vendor_capture_status *status) {
@@ -345,7 +345,7 @@ static int order_after_event(vendor_stream stream, vendor_event event, unsigned 
 
 static int query_event(vendor_event event) {
     TRY(call_on(event));
-    return mock.events_pending ? RESULT_NOT_READY : 0;
+    return keep_error(mock.events_pending ? RESULT_NOT_READY : 0);
 }
 
 static int elapsed(float *milliseconds, vendor_event start_event, vendor_event end_event) {

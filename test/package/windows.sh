@@ -28,6 +28,10 @@ expect "weigh(" wine "$prefix/bin/cgpu.exe" inspect weigh.gpu
 for library in nvcuda.dll amdhip64; do
     expect $library wine "$prefix/bin/cgpu.exe" info
 done
+exit_test=(x86_64-w64-mingw32-gcc -static -I"$source" "$source/test/package/windows_exit.c" "$source/host/os_windows.c")
+quietly "${exit_test[@]}" -shared -DIN_LIBRARY -o threads.dll
+quietly "${exit_test[@]}" -o threads.exe
+expect "freed, and then joined" timeout 60 wine threads.exe
 # Windows has no aligned_alloc, and no buffer is made here.
 quietly x86_64-w64-mingw32-gcc -shared -static -I"$source" -I"$source/include" "$source/test/mocks/driver.c" \
     '-Daligned_alloc(alignment,size)=malloc(size)' -o "$prefix/bin/nvcuda.dll"

@@ -1,3 +1,4 @@
+#include "common/amd_families.h"
 #include "common/image.h"
 #include "common/twin.h"
 #include "common/wire.h"
@@ -74,6 +75,7 @@ static gpu_status print_image(gpu_image bundle, gpu_image image) {
     }
     printf("%s ", gpu_backend_name(manifest.backend));
     print_name(manifest.architecture);
+    if (manifest.backend == GPU_BACKEND_HIP && amd_family_of(code)) printf(" (%s)", amd_family_of(code)->name);
     printf(": format %u, %zu bytes%s\n", manifest.version, image.size, manifest.checked ? ", checked" : "");
     if (manifest.backend == GPU_BACKEND_VULKAN)
         status = print_spirv_kernels(code, &manifest);

@@ -68,6 +68,7 @@ static void pin_product(LLVMValueRef product) {
 
 void amdgcn_emit(LLVMModuleRef module, const struct amdgcn_processor *processor, LLVMTargetMachineRef machine,
                  struct text *object) {
+    amdgcn_keep_to_family(module, processor); // For the functions that have been added since the optimizer.
     struct text unwanted = {0};
     ir_set_llvm_option("-start-before=");
     // LLVM knows a pass by its name only once it has used it.

@@ -168,7 +168,7 @@ static void add_live_context(struct vulkan_context *context) {
     os_lock(&live_mutex);
     if (live_generation != os_fork_generation()) live_contexts = NULL;
     live_generation = os_fork_generation();
-    if (!exit_handler_set) exit_handler_set = atexit(quiesce_live_contexts) == 0;
+    if (!exit_handler_set) exit_handler_set = os_wait_at_exit(quiesce_live_contexts);
     if (!first_handler_set) first_handler_set = os_run_first_at_exit(quiesce_first);
     context->queues.next_live = live_contexts;
     live_contexts = context;
