@@ -7,7 +7,8 @@ add_test(NAME amd-options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options.sh $<TARGE
 add_test(NAME amd-matrix COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/matrix.sh $<TARGET_FILE:cgpu-cc>
                                  ${CGPU_LLVM_BINDIR}/llvm-objdump ${CMAKE_CURRENT_SOURCE_DIR}/kernels/tiles.c)
 cgpu_add_unit_test(amd-families SOURCES families.c LIBRARIES cgpu-host-internal)
-target_compile_definitions(test-amd-families PRIVATE CGPU_CC="$<TARGET_FILE:cgpu-cc>" LLVM_BIN="${CGPU_LLVM_BINDIR}")
+target_compile_definitions(test-amd-families PRIVATE CGPU_CC="$<TARGET_FILE:cgpu-cc>"
+                                                     READOBJ="${CGPU_LLVM_BINDIR}/llvm-readobj")
 add_dependencies(test-amd-families cgpu-cc)
 
 if(CGPU_KERNEL_TARGETS AND NOT CGPU_KERNEL_TARGETS MATCHES hip)

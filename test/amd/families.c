@@ -28,7 +28,7 @@ static gpu_image build(const char *source, const char *architecture, const char 
 static void require_object_for(gpu_image code, const char *processor) {
     FILE *file = fopen("loaded.o", "wb");
     ck_assert(file && fwrite(code.data, 1, code.size, file) == code.size && fclose(file) == 0);
-    const char *said = RUN(LLVM_BIN "/llvm-readobj", "--file-headers", "--notes", "loaded.o").output;
+    const char *said = RUN(READOBJ, "--file-headers", "--notes", "loaded.o").output;
     char wanted[64];
     assert_contains(said, "ABIVersion: 3\n");
     assert_lacks(said, "GENERIC");
@@ -56,7 +56,7 @@ static long registers_for(const char *architecture) {
           "GPU_UNROLL for (int i = 0; i < 160; i++) all[i] = p[i];\n"
           "GPU_UNROLL for (int i = 0; i < 160; i++) p[159 - i] = all[i]; }\n",
           architecture, "gfx1100");
-    const char *field = ".vgpr_count:", *said = RUN(LLVM_BIN "/llvm-readobj", "--notes", "k.hsaco").output;
+    const char *field = ".vgpr_count:", *said = RUN(READOBJ, "--notes", "k.hsaco").output;
     assert_contains(said, field);
     return strtol(strstr(said, field) + strlen(field), NULL, 10);
 }
