@@ -36,15 +36,17 @@ gpu_status hip_rank_image(const gpu_device *device, const struct manifest *manif
                 device->architecture);
 }
 
-/// The metadata comes first in the file, and has the triple with the processor after it.
+/// The first `word` at or after `from`, or NULL. `from` may be NULL.
+static char *find_word(const struct text *object, char *from, const char *word) {
+    for (size_t length = strlen(word); from && from + length <= object->data + object->length; from++)
+        if (memcmp(from, word, length) == 0) return from;
+    return NULL;
+}
+
+/// The metadata comes first in the file. The triple in it differs between releases of LLVM, and ends in the processor.
 static void rename_target(struct text *object, const char *old_name, const char *name) {
-    static const char triple[] = "amdgcn-amd-amdhsa--";
-    size_t start = sizeof triple - 1, length = strlen(name);
-    for (char *at = object->data; at + start + length <= object->data + object->length; at++) {
-        if (memcmp(at, triple, start) != 0 || memcmp(at + start, old_name, length) != 0) continue;
-        memcpy(at + start, name, length); // NOLINT(bugprone-not-null-terminated-result)
-        return;
-    }
+    char *at = find_word(object, find_word(object, object->data, "amdgcn-amd-amdhsa-"), old_name);
+    if (at) memcpy(at, name, strlen(name)); // NOLINT(bugprone-not-null-terminated-result)
 }
 
 bool hip_relabel(gpu_image code, const char *target_id, struct text *copy) {

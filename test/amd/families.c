@@ -32,7 +32,7 @@ static void require_object_for(gpu_image code, const char *processor) {
     char wanted[64];
     assert_contains(said, "ABIVersion: 3\n");
     assert_lacks(said, "GENERIC");
-    snprintf(wanted, sizeof wanted, "amdgcn-amd-amdhsa--%s\n", processor);
+    snprintf(wanted, sizeof wanted, "-%s\namdhsa.version", processor);
     assert_contains(said, wanted);
     snprintf(wanted, sizeof wanted, "EF_AMDGPU_MACH_AMDGCN_%s ", processor);
     for (char *at = wanted; *at; at++) *at = (char)toupper(*at);
