@@ -17,6 +17,7 @@ import calls
 import cooperative
 import idioms
 import language
+import many_calls
 import unaligned
 
 HERE = Path(__file__).resolve().parent
@@ -25,6 +26,7 @@ GENERATORS = {
     "cooperative": cooperative,
     "idioms": idioms,
     "calls": calls,
+    "many_calls": many_calls,
     "unaligned": unaligned,
 }
 HOST_FLAGS = ["-w", "-Wno-psabi", "-ffp-contract=off", "-fexcess-precision=standard", "-fsigned-char"]
@@ -87,6 +89,7 @@ def compile_bundle(options: argparse.Namespace, source: Path, level: int) -> Non
         "cuda-arch": options.cuda_arch,
         "amdgpu-arch": options.amdgpu_arch,
         "cpu-arch": options.cpu_arch,
+        "interpret": options.interpret,
     }
     flags += [f"--{name}={value}" for name, value in chosen.items() if value]
     if options.generator == "unaligned":
@@ -128,6 +131,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--cgpu-cc", default="cgpu-cc", metavar="PATH")
     for name in ("--targets", "--cuda-arch", "--amdgpu-arch", "--cpu-arch"):
         parser.add_argument(name, metavar="LIST", help="passed to cgpu-cc")
+    parser.add_argument("--interpret", choices=["large", "always", "never"], help="passed to cgpu-cc")
     parser.add_argument("--checked", action="store_true", help="passed to cgpu-cc")
     parser.add_argument("--level", type=int, action="append", help="an optimization level; by default 0 and 2")
     parser.add_argument("--cc", default="gcc", help="the compiler of the reference, with any flags")

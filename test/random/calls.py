@@ -170,6 +170,9 @@ class Program(language.Program):
     """Each construct is in only some programs, since the compiler treats a kernel that lacks it differently."""
 
     KIND = "calls"
+    # The counts of functions, and of the statements in each.
+    SHAPES: tuple[tuple[int, int], ...] = ((3, 5), (5, 4), (8, 3), (12, 2), (24, 1))
+    NOINLINE_SHARE = 0.7
     is_unaligned = False
 
     def __init__(self, seed: int) -> None:
@@ -183,7 +186,7 @@ class Program(language.Program):
         self.thread_locals = named(f"{self.prefix}_l", [self.palette.object_type() for _ in range(dice.pick(0, 1, 2))])
         self.thread_windows = [f"{self.prefix}_window"] * dice.chance(0.3)
         self.signatures = [self.signature(f"{self.prefix}_type{i}") for i in range(dice.randint(1, 3))]
-        count, self.statements = dice.pick((3, 5), (5, 4), (8, 3), (12, 2), (24, 1))
+        count, self.statements = dice.choice(self.SHAPES)
         has_old_style = dice.chance(0.4)
         self.functions = [Function(f"{self.prefix}_f0", self.signatures[0])]
         for number in range(1, count):
@@ -240,7 +243,7 @@ class Program(language.Program):
                 call = body.call_of(child.name, child.signature, body.window())
                 statements.insert(self.dice.randint(0, len(statements)), call)
         return [
-            f"{NOINLINE * self.dice.chance(0.7)}static {self.head(function.name, function.signature)} {{",
+            f"{NOINLINE * self.dice.chance(self.NOINLINE_SHARE)}static {self.head(function.name, function.signature)} {{",
             f"uint64_t hash = {number}; int fuel = 4, counters[{DEEPEST}] = {{0}}; uint8_t own[WINDOW] = {{depth}};",
             f"{declare_all(variables[:1])} = {initial.input()};",
             f"{declare_all(variables[1:])} = {initial.initializer(variables[1].type)};",
