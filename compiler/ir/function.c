@@ -41,7 +41,8 @@ void ir_retype_function(LLVMValueRef function, LLVMTypeRef type) {
     ir_move_body(function, retyped);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         ir_copy_attributes(function, retyped, i + 1);
-        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(retyped, i));
+        if (LLVMGetFirstUse(LLVMGetParam(function, i)))
+            LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(retyped, i));
     }
     LLVMReplaceAllUsesWith(function, retyped);
     LLVMDeleteFunction(function);

@@ -70,7 +70,7 @@ LLVMValueRef ir_copy_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef *arg
 void ir_move_body(LLVMValueRef from, LLVMValueRef to);
 /// Copies the attributes at one index: the function's own, or those of a parameter counted from 1.
 void ir_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index);
-/// Replaces a function with one of the same parameters and another result.
+/// Replaces a function with one of another type, in which the parameters that are used keep theirs.
 void ir_retype_function(LLVMValueRef function, LLVMTypeRef type);
 
 /// A new internal function with one empty block.

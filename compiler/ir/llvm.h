@@ -16,12 +16,17 @@ static inline LLVMValueRef ir_as_real_constant(LLVMValueRef value) {
 }
 #define LLVMIsAConstantFP ir_as_real_constant
 
-/// Whether the address of a global's field is a byte offset, which names no type.
-static inline bool clang_folds_field_addresses(void) {
+/// That of the library, whichever the headers are from.
+static inline unsigned llvm_release(void) {
     unsigned major;
     LLVMGetVersion(&major, NULL, NULL);
-    return major >= 23;
+    return major;
 }
+
+/// Whether the address of a global's field is a byte offset, which names no type.
+static inline bool clang_folds_field_addresses(void) { return llvm_release() >= 23; }
+/// Whether expand-variadics passes a pointer of NVIDIA's local address space.
+static inline bool llvm_passes_local_argument_lists(void) { return llvm_release() >= 23; }
 
 #if LLVM_VERSION_MAJOR >= 23
 static inline LLVMValueRef ir_as_branch(LLVMValueRef value) {

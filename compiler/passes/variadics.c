@@ -8,6 +8,7 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/Target.h>
+#include <stdlib.h>
 
 enum { MAX_SLOT_ALIGNMENT = 16 };
 
@@ -138,9 +139,69 @@ void lower_variadics(struct program *program) {
     }
 }
 
+// LLVM 23 passes the list of arguments as a pointer into NVIDIA's local memory. The later stages know only flat ones.
+
+/// The same function type with a flat pointer at the end, or NULL if it does not end with a local one.
+static LLVMTypeRef with_flat_list(LLVMTypeRef type) {
+    enum { NVPTX_LOCAL_SPACE = 5 };
+    unsigned count = LLVMCountParamTypes(type);
+    LLVMTypeRef *parameters = new_types(count), flat = NULL;
+    LLVMGetParamTypes(type, parameters);
+    if (count && parameters[count - 1] == ir_pointer_type(NVPTX_LOCAL_SPACE)) {
+        parameters[count - 1] = ir_pointer_type(0);
+        flat = LLVMFunctionType(LLVMGetReturnType(type), parameters, count, false);
+    }
+    free((void *)parameters);
+    return flat;
+}
+
+static void pass_flat_list(LLVMValueRef call, LLVMTypeRef type) {
+    unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments = new_values(count), list = LLVMGetOperand(call, count - 1);
+    for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
+    bool is_cast = LLVMIsAAddrSpaceCastInst(list);
+    insert_before(call);
+    arguments[count - 1] =
+        LLVMBuildPointerCast(builder(), is_cast ? LLVMGetOperand(list, 0) : list, ir_pointer_type(0), "");
+    ir_replace(call, ir_copy_call(call, type, arguments, count, count));
+    if (is_cast && !LLVMGetFirstUse(list)) LLVMInstructionEraseFromParent(list);
+}
+
+static void take_flat_list(LLVMValueRef function, LLVMTypeRef type) {
+    LLVMValueRef list = LLVMGetLastParam(function);
+    if (!LLVMGetFirstUse(list)) {
+        ir_retype_function(function, type);
+        return;
+    }
+    insert_at_entry(function);
+    LLVMValueRef stand_in = LLVMBuildFreeze(builder(), LLVMGetPoison(ir_pointer_type(0)), "");
+    LLVMValueRef local = LLVMBuildAddrSpaceCast(builder(), stand_in, LLVMTypeOf(list), "");
+    LLVMReplaceAllUsesWith(list, local);
+    FOR_EACH_USE(use, local) {
+        LLVMValueRef cast = LLVMIsAAddrSpaceCastInst(LLVMGetUser(use));
+        if (cast && LLVMTypeOf(cast) == ir_pointer_type(0)) ir_replace(cast, stand_in);
+    }
+    if (!LLVMGetFirstUse(local)) LLVMInstructionEraseFromParent(local);
+    ir_retype_function(function, type);
+    ir_replace(stand_in, LLVMGetLastParam(ir_function_of(stand_in)));
+}
+
+static void flatten_lists(LLVMModuleRef module) {
+    FOR_EACH_IN_MODULE(call, module) {
+        LLVMTypeRef type = LLVMIsACallInst(call) ? with_flat_list(LLVMGetCalledFunctionType(call)) : NULL;
+        if (type) pass_flat_list(call, type);
+    }
+    FOR_EACH_FUNCTION(function, module) {
+        LLVMTypeRef type = with_flat_list(LLVMGlobalGetValueType(function));
+        if (type) take_flat_list(function, type);
+    }
+}
+
 void expand_variadics(struct job *job) {
     ir_set_llvm_option("-expand-variadics-override=lowering");
+    ir_run_passes(job->module, "expand-variadics", NULL, false);
+    if (llvm_passes_local_argument_lists()) flatten_lists(job->module);
     // Tidying would delete the invalid accesses that a checked build has yet to mark.
-    const char *tidying = job->manifest->checked ? "" : "function(sroa,simplifycfg),";
-    ir_run_passes(job->module, format_text("expand-variadics,%sglobaldce", tidying), NULL, false);
+    ir_run_passes(job->module, job->manifest->checked ? "globaldce" : "function(sroa,simplifycfg),globaldce", NULL,
+                  false);
 }

@@ -22,7 +22,8 @@ struct {
     struct empty empty;
 } all = {{88}, {7.5, 't'}, 9, {}};
 
-static void show(const char *kinds, ...) {
+// Never inlined, so that the list of arguments is really passed.
+__attribute__((noinline)) static void show(const char *kinds, ...) {
     va_list list;
     va_start(list, kinds);
     for (; *kinds; kinds++) {
