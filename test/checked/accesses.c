@@ -133,7 +133,8 @@ static void an_object_that_has_ended_is_reported(void) {
 #if OPTIMIZED
     expect_access(FAIL("after_scope", shape(1, 1), out), 330, "a read of 4 bytes", "is 4 bytes into",
                   "the local 'inner'", 8);
-    EXPECT_TEXT(gpu_context_failure(rig.context).message, "whose scope has ended");
+    gpu_failure late = gpu_context_failure(rig.context);
+    EXPECT_TEXT(late.message, "whose scope has ended");
 #endif
 }
 

@@ -38,7 +38,7 @@ START_TEST(a_dispatch_loop_replaces_the_loop_around_a_suspend_point) {
     struct suspend_points points = plan_suspend_points(function, &calls);
     struct dispatch_loop loop = open_dispatch_loop(function, points.slot_count);
     for (size_t i = 0; i < points.count; i++) {
-        suspend_at(&loop, &points.items[i], 0, loop.header);
+        suspend_at(&loop, &loop.states, &points.items[i], 0, loop.header);
         LLVMInstructionEraseFromParent(points.items[i].call);
     }
     ck_assert_uint_eq(count_loops(function), 1);
