@@ -70,6 +70,7 @@ START_TEST(flattened_calls_return_to_their_own_callers) {
                        "  %p = call i64 @mix(i64 %a, i64 %b) %q = call i64 @mix(i64 %b, i64 %p)\n"
                        "  %r = sub i64 %q, %p store i64 %r, ptr %cell ret void }");
     struct unit unit = {LLVMGetGlobalParent(function), function, .kernel = &(struct manifest_kernel){.name = "f"}};
+    expose_return_addresses(&unit);
     lay_out_frames(&unit);
     flatten_calls(&unit);
     FOR_EACH_INSTRUCTION(instruction, function) ck_assert(!LLVMIsACallInst(instruction));
