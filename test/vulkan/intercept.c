@@ -91,7 +91,8 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDevi
     VkPhysicalDeviceVulkan12Properties *v12 = find_in_chain(all, DEVICE_TYPE(VULKAN_1_2_PROPERTIES));
     VkPhysicalDevicePCIBusInfoPropertiesEXT *bus = find_in_chain(all, DEVICE_TYPE(PCI_BUS_INFO_PROPERTIES_EXT));
     real.GetPhysicalDeviceProperties2(real_of(handle), all);
-    if (forced.wrong_subgroup_size) v11->subgroupSize *= 4;
+    if (forced.wrong_subgroup_size)
+        v11->subgroupSize = v11->subgroupSize <= 16 ? 4 * v11->subgroupSize : v11->subgroupSize / 2;
     if (forced.subgroups.usual) fake_subgroups(v11, find_in_chain(all, DEVICE_TYPE(SUBGROUP_SIZE_CONTROL_PROPERTIES)));
     const struct fake_device *fake = fake_of(handle);
     if (!fake) return;

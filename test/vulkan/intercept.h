@@ -27,7 +27,7 @@ extern struct forced {
     bool discrete; ///< So that a software device is treated as a GPU.
     uint32_t group_count[3];
     bool small_limits;        ///< The least that Vulkan allows of push constants and allocations.
-    bool wrong_subgroup_size; ///< The device claims four times its width.
+    bool wrong_subgroup_size; ///< The device claims four times its width, or half of a large one.
     struct fake_subgroups {
         uint32_t usual, least, greatest, most_in_block;
     } subgroups;
