@@ -23,7 +23,7 @@ from bundles import images_of
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 ANV_LEAST_WIDTH = 8
 # These miss the limit, or come close. NVK keeps each inner loop's results alive around the whole of their dispatch loop.
-SLOW_ON_NVK = r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:(follow_steps|fill_shared)"
+SLOW_ON_NVK = r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:follow_steps|hashmap_fast:fill_shared"
 DEFAULT_FOLDERS = ("test/standalone-gpu", "algorithms", "examples")
 
 
