@@ -109,7 +109,7 @@ static void assign_slots(struct dispatcher *dispatcher, LLVMBasicBlockRef entry)
             i++;
         if (i == dispatcher->slot_count)
             APPEND(dispatcher->slots, dispatcher->slot_count).phi =
-                build_phi_before(dispatcher->choice, LLVMTypeOf(phi));
+                build_phi_before(dispatcher->state, LLVMTypeOf(phi));
         dispatcher->slots[i].holder = phi;
     }
 }
@@ -136,14 +136,16 @@ static void add_dispatcher(const struct flow *flow, const struct list *entries) 
     LLVMBasicBlockRef first = flow->nodes[entries->items[0]].block;
     insert_at_end(ir_add_block(LLVMGetBasicBlockParent(first)));
     struct dispatcher dispatcher = {.state = LLVMBuildPhi(builder(), word_type(), "")};
-    dispatcher.choice = LLVMBuildSwitch(builder(), dispatcher.state, first, (unsigned)entries->count);
+    // States count from one, since LLVM would try each test of the phi itself against each of its edges.
+    dispatcher.choice =
+        LLVMBuildSwitch(builder(), build_with(LLVMSub, dispatcher.state, 1), first, (unsigned)entries->count);
     // Every slot must exist before the first edge gives each a value.
     for (size_t i = 0; i < entries->count; i++) assign_slots(&dispatcher, flow->nodes[entries->items[i]].block);
     for (uint32_t i = 0; i < entries->count; i++) {
         const struct flow_node *entry = &flow->nodes[entries->items[i]];
         assign_slots(&dispatcher, entry->block);
         for (size_t j = 0; j < entry->predecessors.count; j++)
-            reroute_edges(&dispatcher, flow->nodes[entry->predecessors.items[j]].block, entry->block, ir_i32(i));
+            reroute_edges(&dispatcher, flow->nodes[entry->predecessors.items[j]].block, entry->block, ir_i32(i + 1));
         if (i > 0) LLVMAddCase(dispatcher.choice, ir_i32(i), entry->block);
         for (size_t j = 0; j < dispatcher.slot_count; j++)
             if (dispatcher.slots[j].holder) ir_replace(dispatcher.slots[j].holder, dispatcher.slots[j].phi);

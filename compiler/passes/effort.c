@@ -26,6 +26,7 @@ enum {
     MAX_INLINED_LOOPS = 300,
     /// A function with more of its own gets only the passes that take linear time.
     MAX_OPTIMIZED_SIZE = 150000,
+    MAX_OPTIMIZED_BLOCKS = 3000,
     MAX_OPTIMIZED_LOOPS = 300,
 };
 
@@ -133,7 +134,8 @@ void limit_effort(LLVMModuleRef module) {
         size_t size = ir_instruction_count(function), loops = count_loops(function);
         estimates[i] = (struct estimate){.size = size, .has_loops = loops > 0};
         add_callees(&graph, estimates, i);
-        if (size > MAX_OPTIMIZED_SIZE || loops > MAX_OPTIMIZED_LOOPS)
+        if (size > MAX_OPTIMIZED_SIZE || loops > MAX_OPTIMIZED_LOOPS ||
+            LLVMCountBasicBlocks(function) > MAX_OPTIMIZED_BLOCKS)
             value_set_add(&huge, function);
         else
             decide_inlining(&graph.nodes[i], &estimates[i]);

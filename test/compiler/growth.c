@@ -97,6 +97,14 @@ START_TEST(a_function_with_hundreds_of_loops_is_optimized_lightly) {
     assert_prints(expected);
 }
 
+START_TEST(a_function_with_thousands_of_blocks_is_optimized_lightly) {
+    write_main("TEN(TEN(TEN(if (one & a) a += one; if (one & ++a) a += 2 * one;)))");
+    assert_contains(module_after("--print-after=limit_effort"), "optnone");
+    unsigned expected = 1;
+    for (int i = 0; i < 1000; i++) expected += expected % 2 + 3;
+    assert_prints(expected);
+}
+
 START_TEST(a_long_block_is_cut_for_the_code_generator) {
     write_main("TEN(TEN(TEN(a = a * 3 + one;)))");
     ck_assert_uint_ge(count_in(module_after("--print-after=cpu_cut_long_code"), "br label"), 10);
@@ -118,6 +126,7 @@ void add_growth_tests(TCase *tests) {
     tcase_add_test(tests, a_chain_of_single_calls_is_inlined_in_pieces);
     tcase_add_test(tests, a_function_takes_in_only_so_many_loops);
     tcase_add_test(tests, a_function_with_hundreds_of_loops_is_optimized_lightly);
+    tcase_add_test(tests, a_function_with_thousands_of_blocks_is_optimized_lightly);
     tcase_add_test(tests, a_long_block_is_cut_for_the_code_generator);
     tcase_add_test(tests, a_function_past_a_limit_is_refused);
 }
