@@ -53,6 +53,12 @@ const char *amdgcn_safe_features(const char *features);
 /// After the optimizer. Leaves none of the arithmetic that the back end gets wrong.
 void amdgcn_avoid_faults(LLVMModuleRef module);
 
+/// Leaves few paths of direct calls, by making some calls through pointers. Returns those whose callees do not check
+/// the stack. The caller frees.
+struct value_set amdgcn_cut_call_paths(LLVMModuleRef module);
+/// The function that one of those calls.
+LLVMValueRef amdgcn_hidden_callee(LLVMValueRef call);
+
 /// Appends the relocatable object for the optimized module, with room for the stacks whose depth is unknown.
 void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, struct text *object);
 

@@ -6,6 +6,8 @@
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/ir/builder.h"
 
+#include <stdlib.h>
+
 enum { FIRST_HEADROOM = 1024 };
 #define RESERVER_NAME "__cgpu_reserve_stack"
 #define CHAIN_SUFFIX ".private_seg_size"
@@ -22,22 +24,26 @@ static void add_reserver(LLVMModuleRef module, uint64_t size) {
     LLVMBuildRetVoid(builder());
 }
 
-static void provide_headroom(LLVMModuleRef module, const struct manifest *manifest, uint32_t headroom) {
+static void provide_headroom(LLVMModuleRef module, const struct value_set *kernels, uint32_t headroom) {
     LLVMValueRef builtin = LLVMGetNamedFunction(module, AMDGCN_STACK_HEADROOM);
     if (builtin)
         FOR_EACH_USE(use, builtin) ir_replace(LLVMGetUser(use), ir_i32(headroom));
     add_reserver(module, (uint64_t)MANIFEST_HIP_STACK_SIZE + headroom);
-    for (size_t i = 0; i < manifest->kernel_count; i++)
-        if (manifest->kernels[i].services & SERVICE_STACK) {
-            insert_at_entry(LLVMGetNamedFunction(module, manifest->kernels[i].name));
-            build_call(RESERVER_NAME, ir_void_type(), NULL, 0);
-        }
+    for (size_t i = 0; i < kernels->count; i++) {
+        insert_at_entry(LLVMGetNamedFunction(module, ir_name(kernels->items[i])));
+        build_call(RESERVER_NAME, ir_void_type(), NULL, 0);
+    }
 }
 
 struct chains {
     LLVMModuleRef module;
     struct value_set functions; ///< Those that can run on a stack of unknown depth.
-    uint64_t deepest;           ///< Bytes for a function and all that it calls by name, with no recursion.
+    struct value_set hidden;    ///< Calls that the code generator does not follow, and that no check follows.
+    struct chain {
+        uint64_t size;  ///< Bytes for a function and all that it calls by name, with no recursion.
+        uint64_t depth; ///< The same with the hidden calls, once `is_measured`.
+        bool is_measured;
+    } *items;
 };
 
 /// The code generator has a symbol for each function's deepest chain, which is now kept in the object.
@@ -61,9 +67,39 @@ static void add_functions_below(struct chains *chains, LLVMValueRef kernel) {
 static void note_chain(void *state, const char *name, uint64_t value, const char *contents) {
     (void)contents;
     struct chains *chains = state;
-    if (!ends_with(name, CHAIN_SUFFIX) || value <= chains->deepest) return;
+    if (!ends_with(name, CHAIN_SUFFIX)) return;
     LLVMValueRef function = LLVMGetNamedFunctionWithLength(chains->module, name, strlen(name) - strlen(CHAIN_SUFFIX));
-    if (value_set_find(&chains->functions, function) >= 0) chains->deepest = value;
+    ptrdiff_t index = value_set_find(&chains->functions, function);
+    if (index >= 0) chains->items[index].size = value;
+}
+
+static uint64_t measure_chain(struct chains *chains, size_t index) {
+    struct chain *own = &chains->items[index];
+    if (own->is_measured) return own->depth;
+    own->is_measured = true;
+    uint64_t counted = 0, below = 0;
+    FOR_EACH_INSTRUCTION(call, chains->functions.items[index]) {
+        bool is_hidden = value_set_find(&chains->hidden, call) >= 0;
+        ptrdiff_t callee = value_set_find(&chains->functions, is_hidden ? amdgcn_hidden_callee(call) : ir_callee(call));
+        if (callee < 0 || (size_t)callee == index) continue;
+        uint64_t depth = measure_chain(chains, (size_t)callee);
+        if (depth > below) below = depth;
+        if (!is_hidden && chains->items[callee].size > counted) counted = chains->items[callee].size;
+    }
+    own->depth = own->size + (below > counted ? below - counted : 0);
+    return own->depth;
+}
+
+static uint64_t deepest_chain(struct chains *chains, const struct text *object) {
+    chains->items = allocate(chains->functions.count, sizeof *chains->items);
+    amdgcn_visit_symbols(object, note_chain, chains);
+    uint64_t deepest = 0;
+    for (size_t i = 0; i < chains->functions.count; i++) {
+        uint64_t depth = chains->hidden.count ? measure_chain(chains, i) : chains->items[i].size;
+        if (depth > deepest) deepest = depth;
+    }
+    free(chains->items);
+    return deepest;
 }
 
 // LLVM cannot tell that assembly calls nothing, and would have the runtime add a stack to every kernel that can fail.
@@ -75,31 +111,45 @@ static void rule_out_recursion(LLVMValueRef kernel) {
     value_set_free(&reached);
 }
 
+static bool calls_through_pointers(LLVMValueRef kernel) {
+    struct value_set reached = ir_reachable(kernel);
+    bool found = false;
+    for (size_t i = 0; !found && i < reached.count; i++)
+        if (LLVMIsAFunction(reached.items[i]))
+            FOR_EACH_INSTRUCTION(instruction, reached.items[i]) found |= ir_is_indirect_call(instruction);
+    value_set_free(&reached);
+    return found;
+}
+
 void amdgcn_generate(const struct job *job, const struct amdgcn_processor *processor, struct text *object) {
     struct chains chains = {.module = job->module};
-    bool depth_is_known = true;
+    struct value_set kernels = {0}; // Those whose depth the code generator cannot tell.
+    for (size_t i = 0; i < job->manifest->kernel_count; i++)
+        if (!(job->manifest->kernels[i].services & SERVICE_STACK)) rule_out_recursion(kernel_function(job, i));
+    chains.hidden = amdgcn_cut_call_paths(job->module);
     for (size_t i = 0; i < job->manifest->kernel_count; i++) {
-        if (job->manifest->kernels[i].services & SERVICE_STACK) {
-            add_functions_below(&chains, kernel_function(job, i));
-            depth_is_known = false;
-        } else {
-            rule_out_recursion(kernel_function(job, i));
-        }
+        LLVMValueRef kernel = kernel_function(job, i);
+        if (!(job->manifest->kernels[i].services & SERVICE_STACK) &&
+            !(chains.hidden.count && calls_through_pointers(kernel)))
+            continue;
+        add_functions_below(&chains, kernel);
+        value_set_add(&kernels, kernel);
     }
-    if (depth_is_known) {
+    if (!kernels.count) {
         amdgcn_emit(job->module, processor, job->machine, object);
         return;
     }
     for (uint64_t headroom = FIRST_HEADROOM;;) {
         LLVMModuleRef module = LLVMCloneModule(job->module);
-        provide_headroom(module, job->manifest, (uint32_t)headroom);
+        provide_headroom(module, &kernels, (uint32_t)headroom);
         object->length = 0;
         amdgcn_emit(module, processor, job->machine, object);
-        amdgcn_visit_symbols(object, note_chain, &chains);
         // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two.
-        uint64_t needed = 2 * chains.deepest;
+        uint64_t needed = 2 * deepest_chain(&chains, object);
         if (needed <= headroom) break;
         headroom = needed;
     }
     value_set_free(&chains.functions);
+    value_set_free(&chains.hidden);
+    value_set_free(&kernels);
 }

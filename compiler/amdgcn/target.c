@@ -74,6 +74,7 @@ static const struct stage stages[] = {
     STAGE(strip_debug_info),
     STAGE(amdgcn_avoid_faults),
     STAGE(make_reducible), // The code generator would do this itself, and get some values wrong.
+    STAGE(cut_long_sums),
     STAGE(measure_memory),
     {0},
 };

@@ -89,6 +89,7 @@ static const struct stage stages[] = {
     STAGE(nvptx_respell_idioms),
     STAGE(nvptx_avoid_faults),
     STAGE(nvptx_add_loop_exits),
+    STAGE(cut_long_sums),
     STAGE(measure_memory),
     STAGE(nvptx_measure_deepest_chains),
     STAGE(use_machine_stack),

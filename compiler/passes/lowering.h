@@ -49,6 +49,9 @@ void keep_recursive_loops(LLVMModuleRef module);
 /// assembly and conversions to __bf16. Needs the job's machine.
 void optimize(struct job *job);
 
+/// After the optimizer. Leaves no very long chain of integer sums and products.
+void cut_long_sums(LLVMModuleRef module);
+
 /// Has lld turn a relocatable object into a shared one, which it appends to `code`.
 void link_shared_object(const struct job *job, const struct text *object, const struct strings *flags,
                         struct text *code);

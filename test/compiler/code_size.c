@@ -77,6 +77,42 @@ START_TEST(much_code_behind_calls_is_compiled_separately) {
     ck_assert_msg(private_size >= 1024 && private_size < 4096, "%ld", private_size);
 }
 
+/// Each function calls the two before it, which makes 10^10 paths. The stack must still hold the longest.
+START_TEST(a_kernel_with_countless_paths_of_calls_builds_for_amd) {
+    enum { DEPTH = 50, FRAME = 256 };
+    FILE *file = start_source();
+    fputs("static int f0(int x) { return x; }\nstatic int f1(int x) { return -x; }\n", file);
+    for (int i = 2; i < DEPTH + 2; i++)
+        fprintf(file,
+                "__attribute__((noinline)) static int f%d(int x) { volatile char frame[%d]; frame[x] = 1;\n"
+                "return (x & 1 ? f%d(x / 2) : f%d(x / 3)) + frame[0]; }\n",
+                i, FRAME, i - 1, i - 2);
+    fprintf(file, "GPU_KERNEL void k(int *p) { *p = f%d(*p); }\n", DEPTH + 1);
+    fclose(file);
+    COMPILE("--emit=hsaco", "k.c", "-o", "k.hsaco");
+    const char *sizes = strstr(quiet_output(RUN(CGPU, "inspect", "k.hsaco")), " shared, ");
+    ck_assert_ptr_nonnull(sizes);
+    long frames = strtol(sizes + strlen(" shared, "), NULL, 10) / FRAME;
+    ck_assert_msg(frames >= DEPTH && frames < 3L * DEPTH, "%ld", frames);
+}
+
+/// How often the code generator's analysis starts afresh in a chain of so many products and sums.
+static size_t cuts_in_chain(int count) {
+    FILE *file = start_source();
+    fputs("GPU_KERNEL void k(unsigned *p) { unsigned a = *p;\n", file);
+    for (int i = 0; i < count; i++) fprintf(file, "a = a * 11 + p[a %% 64];\n");
+    fputs("*p = a; }\n", file);
+    fclose(file);
+    struct outcome outcome = RUN(CGPU_CC, "--emit=ptx", "--print-after=cut_long_sums", "k.c", "-o", "k.ptx");
+    ck_assert_int_eq(outcome.status, 0);
+    return count_of(outcome.errors, "= freeze ");
+}
+
+START_TEST(only_a_long_sum_is_cut) {
+    ck_assert_uint_eq(cuts_in_chain(100), 0);
+    ck_assert_uint_eq(cuts_in_chain(160), 2 * 160 / 8);
+}
+
 START_TEST(zeros_take_no_room_in_a_bundle) {
     write_text_file("k.c",
                     "long first[300000] = {1}, last[300000] = {[299999] = 2}, both[300000] = {3, [299999] = 4};\n"
@@ -113,6 +149,8 @@ START_TEST(a_chain_of_variables_that_would_crash_the_driver_is_refused) {
 void add_code_size_tests(TCase *tests) {
     tcase_add_test(tests, only_a_kernel_that_would_grow_too_much_keeps_its_calls);
     tcase_add_test(tests, much_code_behind_calls_is_compiled_separately);
+    tcase_add_test(tests, a_kernel_with_countless_paths_of_calls_builds_for_amd);
+    tcase_add_test(tests, only_a_long_sum_is_cut);
     tcase_add_test(tests, zeros_take_no_room_in_a_bundle);
     tcase_add_test(tests, a_large_table_is_written_in_words);
     tcase_add_test(tests, a_chain_of_variables_that_would_crash_the_driver_is_refused);
