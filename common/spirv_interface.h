@@ -32,7 +32,6 @@ enum spirv_constant {
     /// 1 promises that `base_block` is zero. Not reading it spares a short kernel a miss in the cache of constants.
     SPIRV_CONSTANT_WHOLE_GRID,
     SPIRV_CONSTANT_REGION_BYTES, ///< From one thread's region of the private buffer to the next, as below.
-    SPIRV_CONSTANT_SLOW_FMA32,   ///< 1 if SPIRV_FMA32 is not native, so that a kernel may prefer fewer copies of it.
     SPIRV_CONSTANT_COUNT,
 };
 
