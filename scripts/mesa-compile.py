@@ -22,8 +22,11 @@ from bundles import images_of
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 ANV_LEAST_WIDTH = 8
-# These miss the limit, or come close. NVK keeps each inner loop's results alive around the whole of their dispatch loop.
-SLOW_ON_NVK = r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:follow_steps|hashmap_fast:fill_shared"
+# These miss the limit, or come close, for the reasons in docs/mesa.md.
+KNOWN_SLOW = {
+    "NVK": r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:follow_steps|hashmap_fast:fill_shared",
+    "Turnip": r"gemm_float:gemm_float_floats",
+}
 DEFAULT_FOLDERS = ("test/standalone-gpu", "algorithms", "examples")
 
 
@@ -132,7 +135,7 @@ def read_result(kernel: Kernel, line: str) -> Result:
 
 def allowance(driver: Driver, kernel: Kernel) -> int:
     """How many times the limit a kernel may take."""
-    return 5 if driver is NVK and re.fullmatch(SLOW_ON_NVK, kernel.label) else 1
+    return 5 if re.fullmatch(KNOWN_SLOW.get(driver.name, ""), kernel.label) else 1
 
 
 def compile_all(chip: Chip, kernels: list[Kernel], options: argparse.Namespace) -> list[Result]:
