@@ -50,7 +50,8 @@ struct chains {
 static void keep_chain_symbol(LLVMValueRef function) {
     LLVMSetLinkage(function, LLVMExternalLinkage);
     LLVMSetVisibility(function, LLVMHiddenVisibility);
-    char *directive = format_text(".hidden %s" CHAIN_SUFFIX, ir_name(function));
+    char *symbol = format_text("%s" CHAIN_SUFFIX, ir_name(function)), *directive = format_text(".hidden %s", symbol);
+    if (llvm_keeps_resource_symbols_private()) directive = format_text("%s\n.set %s, .L%s", directive, symbol, symbol);
     LLVMAppendModuleInlineAsm(LLVMGetGlobalParent(function), directive, strlen(directive));
 }
 

@@ -27,6 +27,8 @@ static inline unsigned llvm_release(void) {
 static inline bool clang_folds_field_addresses(void) { return llvm_release() >= 23; }
 /// Whether expand-variadics passes a pointer of NVIDIA's local address space.
 static inline bool llvm_passes_local_argument_lists(void) { return llvm_release() >= 23; }
+/// Whether AMD's code generator starts the symbols of an external function's resources with .L too.
+static inline bool llvm_keeps_resource_symbols_private(void) { return llvm_release() >= 23; }
 
 #if LLVM_VERSION_MAJOR >= 23
 static inline LLVMValueRef ir_as_branch(LLVMValueRef value) {
