@@ -17,10 +17,11 @@ rm -rf "$logs"
 build/checked/device-tests/run --backend "$backends" --logs "$PWD/$logs" "$@" || true
 
 # Some tests must fail in such a build. host-api counts a block's bytes, library-modules a kernel's needs, and
-# device-language its stack. The sweep lets a warp's sum wrap, and spirv-convergence has lanes meet through different
-# calls, which the twin then reports. host-runtime and vulkan-overlap fill a pool to its limit, with no room for guards.
+# device-language and spirv-locals its stack. The sweep lets a warp's sum wrap, and spirv-convergence has lanes meet
+# through different calls, which the twin then reports. host-runtime and vulkan-overlap fill a pool to its limit, with no
+# room for guards, and expect no wait before a launch.
 awk '$3 != 0 && $3 != 77 && $2 !~ /^(host-api|library-modules|device-language|sweep-devices|sweep-reference)$/ &&
-     $2 !~ /^(spirv-convergence|host-runtime|vulkan-overlap)$/ {
+     $2 !~ /^(spirv-convergence|spirv-locals|host-runtime|vulkan-overlap)$/ {
          print "unexpected failure:", $1, $2; failed = 1 }
      END { exit failed || !NR }' "$logs/results.txt"
 # matrix-misuse prints the reports that it provokes.

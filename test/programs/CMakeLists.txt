@@ -24,6 +24,11 @@ foreach(source IN LISTS cases)
     endforeach()
 endforeach()
 
+# NVIDIA's Vulkan driver shows this fault only in the checked form.
+cgpu_add_bundle(case-bool_to_real-checked OUTPUT cases/bool_to_real.checked.gpu SOURCES cases/bool_to_real.c
+                OPTIONS --checked --cuda-arch=sm_90 --amdgpu-arch=${CGPU_TEST_AMDGPU_ARCH})
+add_dependencies(program-cases case-bool_to_real-checked)
+
 # Between them these have each outcome and each kind of operand of Vulkan's interpreter.
 foreach(name exit_one_thread far_jumps many_calls own_turns real_extremes rounded_conversions variable_arrays)
     cgpu_add_bundle(case-${name}-interpreted OUTPUT cases/${name}.interpreted.gpu SOURCES cases/${name}.c

@@ -1,5 +1,6 @@
 // NVIDIA's driver simplifies a few idioms wrongly. It cannot recognize one whose constant depends on a push
 // constant. Each fault has the programs that its comment names, in test/programs/cases or by their seeds.
+#include "compiler/passes/lowering.h"
 #include "compiler/spirv/lowering/stages.h"
 
 static LLVMValueRef hide(LLVMValueRef constant) {
@@ -71,8 +72,20 @@ static void hide_choice(LLVMValueRef select) {
     }
 }
 
+/// bool_to_real: where the real's bits are then widened, the conversion of a 0 or 1 is dropped.
+static void hide_converted_bool(LLVMValueRef conversion) {
+    LLVMValueRef operand = LLVMGetOperand(conversion, 0);
+    LLVMValueRef source = LLVMIsAZExtInst(operand) || LLVMIsASExtInst(operand) ? LLVMGetOperand(operand, 0) : operand;
+    if (scalar_bits(source) > 1 || !exposes_bits(conversion)) return;
+    insert_before(conversion);
+    if (operand == source)
+        operand = (LLVMIsASIToFPInst(conversion) ? build_resize_signed : build_resize)(operand, WORD_BITS);
+    LLVMSetOperand(conversion, 0, hide(operand));
+}
+
 void hide_from_nvidia(struct unit *unit) {
     FOR_EACH_INSTRUCTION(instruction, unit->function) {
+        if (LLVMIsAUIToFPInst(instruction) || LLVMIsASIToFPInst(instruction)) hide_converted_bool(instruction);
         if (kind_of(instruction) != LLVMIntegerTypeKind) continue;
         LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
         if (opcode == LLVMSelect) hide_choice(instruction);
