@@ -113,13 +113,17 @@ static void decide_inlining(const struct call_node *node, struct estimate *own) 
     if (!own->is_inlined) forbid_inlining(function);
 }
 
-static void optimize_lightly(LLVMValueRef function) {
-    if (has_attribute(function, "optnone")) return;
-    ir_run_function_passes(function, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce");
+void forbid_optimizing(LLVMValueRef function) {
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optsize");
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "minsize");
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
     forbid_inlining(function);
+}
+
+static void optimize_lightly(LLVMValueRef function) {
+    if (has_attribute(function, "optnone")) return;
+    ir_run_function_passes(function, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce");
+    forbid_optimizing(function);
 }
 
 void limit_effort(LLVMModuleRef module) {

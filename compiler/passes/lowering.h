@@ -20,6 +20,9 @@ void measure_kernels(struct job *job, unsigned shared_address_space);
 void limit_shared_memory(struct job *job, unsigned address_space, uint32_t limit, const char *vendor,
                          const char *advice);
 
+/// LLVM then runs on the function only the passes that it must.
+void forbid_optimizing(LLVMValueRef function);
+
 /// Unless the job asks for it.
 void strip_debug_info(struct job *job);
 

@@ -120,7 +120,17 @@ START_TEST(a_function_past_a_limit_is_refused) {
     assert_refused(RUN(CGPU_CC, ON_ONE_CPU), "k.c:3: error: 'main' has 100001 basic blocks");
 }
 
+START_TEST(a_function_of_many_blocks_is_spared_or_refused_for_hip) {
+    write_main("TEN(TEN(if (one) one = 2; if (one) one = 3; if (one) one = 4;))");
+    struct outcome outcome = RUN(CGPU_CC, "--target=hip", "--amdgpu-arch=gfx942", "--print-after=limit_blocks", "k.c");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.errors, "optnone");
+    write_main("TEN(TEN(TEN(TEN(if (one) one = 2;))))");
+    assert_refused(RUN(CGPU_CC, "--target=hip", "--amdgpu-arch=gfx942", "k.c"), "and the limit for hip is 15000");
+}
+
 void add_growth_tests(TCase *tests) {
+    tcase_add_test(tests, a_function_of_many_blocks_is_spared_or_refused_for_hip);
     tcase_add_test(tests, code_grows_with_the_number_of_gotos);
     tcase_add_test(tests, always_inline_does_not_double_the_code_for_ever);
     tcase_add_test(tests, a_chain_of_single_calls_is_inlined_in_pieces);
