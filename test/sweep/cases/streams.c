@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #ifndef __CGPU__
 /// Fields that are whole or plainly wrong. test/libc has the others, on which glibc departs from C.
@@ -168,3 +169,9 @@ static int arrival_of(int number) {
 }
 
 CASE(jumps, FROM(small_numbers)) { PUT(arrival_of(IN(0, int))); }
+
+CASE(kinds_of_file, FROM(small_numbers)) {
+    unsigned mode = (unsigned)IN(0, int) << 13 | 0644;
+    PUT(S_ISDIR(mode));
+    PUT(S_ISREG(mode));
+}
