@@ -91,6 +91,7 @@ static void allocate_across_blocks(struct allocator *allocator, int index) {
 }
 
 static bool stays_in_block(const struct allocator *allocator, int index) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty set finds nothing.
     return index >= 0 && !allocator->readings[index].leaves_block &&
            !LLVMIsAAllocaInst(allocator->result.values.items[index]);
 }

@@ -76,6 +76,7 @@ static struct list find_live_nodes(struct spiller *spiller, LLVMValueRef value, 
         const struct list *sources = &spiller->flow.nodes[node].predecessors;
         for (size_t i = 0; node != home && i < sources->count; i++) list_add(&pending, sources->items[i]);
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the list has the value's own node.
     qsort(live.items, live.count, sizeof *live.items, compare_nodes);
     free(pending.items);
     return live;
