@@ -19,7 +19,7 @@ enum {
 // for the driver, and slower to run.
 enum { MAX_FUNCTIONS = 200, MAX_CALLS_WITH_SLOTS = 100, MAX_COST_WITH_SLOTS = 40000 };
 enum { SPILLING_CALL_COST = 20, MAX_INLINED_SIZE = 2000 };
-/// A driver's time grows with the square of a large kernel's size. Past this it would be over half a minute.
+/// A driver's time grows with the square of a large kernel's size. NVIDIA's takes ten seconds for zlib's 15,000.
 enum { MAX_COMPILED_SIZE = 20000 };
 
 #define INTERPRETED "interpreted, to start sooner and run slower; --interpret=never compiles it"
