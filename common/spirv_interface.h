@@ -32,6 +32,8 @@ enum spirv_constant {
     /// 1 promises that `base_block` is zero. Not reading it spares a short kernel a miss in the cache of constants.
     SPIRV_CONSTANT_WHOLE_GRID,
     SPIRV_CONSTANT_REGION_BYTES, ///< From one thread's region of the private buffer to the next, as below.
+    /// 1 sends the results of loops through private memory, in a kernel with many. NVK would hold them all at once.
+    SPIRV_CONSTANT_NVK,
     SPIRV_CONSTANT_COUNT,
 };
 

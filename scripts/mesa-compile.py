@@ -22,11 +22,6 @@ from bundles import images_of
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 ANV_LEAST_WIDTH = 8
-# These miss the limit, or come close, for the reasons in docs/mesa.md.
-KNOWN_SLOW = {
-    "NVK": r"fields:count_fields|dynamic_debug:fold_paths|hashmap_\w+:follow_steps|hashmap_fast:fill_shared",
-    "Turnip": r"gemm_float:gemm_float_floats",
-}
 DEFAULT_FOLDERS = ("test/standalone-gpu", "algorithms", "examples")
 
 
@@ -133,19 +128,13 @@ def read_result(kernel: Kernel, line: str) -> Result:
     return Result(kernel, outcome, numbers={name: int(value) for name, value in re.findall(r"([^\t]+)=(\d+)", rest)})
 
 
-def allowance(driver: Driver, kernel: Kernel) -> int:
-    """How many times the limit a kernel may take."""
-    return 5 if re.fullmatch(KNOWN_SLOW.get(driver.name, ""), kernel.label) else 1
-
-
 def compile_all(chip: Chip, kernels: list[Kernel], options: argparse.Namespace) -> list[Result]:
     """One process serves them all, unless a kernel ends it."""
     results: list[Result] = []
     while rest := kernels[len(results) :]:
         with tempfile.TemporaryFile("w+") as log:
             process = start_compiler(chip, options, None if options.listings else log.fileno())
-            limits = [options.limit * allowance(chip.driver, kernel) for kernel in rest]
-            jobs = (f"{k.image}\t{k.name}\t{options.block}\t{limit}\n" for k, limit in zip(rest, limits, strict=True))
+            jobs = (f"{kernel.image}\t{kernel.name}\t{options.block}\t{options.limit}\n" for kernel in rest)
             output, _ = process.communicate("".join(jobs))
             lines = [line for line in output.splitlines(keepends=True) if line.endswith("\n")]
             results += map(read_result, rest, lines)
@@ -153,7 +142,7 @@ def compile_all(chip: Chip, kernels: list[Kernel], options: argparse.Namespace) 
                 log.seek(0)
                 reason = f"the process ended with status {process.returncode}: {log.read()[-300:].strip()}"
                 if process.returncode == -signal.SIGPROF:
-                    reason = f"it took over {limits[len(lines)]} CPU seconds"
+                    reason = f"it took over {options.limit} CPU seconds"
                 results.append(Result(rest[len(lines)], "failed", reason))
     return results
 

@@ -4,6 +4,12 @@
 
 void list_add(struct list *list, int item) { APPEND(list->items, list->count) = item; }
 
+void list_include(struct list *list, int item) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == item) return;
+    list_add(list, item);
+}
+
 void lists_free(struct list *lists, size_t count) {
     for (size_t i = 0; i < count; i++) free(lists[i].items);
     free(lists);

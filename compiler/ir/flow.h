@@ -10,6 +10,8 @@ struct list {
     size_t count;
 };
 void list_add(struct list *list, int item);
+/// Adds the item, unless it is there.
+void list_include(struct list *list, int item);
 /// Frees an array of lists.
 void lists_free(struct list *lists, size_t count);
 

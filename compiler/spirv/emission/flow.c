@@ -1,6 +1,7 @@
 // Writes a function's statements. Phis, and values that outlive the arm or loop that computes them, go through
 // variables, which every driver turns back into registers.
 #include "compiler/spirv/emission/emit.h"
+#include "compiler/spirv/emission/nvk.h"
 #include "compiler/spirv/emission/structure.h"
 #include "compiler/spirv/emission/webs.h"
 #include "compiler/spirv/lowering/memory.h"
@@ -12,6 +13,7 @@ struct construct {
     uint32_t merge;
     uint32_t other;  ///< The label of the `else`, or of the loop's continue target.
     uint32_t header; ///< Zero for an `if`.
+    int loop;        ///< The node of that header.
 };
 
 struct walk {
@@ -20,8 +22,10 @@ struct walk {
     struct webs webs;
     uint32_t *web_variables; ///< For each web's root, once it is declared.
     uint32_t next;           ///< The variable that holds a label.
-    /// For each loop, pairs of a variable and its type: those that hold nothing of use as a turn starts.
-    struct list *dead_at_start;
+    /// For each loop, those that hold nothing of use as a turn starts. A driver cannot tell that a tested path always
+    /// sets what it reads, and would keep the last turn's value for it.
+    struct variables *dead_at_start;
+    struct loop_results results;
     uint32_t undefined[ID_WORDS4 + 1];
     struct construct *open;
     size_t open_count;
@@ -30,14 +34,6 @@ struct walk {
 static uint32_t undefined(struct walk *walk, uint32_t type) {
     if (!walk->undefined[type]) walk->undefined[type] = declare_words(walk->emitter, SpvOpUndef, type, NULL, 0);
     return walk->undefined[type];
-}
-
-/// A driver cannot tell that a tested path always sets what it reads, and would keep the last turn's value for it.
-static void forget_at_start(struct walk *walk, int loop, uint32_t variable, uint32_t type) {
-    for (size_t i = 0; i < walk->dead_at_start[loop].count; i += 2)
-        if (walk->dead_at_start[loop].items[i] == (int)variable) return;
-    list_add(&walk->dead_at_start[loop], (int)variable);
-    list_add(&walk->dead_at_start[loop], (int)type);
 }
 
 static int last_use_of(const struct structure *structure, LLVMValueRef value) {
@@ -65,17 +61,49 @@ static void add_variable_for(struct walk *walk, LLVMValueRef value, int node) {
         entry.variable = variable_of_web(walk, web, type);
         int loop = nodes[node].loop == node ? nodes[node].outer_loop : nodes[node].loop;
         if (loop != NONE && structure->placements[node].is_tested && !is_web_live_at(&walk->webs, web, loop))
-            forget_at_start(walk, loop, entry.variable, type);
+            include_variable(&walk->dead_at_start[loop], (struct variable){entry.variable, type});
     }
     if (last_use > entry.scope_end) {
         if (web == NONE) entry.variable = local_variable(walk->emitter, type);
         for (int loop = nodes[node].loop; loop != NONE; loop = nodes[loop].outer_loop) {
             if (web == NONE || !is_web_live_at(&walk->webs, web, loop))
-                forget_at_start(walk, loop, entry.variable, type);
+                include_variable(&walk->dead_at_start[loop], (struct variable){entry.variable, type});
             if (last_use < structure->placements[loop].scope_end) break;
+            if (web == NONE) include_variable(&walk->results.of_loop[loop], (struct variable){entry.variable, type});
         }
     }
     *entry_for(walk->emitter, value) = entry;
+}
+
+/// Adds to a loop's results what its edges set: the label, and the webs that are live where it ends.
+static void note_edge_results(struct walk *walk, int loop) {
+    const struct structure *structure = &walk->structure;
+    const struct flow_node *nodes = structure->flow.nodes;
+    struct variables *results = &walk->results.of_loop[loop];
+    struct list exits = {0};
+    struct value_set phis = {0};
+    for (int at = structure->placements[loop].position; at < structure->placements[loop].scope_end; at++) {
+        struct statement edge = structure->statements[at];
+        if (edge.kind != TAKE_EDGE) continue;
+        if (!flow_in_loop(&structure->flow, edge.target, loop)) list_add(&exits, edge.target);
+        FOR_EACH_PHI(phi, nodes[edge.target].block) {
+            int web = web_of(&walk->webs, phi);
+            if (web_of(&walk->webs, incoming_from(phi, nodes[edge.node].block)) != web)
+                value_set_add(&phis, walk->webs.phis.items[web]);
+        }
+    }
+    for (size_t i = 0; i < exits.count; i++) {
+        if (structure->placements[exits.items[i]].is_tested)
+            include_variable(results, (struct variable){walk->next, ID_WORD});
+        for (size_t j = 0; j < phis.count; j++) {
+            int web = web_of(&walk->webs, phis.items[j]);
+            if (is_web_live_at(&walk->webs, web, exits.items[i]))
+                include_variable(results,
+                                 (struct variable){walk->web_variables[web], type_id(walk->emitter, phis.items[j])});
+        }
+    }
+    value_set_free(&phis);
+    free(exits.items);
 }
 
 static uint32_t emit_instruction(struct emitter *emitter, LLVMValueRef instruction) {
@@ -163,21 +191,23 @@ static void open_loop(struct walk *walk, int node) {
          emitter->unit->kernel ? SpvLoopControlMaskNone
                                : SpvLoopControlDontUnrollMask); // A routine's loops seldom run.
     continue_at(emitter, body, body);
-    const struct list *dead = &walk->dead_at_start[node];
-    for (size_t i = 0; i < dead->count; i += 2)
-        EMIT(emitter, SpvOpStore, (uint32_t)dead->items[i], undefined(walk, (uint32_t)dead->items[i + 1]));
-    walk->open[walk->open_count++] = (struct construct){merge, latch, header};
+    const struct variables *dead = &walk->dead_at_start[node];
+    for (size_t i = 0; i < dead->count; i++)
+        EMIT(emitter, SpvOpStore, dead->items[i].id, undefined(walk, dead->items[i].type));
+    walk->open[walk->open_count++] = (struct construct){merge, latch, header, node};
 }
 
 static void close_construct(struct walk *walk) {
     struct construct construct = walk->open[--walk->open_count];
     if (construct.header) continue_at(walk->emitter, construct.other, construct.other);
     continue_at(walk->emitter, construct.header ? construct.header : construct.merge, construct.merge);
+    if (construct.header) load_loop_results(walk->emitter, &walk->results, construct.loop);
 }
 
 static void break_from_loop(struct walk *walk) {
     size_t depth = walk->open_count - 1;
     while (!walk->open[depth].header) depth--;
+    store_loop_results(walk->emitter, &walk->results, walk->open[depth].loop);
     EMIT(walk->emitter, SpvOpBranch, walk->open[depth].merge);
 }
 
@@ -204,15 +234,22 @@ void emit_body(struct emitter *emitter) {
                         .next = local_variable(emitter, ID_WORD)};
     const struct flow *flow = &walk.structure.flow;
     walk.dead_at_start = allocate(flow->count, sizeof *walk.dead_at_start);
+    walk.results.of_loop = allocate(flow->count, sizeof *walk.results.of_loop);
+    walk.results.node_count = flow->count;
     walk.webs = find_webs(flow);
     walk.web_variables = allocate(walk.webs.phis.count, sizeof *walk.web_variables);
     walk.open = allocate(walk.structure.count, sizeof *walk.open);
     for (int node = 0; node < (int)flow->count; node++)
         FOR_EACH_IN_BLOCK(instruction, flow->nodes[node].block) add_variable_for(&walk, instruction, node);
+    for (int node = 0; node < (int)flow->count; node++)
+        if (flow->nodes[node].loop == node) note_edge_results(&walk, node);
+    reserve_loop_results(emitter, &walk.results);
     for (emitter->position = 0; emitter->position < (int)walk.structure.count; emitter->position++)
         emit_statement(&walk, walk.structure.statements[emitter->position]);
     if (emitter->is_open) emit_words(emitter, SpvOpUnreachable, NULL, 0);
-    lists_free(walk.dead_at_start, flow->count);
+    for (size_t node = 0; node < flow->count; node++) free(walk.dead_at_start[node].items);
+    free(walk.dead_at_start);
+    loop_results_free(&walk.results);
     free(walk.open);
     free(walk.web_variables);
     webs_free(&walk.webs);

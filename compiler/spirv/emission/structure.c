@@ -4,6 +4,9 @@
 
 /// Beyond this depth an `if` holds one block, and the rest follow it. Drivers fail on deep nesting, some silently.
 enum { MAX_DEPTH = 24 };
+/// In blocks. NVK keeps the results of every `if` around a `break` alive through the whole loop, so in a larger one
+/// a thread deep within `if`s skips the rest of the turn, and breaks at its end.
+enum { MAX_SMALL_LOOP = 100 };
 
 struct progress {
     int edges_left; ///< Of those that lead forward to the node.
@@ -19,6 +22,7 @@ struct planner {
 /// An arm of an `if`, the body of a loop, or the whole function.
 struct scope {
     int start, loop, depth;
+    int loop_depth;      ///< That of the loop's body.
     struct list pending; ///< The nodes that the threads which get this far are bound for.
     struct list blocks;  ///< Those placed directly in it.
     struct list *exits;  ///< Where the loop's breaks are bound for.
@@ -30,26 +34,23 @@ static int add(struct planner *planner, enum statement_kind kind, int node, int 
     return (int)planner->result.count - 1;
 }
 
-static void include(struct list *set, int node) {
-    for (size_t i = 0; i < set->count; i++)
-        if (set->items[i] == node) return;
-    list_add(set, node);
-}
-
 static void mark_tested(struct planner *planner, const struct list *nodes) {
     for (size_t i = 0; i < nodes->count; i++) planner->result.placements[nodes->items[i]].is_tested = true;
 }
 
 static struct scope open_scope(const struct planner *planner, const struct scope *outer) {
-    return (struct scope){
-        .start = (int)planner->result.count, .loop = outer->loop, .depth = outer->depth + 1, .exits = outer->exits};
+    return (struct scope){.start = (int)planner->result.count,
+                          .loop = outer->loop,
+                          .depth = outer->depth + 1,
+                          .loop_depth = outer->loop_depth,
+                          .exits = outer->exits};
 }
 
 /// Hands on to `outer` the nodes that are still pending, unless it is NULL.
 static void close_scope(struct planner *planner, struct scope *scope, struct scope *outer) {
     for (size_t i = 0; i < scope->blocks.count; i++)
         planner->result.placements[scope->blocks.items[i]].scope_end = (int)planner->result.count;
-    for (size_t i = 0; outer && i < scope->pending.count; i++) include(&outer->pending, scope->pending.items[i]);
+    for (size_t i = 0; outer && i < scope->pending.count; i++) list_include(&outer->pending, scope->pending.items[i]);
     free(scope->pending.items);
     free(scope->blocks.items);
 }
@@ -58,15 +59,20 @@ static bool leaves_loop(const struct planner *planner, const struct scope *scope
     return !flow_in_loop(&planner->result.flow, target, scope->loop);
 }
 
-static void take_edge(struct planner *planner, struct scope *scope, int node, int target) {
+/// Whether an `if` in this scope may break from the loop.
+static bool may_break(const struct planner *planner, const struct scope *scope) {
+    return scope->loop == NONE || scope->depth == scope->loop_depth ||
+           planner->result.placements[scope->loop].loop_size <= MAX_SMALL_LOOP;
+}
+
+static void take_edge(struct planner *planner, struct scope *scope, int node, int target, bool breaks) {
     int position = add(planner, TAKE_EDGE, node, target);
     if (target > node) {
         planner->progress[target].edges_left--;
         if (!planner->progress[target].first_edge) planner->progress[target].first_edge = position;
     }
-    bool leaves = leaves_loop(planner, scope, target);
-    include(leaves ? scope->exits : &scope->pending, target);
-    if (leaves) add(planner, BREAK, NONE, NONE);
+    list_include(breaks ? scope->exits : &scope->pending, target);
+    if (breaks) add(planner, BREAK, NONE, NONE);
 }
 
 static void place_block(struct planner *planner, struct scope *scope, int node);
@@ -79,8 +85,9 @@ static bool is_leaf(const struct planner *planner, int node) {
 
 static void place_arm(struct planner *planner, struct scope *scope, int node, int target) {
     struct scope arm = open_scope(planner, scope);
-    take_edge(planner, &arm, node, target);
-    while (arm.pending.count && is_leaf(planner, arm.pending.items[0]))
+    bool leaves = leaves_loop(planner, scope, target);
+    take_edge(planner, &arm, node, target, leaves && may_break(planner, scope));
+    while (!leaves && arm.pending.count && is_leaf(planner, arm.pending.items[0]))
         place_block(planner, &arm, arm.pending.items[--arm.pending.count]);
     if (arm.depth < MAX_DEPTH) place_ready(planner, &arm);
     close_scope(planner, &arm, scope);
@@ -90,43 +97,53 @@ static void place_block(struct planner *planner, struct scope *scope, int node) 
     planner->result.placements[node].position = add(planner, RUN_BLOCK, node, NONE);
     list_add(&scope->blocks, node);
     const struct list *successors = &planner->nodes[node].successors;
-    if (successors->count == 1) take_edge(planner, scope, node, successors->items[0]);
+    if (successors->count == 1) take_edge(planner, scope, node, successors->items[0], false);
     if (successors->count < 2) return;
 
     int first = leaves_loop(planner, scope, successors->items[1]), test = add(planner, IF_BRANCH, node, first);
     place_arm(planner, scope, node, successors->items[first]);
-    bool breaks = leaves_loop(planner, scope, successors->items[first]);
+    bool breaks = leaves_loop(planner, scope, successors->items[first]) && may_break(planner, scope);
     if (!breaks) {
         planner->result.statements[test].has_else = true;
         add(planner, ELSE, NONE, NONE);
         place_arm(planner, scope, node, successors->items[!first]);
     }
     add(planner, END_IF, NONE, NONE);
-    if (breaks) take_edge(planner, scope, node, successors->items[!first]);
+    if (breaks) take_edge(planner, scope, node, successors->items[!first], false);
+}
+
+/// Ends the turn of the threads that are bound for one of `targets` outside the scope's loop.
+static void break_if_outside(struct planner *planner, struct scope *scope, const struct list *targets) {
+    bool has_outside = false;
+    for (size_t i = 0; i < targets->count; i++) {
+        if (!leaves_loop(planner, scope, targets->items[i])) continue;
+        list_include(scope->exits, targets->items[i]);
+        has_outside = true;
+    }
+    if (!has_outside) return;
+    mark_tested(planner, targets);
+    add(planner, IF_OUTSIDE, scope->loop, NONE);
+    add(planner, BREAK, NONE, NONE);
+    add(planner, END_IF, NONE, NONE);
 }
 
 static void place_loop(struct planner *planner, struct scope *scope, int header) {
     add(planner, LOOP, header, NONE);
     struct list exits = {0};
-    struct scope body = {
-        .start = (int)planner->result.count, .loop = header, .depth = scope->depth + 1, .exits = &exits};
+    struct scope body = open_scope(planner, scope);
+    body.loop = header;
+    body.loop_depth = body.depth;
+    body.exits = &exits;
     place_block(planner, &body, header);
     place_ready(planner, &body);
+    break_if_outside(planner, &body, &body.pending);
     close_scope(planner, &body, NULL);
     add(planner, END_LOOP, header, NONE);
 
-    bool breaks_again = false;
-    for (size_t i = 0; i < exits.count; i++) {
-        bool leaves = leaves_loop(planner, scope, exits.items[i]);
-        include(leaves ? scope->exits : &scope->pending, exits.items[i]);
-        breaks_again |= leaves;
-    }
-    if (breaks_again) {
-        mark_tested(planner, &exits);
-        add(planner, IF_OUTSIDE, scope->loop, NONE);
-        add(planner, BREAK, NONE, NONE);
-        add(planner, END_IF, NONE, NONE);
-    }
+    bool breaks = may_break(planner, scope);
+    for (size_t i = 0; i < exits.count; i++)
+        if (!breaks || !leaves_loop(planner, scope, exits.items[i])) list_include(&scope->pending, exits.items[i]);
+    if (breaks) break_if_outside(planner, scope, &exits);
     free(exits.items);
 }
 
@@ -141,7 +158,7 @@ static int take_ready(const struct planner *planner, struct scope *scope) {
         int *node = &scope->pending.items[i];
         const struct progress *progress = &planner->progress[*node];
         if (*node != scope->loop && !progress->edges_left && progress->first_edge >= scope->start &&
-            (!best || *node < *best))
+            !leaves_loop(planner, scope, *node) && (!best || *node < *best))
             best = node;
     }
     if (!best) return NONE;

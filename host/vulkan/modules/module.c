@@ -171,7 +171,8 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
                    [SPIRV_CONSTANT_TILE_TYPES] = tile_types,
                    [SPIRV_CONSTANT_TILE_SHIFT] = tile_types ? context->tiles.shift : 0,
                    [SPIRV_CONSTANT_WHOLE_GRID] = key->whole_grid,
-                   [SPIRV_CONSTANT_REGION_BYTES] = key->region_size}};
+                   [SPIRV_CONSTANT_REGION_BYTES] = key->region_size,
+                   [SPIRV_CONSTANT_NVK] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_NVK}};
     for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
     return GPU_SUCCESS;
 }
