@@ -45,6 +45,8 @@ INLINE uint32_t __cgpu_target_warp_size(void) {
     return pinned ? pinned : __cgpu_builtin_subgroup_size();
 }
 
+INLINE bool __cgpu_has_slow_fmaf(void) { return __cgpu_builtin_constant(SPIRV_CONSTANT_SLOW_FMA32); }
+
 INLINE uint32_t __cgpu_target_lane_id(void) { return __cgpu_builtin_lane(); }
 INLINE uint32_t gpu_warp_id(void) {
     return __cgpu_builtin_same_in_warp(gpu_flat_thread_idx() / __cgpu_target_warp_size());

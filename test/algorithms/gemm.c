@@ -88,7 +88,7 @@ START_TEST(a_batch_may_be_longer_than_a_grid) {
 }
 
 /// It adds in the order of K, so the host's fmaf gives the same bits.
-START_TEST(floats_that_are_not_split_are_a_chain_of_fmas) {
+static void check_chains(struct fixture fixture) {
     enum { MAX_ELEMENTS = 1 << 17 };
     static float a[MAX_ELEMENTS], b[MAX_ELEMENTS], c[MAX_ELEMENTS];
     static const struct {
@@ -96,7 +96,6 @@ START_TEST(floats_that_are_not_split_are_a_chain_of_fmas) {
     } cases[] = {{1, 1, 1, 0},  {0, 4, 8, 0},      {5, 4, 0, 0},    {128, 256, 16, 0}, {130, 260, 48, 0},
                  {3, 4, 16, 0}, {129, 259, 19, 0}, {64, 64, 16, 1}, {200, 3, 100, 0}};
     const float alpha = 1.3f;
-    struct fixture fixture = open_fixture(_i, false);
     for (size_t round = 0; round < 2 * COUNT_OF(cases); round++) {
         size_t turn = round / 2, transposed = round % 2;
         uint32_t m = cases[turn].m, n = cases[turn].n, k = cases[turn].k;
@@ -116,6 +115,14 @@ START_TEST(floats_that_are_not_split_are_a_chain_of_fmas) {
         expect_contents(&fixture, on_c, c, m * n, "a product");
     }
     close_fixture(&fixture);
+}
+
+START_TEST(floats_that_are_not_split_are_a_chain_of_fmas) { check_chains(open_fixture(_i, false)); }
+
+START_TEST(the_short_loop_for_slow_fmas_gives_the_same_chain) {
+    struct fixture fixture = open_fixture(_i, false);
+    pretend_fma_is_unfused(fixture.context);
+    check_chains(fixture);
 }
 
 START_TEST(a_split_gives_the_same_bits_each_time) {
@@ -247,6 +254,7 @@ void add_tests(TCase *tests) {
     add_device_test(tests, factors_at_their_extremes);
     add_device_test(tests, a_batch_may_be_longer_than_a_grid);
     add_device_test(tests, floats_that_are_not_split_are_a_chain_of_fmas);
+    add_backend_test(tests, the_short_loop_for_slow_fmas_gives_the_same_chain, GPU_BACKEND_VULKAN);
     add_device_test(tests, a_split_gives_the_same_bits_each_time);
     add_device_test(tests, c_may_lie_between_the_rows_of_a);
     add_warp_test(tests, epilogues_see_each_element_once);

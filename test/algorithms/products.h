@@ -15,5 +15,8 @@ struct product_case {
     gpu_stream *record;  ///< The algorithms' stream, for a product that is to run as a graph.
 };
 
+/// Makes a Vulkan context that has opened no kernel take `fmaf` from software, as on Adreno.
+void pretend_fma_is_unfused(gpu_context *context);
+
 /// Also fails the test if an element between C's rows changes, or one between A's or B's is used.
 void check_product(struct fixture *fixture, struct product_case given);

@@ -91,6 +91,7 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     extraction.native_routines |= context->exact_routines;
     extraction.steps_roots = context->root_quality == ROOT_CLOSE;
     if (makes_warp_calls(kernel)) extraction.reconvergence = extraction_reconvergence(context->adapter);
+    compiled->has_slow_fma = !(extraction.native_routines & ROUTINE_BIT(SPIRV_FMA32));
     compiled->has_free_width = context->adapter->requires_subgroup_size && !makes_warp_calls(kernel);
 
     shader->layout = context->layout;
@@ -172,7 +173,8 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
                    [SPIRV_CONSTANT_TILE_SHIFT] = tile_types ? context->tiles.shift : 0,
                    [SPIRV_CONSTANT_WHOLE_GRID] = key->whole_grid,
                    [SPIRV_CONSTANT_REGION_BYTES] = key->region_size,
-                   [SPIRV_CONSTANT_NVK] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_NVK}};
+                   [SPIRV_CONSTANT_NVK] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_NVK,
+                   [SPIRV_CONSTANT_SLOW_FMA32] = function->compiled->has_slow_fma}};
     for (uint32_t i = 0; i < SPIRV_CONSTANT_COUNT; i++) specialization->ids[i] = i;
     return GPU_SUCCESS;
 }

@@ -27,6 +27,7 @@ struct compiled_kernel {
     VkDescriptorSetLayout set_layout; ///< Only another compiler's kernel has one.
     uint32_t tile_types;              ///< A bit for each spirv_tile_type whose calls were expanded in it.
     uint32_t max_block_threads;       ///< What the driver can compile it for, or zero for the device's limit.
+    bool has_slow_fma;                ///< Whether the fma of floats is a routine in it.
     bool has_free_width;              ///< Whether the driver chooses the size of its subgroups.
     struct variant *variants;
     size_t variant_count;

@@ -9,6 +9,9 @@
 
 #include <gpu/internal/gemm/common.h>
 
+/// Only Vulkan has this. It tells whether fmaf is a routine there, and the driver drops the other path.
+bool __cgpu_has_slow_fmaf(void);
+
 #define FLOATS_(name) __cgpu_floats_##name
 
 enum {
@@ -172,16 +175,35 @@ GEMM_HELPER_ void FLOATS_(accumulate)(FLOATS_(sums) sums, const struct FLOATS_(o
     }
 }
 
+/// Where each fma is dozens of instructions, waits do not matter, and a driver needs long to compile a slice's worth.
+GEMM_HELPER_ void FLOATS_(multiply_by_steps)(FLOATS_(sums) sums, struct FLOATS_(fetcher) *fetcher, int32_t slices,
+                                             struct FLOATS_(slices) stages[2]) {
+    GPU_UNROLL_BY(1)
+    for (uint32_t step = 0; step < (uint32_t)slices * FLOATS_(tile_k); step++) {
+        struct FLOATS_(slices) *stage = &stages[step / FLOATS_(tile_k) % 2];
+        if (step > 0 && step % FLOATS_(tile_k) == 0) {
+            FLOATS_(begin_fetch)(fetcher, stage);
+            FLOATS_(end_fetch)(fetcher, stage, true);
+        }
+        struct FLOATS_(operands) operands = FLOATS_(read_operands)(stage, step % FLOATS_(tile_k));
+        FLOATS_(accumulate)(sums, &operands);
+    }
+}
+
 GEMM_HELPER_ void FLOATS_(multiply)(FLOATS_(sums) sums, const float *a, const float *b,
                                     const struct __cgpu_gemm_problem *problem, struct __cgpu_gemm_region tile,
-                                    struct FLOATS_(slices) stages[2]) {
+                                    struct FLOATS_(slices) stages[2], bool by_steps) {
     struct __cgpu_gemm_part part = __cgpu_gemm_own_part(problem);
     uint32_t padding = -part.depth % FLOATS_(tile_k), stage = 0;
     struct FLOATS_(fetcher) fetcher = FLOATS_(fetch_first)(a, b, problem, tile, part.first, padding);
     FLOATS_(end_fetch)(&fetcher, &stages[0], true);
+    int32_t left = (int32_t)((part.depth + padding) / FLOATS_(tile_k));
+    if (by_steps) {
+        FLOATS_(multiply_by_steps)(sums, &fetcher, left, stages);
+        return;
+    }
     struct FLOATS_(operands) next = FLOATS_(read_operands)(&stages[0], 0);
     if (FLOATS_(copies_async)()) FLOATS_(pin)(&next);
-    int32_t left = (int32_t)((part.depth + padding) / FLOATS_(tile_k));
     GPU_UNROLL_BY(1)
     do {
         left--;
