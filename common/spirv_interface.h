@@ -34,7 +34,7 @@ enum spirv_constant {
     SPIRV_CONSTANT_REGION_BYTES, ///< From one thread's region of the private buffer to the next, as below.
     /// 1 sends the results of loops through private memory, in a kernel with many. NVK would hold them all at once.
     SPIRV_CONSTANT_NVK,
-    SPIRV_CONSTANT_SLOW_FMA32,   ///< 1 if SPIRV_FMA32 is not native, so that a kernel may prefer fewer copies of it.
+    SPIRV_CONSTANT_SLOW_FMA32, ///< 1 if SPIRV_FMA32 is not native, so that a kernel may prefer fewer copies of it.
     SPIRV_CONSTANT_COUNT,
 };
 

@@ -53,6 +53,11 @@ const char *amdgcn_safe_features(const char *features);
 /// After the optimizer. Leaves none of the arithmetic that the back end gets wrong.
 void amdgcn_avoid_faults(LLVMModuleRef module);
 
+/// Before the optimizer. Turns off what it would take too long over in a module with a large function.
+void amdgcn_spare_optimizer(LLVMModuleRef module);
+/// Last before the code generator, with loops of one entry. Leaves no function or block that it would take long over.
+void amdgcn_split_functions(struct job *job);
+
 /// Leaves few paths of direct calls, by making some calls through pointers. Returns those whose callees do not check
 /// the stack. The caller frees.
 struct value_set amdgcn_cut_call_paths(LLVMModuleRef module);

@@ -85,9 +85,9 @@ void amdgcn_expose_warp_calls(LLVMModuleRef module) {
 static enum uniformity uniformity_of_call(LLVMValueRef call) {
     if (is_warp_call(call)) return UNIFORM_IN_WARP;
     LLVMValueRef callee = ir_callee(call);
-    bool is_plain_intrinsic =
-        callee && LLVMGetIntrinsicID(callee) && !ir_attribute(callee, LLVMAttributeFunctionIndex, "convergent") &&
-        !starts_with(ir_name(callee), "llvm.amdgcn.workitem.") && !starts_with(ir_name(callee), "llvm.amdgcn.mbcnt.");
+    bool is_plain_intrinsic = callee && LLVMGetIntrinsicID(callee) && !ir_has_attribute(callee, "convergent") &&
+                              !starts_with(ir_name(callee), "llvm.amdgcn.workitem.") &&
+                              !starts_with(ir_name(callee), "llvm.amdgcn.mbcnt.");
     return is_plain_intrinsic ? UNIFORM_IN_BLOCK : DIVERGENT;
 }
 

@@ -140,13 +140,17 @@ void amdgcn_generate(const struct job *job, const struct amdgcn_processor *proce
         amdgcn_emit(job->module, processor, job->machine, object);
         return;
     }
+    // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two. But
+    // the pieces of a function that was split have none.
+    uint64_t chains_between = 2;
+    for (size_t i = 0; i < chains.functions.count; i++)
+        if (is_outlined(chains.functions.items[i])) chains_between = 2 + OUTLINING_ROUNDS;
     for (uint64_t headroom = FIRST_HEADROOM;;) {
         LLVMModuleRef module = LLVMCloneModule(job->module);
         provide_headroom(module, &kernels, (uint32_t)headroom);
         object->length = 0;
         amdgcn_emit(module, processor, job->machine, object);
-        // Whatever can come back to itself has a check, so one recursive or indirect call at most lies between two.
-        uint64_t needed = 2 * deepest_chain(&chains, object);
+        uint64_t needed = chains_between * deepest_chain(&chains, object);
         if (needed <= headroom) break;
         headroom = needed;
     }

@@ -48,25 +48,6 @@ static void budget_inlining(struct job *job) {
     limit_inlining(job, BONUS_FOR_LOCALS);
 }
 
-static bool multiplies_tiles(LLVMValueRef function) {
-    FOR_EACH_INSTRUCTION(instruction, function)
-        if (is_intrinsic(instruction, "amdgcn.mfma") || is_intrinsic(instruction, "amdgcn.wmma")) return true;
-    return false;
-}
-
-/// The code generator's time grows with the square of a function's blocks, and its scheduler is the worst.
-static void limit_blocks(LLVMModuleRef module) {
-    enum { MAX_SCHEDULED_BLOCKS = 500, MAX_BLOCKS = 15000 };
-    FOR_EACH_FUNCTION(function, module) {
-        const char *name = ir_name(function);
-        unsigned count = LLVMCountBasicBlocks(function);
-        if (count > MAX_BLOCKS)
-            fatal("'%s' has %u basic blocks, and the limit for hip is %d: split it, or leave hip out of --target",
-                  starts_with(name, LOCAL_PREFIX) ? name + strlen(LOCAL_PREFIX) : name, count, MAX_BLOCKS);
-        if (count > MAX_SCHEDULED_BLOCKS && !multiplies_tiles(function)) forbid_optimizing(function);
-    }
-}
-
 static void measure_memory(struct job *job) {
     enum { GFX950 = 0x950 };
     limit_shared_memory(job, SPACE_SHARED, (check_architecture(job->architecture) == GFX950 ? 160 : 64) << 10, "AMD",
@@ -76,6 +57,7 @@ static void measure_memory(struct job *job) {
 static const struct stage early_stages[] = {STAGE(amdgcn_mark_exits), {0}};
 
 static const struct stage stages[] = {
+    STAGE(cut_pointer_tables),
     STAGE(hide_internal_symbols),
     STAGE(amdgcn_lower_exits),
     STAGE(pass_all_by_reference),
@@ -87,6 +69,7 @@ static const struct stage stages[] = {
     STAGE(share_pure_math),
     STAGE(amdgcn_expose_warp_calls),
     STAGE(budget_inlining),
+    STAGE(amdgcn_spare_optimizer),
     STAGE(optimize),
     STAGE(make_reducible),
     STAGE(amdgcn_converge_warps),
@@ -94,7 +77,7 @@ static const struct stage stages[] = {
     STAGE(amdgcn_avoid_faults),
     STAGE(make_reducible), // The code generator would do this itself, and get some values wrong.
     STAGE(cut_long_sums),
-    STAGE(limit_blocks),
+    STAGE(amdgcn_split_functions),
     STAGE(measure_memory),
     {0},
 };

@@ -165,7 +165,7 @@ static LLVMTypeRef object_type(const struct function_state *state) {
 
 /// NULL where variables stay in memory, and would fill the stack.
 static LLVMValueRef cache_for(struct function_state *state, LLVMValueRef origin) {
-    if (ir_attribute(state->function, LLVMAttributeFunctionIndex, "optnone")) return NULL;
+    if (ir_has_attribute(state->function, "optnone")) return NULL;
     value_set_add(&state->cached, origin);
     LLVMValueRef *cache = &state->caches[value_set_find(&state->cached, origin) % CACHE_COUNT];
     if (*cache) return *cache;
@@ -207,7 +207,7 @@ static struct callers find_synchronizing(LLVMModuleRef module) {
         SYMBOL_TARGET_BARRIER "," SYMBOL_TARGET_WARP_BARRIER "," SYMBOL_TARGET_BALLOT "," SYMBOL_TARGET_SHUFFLE;
     struct value_set targets = {0};
     FOR_EACH_FUNCTION(function, module) {
-        if (ir_attribute(function, LLVMAttributeFunctionIndex, "noreturn")) continue;
+        if (ir_has_attribute(function, "noreturn")) continue;
         if (is_any_of(ir_name(function), waits)) value_set_add(&targets, function);
         FOR_EACH_INSTRUCTION(instruction, function)
             if (synchronizes(instruction)) value_set_add(&targets, function);

@@ -81,9 +81,9 @@ static void hold_library(struct job *job) {
     for (size_t i = 0; i < library.count; i++) {
         LLVMValueRef function = library.items[i];
         if (ir_is_address_taken(function)) add_thunk(function);
-        const char *inlining = ir_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline") ? "alwaysinline"
-                               : ir_attribute(function, LLVMAttributeFunctionIndex, "noinline")   ? "noinline"
-                                                                                                  : "";
+        const char *inlining = ir_has_attribute(function, "alwaysinline") ? "alwaysinline"
+                               : ir_has_attribute(function, "noinline")   ? "noinline"
+                                                                          : "";
         ir_set_string_attribute(function, LIBRARY_ATTRIBUTE, inlining);
         for (const char *const *name = (const char *const[]){"alwaysinline", "optsize", "minsize", NULL}; *name; name++)
             ir_remove_attribute(function, LLVMAttributeFunctionIndex, *name);

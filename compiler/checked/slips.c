@@ -8,7 +8,7 @@
 /// clang leaves out a function's result, and a variable whose declaration a jump can pass. Neither has a marked
 /// lifetime.
 static bool may_stay_unset(LLVMValueRef variable) {
-    if (ir_attribute(ir_function_of(variable), LLVMAttributeFunctionIndex, "optnone"))
+    if (ir_has_attribute(ir_function_of(variable), "optnone"))
         return strcmp(ir_name(variable), "retval") == 0 || !is_aggregate(LLVMGetAllocatedType(variable));
     FOR_EACH_USE(use, variable)
         if (is_intrinsic(LLVMGetUser(use), "lifetime.start")) return false;

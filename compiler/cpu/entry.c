@@ -89,7 +89,6 @@ void cpu_add_entry_points(struct job *job) {
         add_run_function(job, i);
         if (job->manifest->checked) add_declare_function(job, i);
         LLVMSetLinkage(body, LLVMInternalLinkage);
-        if (!ir_attribute(body, LLVMAttributeFunctionIndex, "noinline"))
-            ir_add_attribute(body, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+        if (!ir_has_attribute(body, "noinline")) ir_add_attribute(body, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
 }

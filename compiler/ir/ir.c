@@ -218,6 +218,10 @@ LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, c
     return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
 }
 
+bool ir_has_attribute(LLVMValueRef function, const char *name) {
+    return ir_attribute(function, LLVMAttributeFunctionIndex, name);
+}
+
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value) {
     LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(ir_context(), ir_attribute_kind(name), value));
 }

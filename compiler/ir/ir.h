@@ -92,6 +92,7 @@ unsigned ir_metadata_kind(const char *name);
 unsigned ir_attribute_kind(const char *name);
 // `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1.
 LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+bool ir_has_attribute(LLVMValueRef function, const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_set_string_attribute(LLVMValueRef function, const char *name, const char *value);

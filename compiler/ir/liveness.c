@@ -118,8 +118,7 @@ static void end_search(struct search *search) {
 
 static bool is_pure_builtin(LLVMValueRef call) {
     LLVMValueRef callee = ir_callee(call);
-    return callee && starts_with(ir_name(callee), BUILTIN_PREFIX) &&
-           ir_attribute(callee, LLVMAttributeFunctionIndex, "speculatable");
+    return callee && starts_with(ir_name(callee), BUILTIN_PREFIX) && ir_has_attribute(callee, "speculatable");
 }
 
 static bool is_cheap(LLVMValueRef value) {

@@ -63,7 +63,7 @@ void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRe
 
 void ir_run_function_passes(LLVMValueRef function, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    bool is_unoptimized = ir_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    bool is_unoptimized = ir_has_attribute(function, "optnone");
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);
     if (is_unoptimized) ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);

@@ -21,8 +21,7 @@ static size_t size_of_callees(LLVMValueRef kernel) {
     struct value_set reached = ir_reachable(kernel);
     size_t size = 0;
     for (size_t i = 1; i < reached.count; i++)
-        if (LLVMIsAFunction(reached.items[i]))
-            FOR_EACH_INSTRUCTION(instruction, reached.items[i]) size++;
+        if (LLVMIsAFunction(reached.items[i])) size += ir_instruction_count(reached.items[i]);
     value_set_free(&reached);
     return size;
 }

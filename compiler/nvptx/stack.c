@@ -11,8 +11,6 @@ enum {
     MERGED_FRAMES = 2,         ///< The assembler may inline a function of a cycle into another.
 };
 
-static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 /// The deepest chain that starts in one of the node's callees. Those of its own cycle have no depth yet.
 static uint64_t depth_below(const struct call_graph *graph, const struct call_node *node, const uint64_t *depths,
                             uint64_t through_pointers) {
@@ -29,13 +27,14 @@ static uint64_t *find_depths(const struct call_graph *graph) {
     size_t count = graph->functions.count;
     uint64_t *depths = allocate(count, sizeof *depths), through_pointers = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        uint64_t frame = 0, below = 0;
+        uint64_t frame = 0, below = 0, pieces = 0;
         for (; end < count && graph->nodes[end].cycle == graph->nodes[first].cycle; end++) {
             frame = larger(frame, frame_size(graph->nodes[end].function) + SAVED_REGISTERS);
             below = larger(below, depth_below(graph, &graph->nodes[end], depths, through_pointers));
+            if (is_outlined(graph->nodes[end].function)) pieces = OUTLINING_ROUNDS; // They have no check.
         }
         for (size_t i = first; i < end; i++) {
-            depths[i] = below + frame * (end - first > 1 ? MERGED_FRAMES : 1);
+            depths[i] = below + frame * (end - first > 1 ? MERGED_FRAMES + pieces : 1);
             if (ir_is_address_taken(graph->nodes[i].function)) through_pointers = larger(through_pointers, depths[i]);
         }
     }

@@ -65,6 +65,14 @@ static LLVMValueRef build_dp4a(struct dot dot, LLVMValueRef addend) {
 
 static void find_dot_products(LLVMModuleRef module) { form_dot_products(module, build_dp4a); }
 
+/// LLVM's time grows with the square of a block's length, and the driver's with that of a function's blocks.
+static void split_functions(struct job *job) {
+    enum { MAX_WHOLE_BLOCKS = 2000 };
+    outline_regions(job->module, job->folder, MAX_WHOLE_BLOCKS);
+    FOR_EACH_FUNCTION(function, job->module)
+        if (!multiplies_tiles(function)) cut_long_blocks(function, MAX_GPU_BLOCK_LENGTH);
+}
+
 static void measure_memory(struct job *job) {
     limit_shared_memory(job, NVPTX_SHARED, MAX_STATIC_SHARED, "CUDA", ": use gpu_dynamic_shared() for more");
 }
@@ -90,10 +98,12 @@ static const struct stage stages[] = {
     STAGE(nvptx_avoid_faults),
     STAGE(nvptx_add_loop_exits),
     STAGE(cut_long_sums),
+    STAGE(split_functions),
     STAGE(measure_memory),
     STAGE(nvptx_measure_deepest_chains),
     STAGE(use_machine_stack),
     STAGE(nvptx_mark_clashing_names),
+    STAGE(cut_pointer_tables),
     STAGE(nvptx_simplify_initializers),
     STAGE(nvptx_order_initializers),
     STAGE(nvptx_pool_doubles),

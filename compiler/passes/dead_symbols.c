@@ -35,7 +35,7 @@ static LLVMModuleRef optimize_copy(const struct job *job, const struct value_set
     }
     neutralize_attributes(copy.module);
     FOR_EACH_FUNCTION(function, copy.module) {
-        if (!ir_attribute(function, LLVMAttributeFunctionIndex, "optnone")) continue;
+        if (!ir_has_attribute(function, "optnone")) continue;
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     }

@@ -54,10 +54,6 @@ struct estimate {
     bool has_loops, is_inlined;
 };
 
-static bool has_attribute(LLVMValueRef function, const char *name) {
-    return ir_attribute(function, LLVMAttributeFunctionIndex, name);
-}
-
 /// The library has no line table.
 static bool is_users(LLVMValueRef function) { return LLVMGetSubprogram(function); }
 
@@ -99,9 +95,9 @@ static void add_callees(const struct call_graph *graph, struct estimate *estimat
 
 static void decide_inlining(const struct call_node *node, struct estimate *own) {
     LLVMValueRef function = node->function;
-    bool is_forced = has_attribute(function, "alwaysinline");
+    bool is_forced = ir_has_attribute(function, "alwaysinline");
     bool has_one_use = LLVMGetFirstUse(function) && !LLVMGetNextUse(LLVMGetFirstUse(function));
-    own->is_inlined = !node->is_recursive && !has_attribute(function, "noinline") &&
+    own->is_inlined = !node->is_recursive && !ir_has_attribute(function, "noinline") &&
                       (is_forced || has_one_use || own->size <= SMALL_SIZE);
     if (!own->is_inlined || own->size <= SMALL_SIZE) return;
     if (!is_users(function)) {
@@ -121,7 +117,7 @@ void forbid_optimizing(LLVMValueRef function) {
 }
 
 static void optimize_lightly(LLVMValueRef function) {
-    if (has_attribute(function, "optnone")) return;
+    if (ir_has_attribute(function, "optnone")) return;
     ir_run_function_passes(function, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce");
     forbid_optimizing(function);
 }

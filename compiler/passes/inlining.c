@@ -31,10 +31,6 @@ struct dry_run {
     struct estimate *estimates;
 };
 
-static bool has_attribute(LLVMValueRef function, const char *name) {
-    return ir_attribute(function, LLVMAttributeFunctionIndex, name);
-}
-
 static bool is_local_address(LLVMValueRef value) { return LLVMIsAAllocaInst(ir_base_of(value)); }
 
 static unsigned size_of_call(LLVMValueRef call) { return 2 + LLVMGetNumArgOperands(call); }
@@ -67,7 +63,7 @@ static bool is_given_local(LLVMValueRef function) {
 }
 
 static unsigned limit_for(LLVMValueRef callee, size_t level) {
-    unsigned limit = limits[level] * (callee && has_attribute(callee, "inlinehint") ? HINT_FACTOR : 1);
+    unsigned limit = limits[level] * (callee && ir_has_attribute(callee, "inlinehint") ? HINT_FACTOR : 1);
     return limit < limits[0] ? limit : limits[0];
 }
 
@@ -80,7 +76,7 @@ static void estimate_function(const struct dry_run *run, size_t index, unsigned 
     estimate->is_address_taken = ir_is_address_taken(function);
     estimate->level = LEVEL_COUNT - 1;
     LLVMUseRef use = LLVMGetFirstUse(function);
-    bool is_certain = use && (has_attribute(function, "alwaysinline") || !LLVMGetNextUse(use));
+    bool is_certain = use && (ir_has_attribute(function, "alwaysinline") || !LLVMGetNextUse(use));
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
         double size = own;
         for (size_t i = 0; i < node->calls.count; i++) {
@@ -89,7 +85,7 @@ static void estimate_function(const struct dry_run *run, size_t index, unsigned 
         }
         unsigned limit = limit_for(function, level) + (level == 0 && is_given_local(function) ? bonus_for_locals : 0);
         estimate->size[level] = size;
-        estimate->is_inlined[level] = use && !has_attribute(function, "noinline") && (is_certain || size <= limit);
+        estimate->is_inlined[level] = use && !ir_has_attribute(function, "noinline") && (is_certain || size <= limit);
     }
 }
 

@@ -10,6 +10,7 @@
 
 /// A function is left alone unless it has a chain of the first length.
 enum { LONG_CHAIN = 256, PIECE_LENGTH = 8 };
+enum { MANY_ADDRESSES = 1000 };
 
 static bool extends_sum(LLVMValueRef instruction) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -45,8 +46,28 @@ static void freeze(LLVMValueRef value) {
     LLVMSetOperand(frozen, 0, value);
 }
 
+/// Strength reduction also compares in pairs the computed addresses that have one base. Past many, each gets its own.
+static void separate_bases(LLVMValueRef function) {
+    struct value_set bases = {0};
+    unsigned *counts = NULL;
+    FOR_EACH_INSTRUCTION(address, function) {
+        if (!LLVMIsAGetElementPtrInst(address) ||
+            LLVMIsAConstant(LLVMGetOperand(address, (unsigned)LLVMGetNumOperands(address) - 1)))
+            continue;
+        LLVMValueRef base = LLVMGetOperand(address, 0);
+        size_t known = bases.count;
+        if (value_set_add(&bases, base)) APPEND(counts, known) = 0;
+        if (!counts || ++counts[value_set_find(&bases, base)] <= MANY_ADDRESSES) continue;
+        insert_before(address);
+        LLVMSetOperand(address, 0, LLVMBuildFreeze(builder(), base, ""));
+    }
+    value_set_free(&bases);
+    free(counts);
+}
+
 void cut_long_sums(LLVMModuleRef module) {
     FOR_EACH_FUNCTION(function, module) {
+        separate_bases(function);
         struct value_set cuts = find_cuts(function, LONG_CHAIN);
         if (!cuts.count) continue;
         value_set_free(&cuts);

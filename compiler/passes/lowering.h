@@ -55,6 +55,22 @@ void optimize(struct job *job);
 /// After the optimizer. Leaves no very long chain of integer sums and products.
 void cut_long_sums(LLVMModuleRef module);
 
+/// Before variables move to their address spaces. Leaves no very long array of addresses.
+void cut_pointer_tables(LLVMModuleRef module);
+
+/// Such a function is never cut or split, since its sums must stay in registers and its products be scheduled.
+bool multiplies_tiles(LLVMValueRef function);
+
+/// After the optimizer. Cuts each block of more instructions into short ones, which the code generator will not join.
+void cut_long_blocks(LLVMValueRef function, size_t max_length);
+enum { MAX_GPU_BLOCK_LENGTH = 4000 };
+
+/// After the optimizer. Moves most of each function that has over `max_blocks` into new ones, with a temporary file in
+/// `folder`. Needs loops of one entry, and keeps them so. A call passes through at most OUTLINING_ROUNDS such pieces.
+void outline_regions(LLVMModuleRef module, const char *folder, unsigned max_blocks);
+enum { OUTLINING_ROUNDS = 2 };
+bool is_outlined(LLVMValueRef function);
+
 /// Has lld turn a relocatable object into a shared one, which it appends to `code`.
 void link_shared_object(const struct job *job, const struct text *object, const struct strings *flags,
                         struct text *code);

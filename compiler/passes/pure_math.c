@@ -61,7 +61,7 @@ void share_pure_math(LLVMModuleRef module) {
     FOR_EACH_FUNCTION(function, module) {
         bool has_any = false;
         FOR_EACH_INSTRUCTION(instruction, function) has_any |= declare_pure(instruction);
-        if (has_any && !ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
+        if (has_any && !ir_has_attribute(function, "optnone"))
             ir_run_function_passes(function, "sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm),early-cse");
     }
 }

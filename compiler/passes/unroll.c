@@ -28,8 +28,6 @@ struct plan {
 
 static bool trace(struct plan *plan, LLVMValueRef value);
 
-static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 /// The branch that closes a loop, or NULL if there are several.
 static LLVMValueRef latch_of(const struct flow *flow, int header) {
     const struct list *sources = &flow->nodes[header].predecessors;
@@ -85,7 +83,7 @@ static bool is_table_lookup(LLVMValueRef value) {
 
 static bool folds(LLVMValueRef value) {
     LLVMValueRef callee = LLVMIsACallInst(value) ? ir_callee(value) : NULL;
-    if (callee) return LLVMCountParams(callee) && ir_attribute(callee, LLVMAttributeFunctionIndex, "speculatable");
+    if (callee) return LLVMCountParams(callee) && ir_has_attribute(callee, "speculatable");
     return LLVMIsAPHINode(value) || LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value) ||
            LLVMIsASelectInst(value) || LLVMIsAGetElementPtrInst(value) || is_table_lookup(value);
 }
@@ -210,7 +208,7 @@ void unroll_over_local_arrays(struct job *job) {
     else
         run_gpu_passes(job->module, passes);
     FOR_EACH_FUNCTION(function, job->module)
-        if (!LLVMIsDeclaration(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
+        if (!LLVMIsDeclaration(function) && !ir_has_attribute(function, "optnone"))
             unroll_in(function, job->manifest->checked);
 }
 

@@ -7,9 +7,12 @@
 #include "common/text.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 #define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

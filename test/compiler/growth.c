@@ -120,17 +120,70 @@ START_TEST(a_function_past_a_limit_is_refused) {
     assert_refused(RUN(CGPU_CC, ON_ONE_CPU), "k.c:3: error: 'main' has 100001 basic blocks");
 }
 
-START_TEST(a_function_of_many_blocks_is_spared_or_refused_for_hip) {
-    write_main("TEN(TEN(if (one) one = 2; if (one) one = 3; if (one) one = 4;))");
-    struct outcome outcome = RUN(CGPU_CC, "--target=hip", "--amdgpu-arch=gfx942", "--print-after=limit_blocks", "k.c");
+enum { FOR_CUDA, FOR_HIP, GPU_COUNT };
+static const char *const gpu_options[GPU_COUNT][3] = {
+    {"--emit=ptx", "--cuda-arch=sm_90", "--print-after=split_functions"},
+    {"--emit=hsaco", "--amdgpu-arch=gfx942", "--print-after=amdgcn_split_functions"}};
+
+static char *module_for_gpu(int which) {
+    struct outcome outcome =
+        RUN(CGPU_CC, gpu_options[which][0], gpu_options[which][1], gpu_options[which][2], "k.c", "-o", "k.bin");
     ck_assert_int_eq(outcome.status, 0);
-    assert_contains(outcome.errors, "optnone");
-    write_main("TEN(TEN(TEN(TEN(if (one) one = 2;))))");
+    return outcome.errors;
+}
+
+START_TEST(a_function_of_many_blocks_is_split_for_gpus) {
+    write_main("TEN(TEN(TEN(if (one) one = 2;)) TEN(if (one) one = 3;))");
+    size_t functions = 0;
+    for (char *next = module_for_gpu(_i), *end; (end = strstr(next, "\n}\n")); next = end + 1, functions++) {
+        *end = '\0';
+        ck_assert_uint_le(count_in(next, "; preds"), 250);
+    }
+    ck_assert_uint_ge(functions, 10);
+}
+
+START_TEST(a_long_block_is_cut_for_gpus) {
+    write_main("TEN(TEN(TEN(a = a * 3 + one; one = a;)))");
+    ck_assert_uint_ge(count_in(module_for_gpu(_i), "br label"), 10);
+}
+
+START_TEST(many_addresses_get_bases_of_their_own) {
+    write_main("static unsigned g[64]; g[one] = 1; TEN(TEN(TEN(a ^= g[a % 64];)) TEN(a ^= g[a % 64];))");
+    ck_assert_uint_ge(count_in(module_for_gpu(_i), "freeze ptr"), 100);
+}
+
+START_TEST(a_long_table_of_addresses_becomes_rows) {
+    FILE *source = start_source();
+    fputs("const char *table[4000] = {", source);
+    for (int i = 0; i < 11 * 256 + 184; i++) fprintf(source, "\"%d\",", i);
+    fputs("};\nint main(void) { return *table[one]; }\n", source);
+    fclose(source);
+    struct outcome outcome =
+        RUN(CGPU_CC, gpu_options[_i][0], gpu_options[_i][1], "--print-after=cut_pointer_tables", "k.c", "-o", "k.bin");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.errors, "[256 x ptr], [184 x ptr] }");
+}
+
+START_TEST(a_function_that_stays_whole_is_spared_or_refused_for_hip) {
+    write_main("TEN(TEN(if (one) one = 2; if (one) one = 3; if (one) one = 4;))");
+    assert_contains(module_for_gpu(FOR_HIP), "optnone");
+    // Each block has a second way in, from far before it.
+    enum { BLOCKS = 16000, REACH = 1000 };
+    FILE *source = start_source();
+    fputs("int main(void) {\n", source);
+    for (int i = 0; i < BLOCKS; i++)
+        fprintf(source, "s%d: if (one) goto s%d;\n", i, i + REACH < BLOCKS ? i + REACH : BLOCKS);
+    fprintf(source, "s%d: one = 2; }\n", BLOCKS);
+    fclose(source);
     assert_refused(RUN(CGPU_CC, "--target=hip", "--amdgpu-arch=gfx942", "k.c"), "and the limit for hip is 15000");
 }
 
 void add_growth_tests(TCase *tests) {
-    tcase_add_test(tests, a_function_of_many_blocks_is_spared_or_refused_for_hip);
+    tcase_add_loop_test(tests, a_function_of_many_blocks_is_split_for_gpus, 0, GPU_COUNT);
+    tcase_add_loop_test(tests, a_long_block_is_cut_for_gpus, 0, GPU_COUNT);
+    tcase_add_loop_test(tests, many_addresses_get_bases_of_their_own, 0, GPU_COUNT);
+    tcase_add_loop_test(tests, a_long_table_of_addresses_becomes_rows, 0, GPU_COUNT);
+    tcase_add_test(tests, a_function_that_stays_whole_is_spared_or_refused_for_hip);
     tcase_add_test(tests, code_grows_with_the_number_of_gotos);
     tcase_add_test(tests, always_inline_does_not_double_the_code_for_ever);
     tcase_add_test(tests, a_chain_of_single_calls_is_inlined_in_pieces);

@@ -136,3 +136,7 @@ GPU_KERNEL void copy_and_reverse(gpu_uint4 *all) {
     for (uint32_t i = 0; i < COPIES; i++) row[i] = rows[THREADS - 1 - own][i];
     wait_for_copies();
 }
+
+GPU_KERNEL void search(uint64_t *states) {
+    states[gpu_global_id(GPU_X)] = search_many_times(states[gpu_global_id(GPU_X)]);
+}

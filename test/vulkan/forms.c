@@ -299,6 +299,16 @@ START_TEST(copies_arrive_by_the_wait) {
     stop();
 }
 
+START_TEST(results_of_loops_may_leave_through_memory) {
+    uint64_t given[THREADS], got[THREADS];
+    forced.as_nvk = _i;
+    start(AS_IT_IS);
+    fill(given, sizeof given);
+    transform("search", given, got, sizeof given, THREADS);
+    for (size_t i = 0; i < THREADS; i++) ck_assert_uint_eq(got[i], search_many_times(given[i]));
+    stop();
+}
+
 void add_tests(TCase *tests) {
     use_vulkan(tests);
     tcase_add_loop_test(tests, halves_round_as_the_hosts_do, 0, DEVICE_KINDS);
@@ -311,5 +321,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, roots_invert_exactly);
     tcase_add_test(tests, words_divide_by_a_shared_reciprocal);
     tcase_add_test(tests, copies_arrive_by_the_wait);
+    tcase_add_loop_test(tests, results_of_loops_may_leave_through_memory, 0, 2);
     tcase_add_test(tests, doubles_add_atomically);
 }

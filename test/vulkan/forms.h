@@ -31,3 +31,23 @@ struct divisions {
     uint32_t dividend, divisor, quotient, remainder;
     int32_t signed_quotient, signed_remainder;
 };
+
+/// Two dozen loops, each of which leaves values of several types, by one of two exits.
+static inline uint64_t search_many_times(uint64_t state) {
+    enum { SEARCHES = 24 };
+    uint64_t sum = 0;
+    _Pragma("GCC unroll 24") for (uint32_t search = 0; search < SEARCHES; search++) {
+        uint32_t steps = 0;
+        float weight = 1;
+        while (++steps < 5 + search) {
+            state = state * 6364136223846793005u + search;
+            weight += (float)(state >> 60);
+            if (state >> 61 == search % 8) {
+                sum ^= state;
+                break;
+            }
+        }
+        sum = sum * 31 + steps + (uint32_t)weight + (state >> 32);
+    }
+    return sum;
+}

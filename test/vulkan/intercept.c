@@ -260,6 +260,7 @@ static bool accept_pipeline(const VkComputePipelineCreateInfo *info) {
     if (find_in_chain(info->stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO))
         observed.pinned_pipelines++;
     const VkSpecializationInfo *constants = info->stage.pSpecializationInfo;
+    if (forced.as_nvk && constants) ((uint32_t *)constants->pData)[SPIRV_CONSTANT_NVK] = 1;
     return !forced.largest_stack || !constants ||
            ((const uint32_t *)constants->pData)[SPIRV_CONSTANT_STACK_BYTES] <= forced.largest_stack;
 }

@@ -37,6 +37,7 @@ extern struct forced {
     bool fake_memory_types;
     uint64_t local_heap_size; ///< With fake types, FAKE_LOCAL has a heap of its own, from which nothing is given back.
     bool lazy_queues;         ///< See lazy_queues.h.
+    bool as_nvk;              ///< Pipelines get SPIRV_CONSTANT_NVK.
     uint32_t largest_stack;   ///< A pipeline with more fails, for no stated reason.
 
     uint64_t largest_allocation; ///< A larger one runs out of memory.

@@ -26,10 +26,6 @@ static void set_flag(LLVMValueRef function, const char *name) {
     ir_add_attribute(function, LLVMAttributeFunctionIndex, name, 0);
 }
 
-static bool has_flag(LLVMValueRef function, const char *name) {
-    return ir_attribute(function, LLVMAttributeFunctionIndex, name);
-}
-
 static void remove_from_calls(LLVMValueRef function, const char *attribute) {
     FOR_EACH_USE(use, function)
         if (LLVMIsACallInst(LLVMGetUser(use)))
@@ -155,9 +151,9 @@ static void choose_inlined(LLVMValueRef root, const struct value_set *indispensa
         LLVMValueRef function = node->function;
         uint64_t size = ir_instruction_count(function);
         for (size_t j = 0; j < node->calls.count; j++) size += sizes[callee_index(&graph, node->calls.items[j])];
-        bool is_wanted = value_set_find(indispensable, function) >= 0 || has_flag(function, "alwaysinline") ||
-                         (!has_flag(function, "noinline") && size <= MAX_INLINED_FROM_LIBRARY);
-        bool inlines = is_wanted && size <= MAX_INLINED && !node->is_recursive && !has_flag(function, "optnone");
+        bool is_wanted = value_set_find(indispensable, function) >= 0 || ir_has_attribute(function, "alwaysinline") ||
+                         (!ir_has_attribute(function, "noinline") && size <= MAX_INLINED_FROM_LIBRARY);
+        bool inlines = is_wanted && size <= MAX_INLINED && !node->is_recursive && !ir_has_attribute(function, "optnone");
         set_inlining(function, inlines);
         if (inlines) sizes[i] = size;
     }
@@ -173,7 +169,7 @@ static void drop_stack_checks(LLVMModuleRef module) {
 
 static bool calls_inlinable(LLVMValueRef function) {
     FOR_EACH_INSTRUCTION(call, function)
-        if (ir_callee(call) && has_flag(ir_callee(call), "alwaysinline")) return true;
+        if (ir_callee(call) && ir_has_attribute(ir_callee(call), "alwaysinline")) return true;
     return false;
 }
 

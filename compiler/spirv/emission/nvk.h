@@ -1,6 +1,7 @@
-// NVK, Mesa's driver for NVIDIA's GPUs, sends a `break` through the end of the loop's body, where the lanes meet. What a
-// loop leaves behind then seems to be live in every turn, and all the way from the kernel's start. With a hundred loops
-// that fills the registers, and spilling takes the driver tens of seconds. So there the results leave through memory:
+// NVK, Mesa's driver for NVIDIA's GPUs, sends a `break` through the end of the loop's body, where the lanes meet. What
+// a loop leaves behind then seems to be live in every turn, and all the way from the kernel's start. With a hundred
+// loops that fills the registers, and spilling takes the driver tens of seconds. So there the results leave through
+// memory:
 //
 //     for (;;) {                      for (;;) {
 //         x = f();                        x = f();

@@ -70,8 +70,8 @@ static bool keep_one_more(const struct call_graph *graph, struct candidate *cand
 
 /// Only the user's functions have positions. The library's `noinline` is meant for targets whose calls are cheap.
 static bool user_forbids_copies(LLVMValueRef function) {
-    return LLVMGetDebugLocLine(function) && ir_attribute(function, LLVMAttributeFunctionIndex, "noinline") &&
-           LLVMGetFirstUse(function) && LLVMGetNextUse(LLVMGetFirstUse(function));
+    return LLVMGetDebugLocLine(function) && ir_has_attribute(function, "noinline") && LLVMGetFirstUse(function) &&
+           LLVMGetNextUse(LLVMGetFirstUse(function));
 }
 
 static struct candidate *find_candidates(const struct call_graph *graph, LLVMValueRef root) {

@@ -52,7 +52,7 @@ void optimize_module(struct job *job) {
         if (LLVMIsACallInst(call))
             LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, ir_attribute_kind("noinline"));
     FOR_EACH_FUNCTION(function, module) {
-        if (!ir_attribute(function, LLVMAttributeFunctionIndex, "optnone")) continue;
+        if (!ir_has_attribute(function, "optnone")) continue;
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     }

@@ -13,7 +13,7 @@ enum { LARGE_KERNEL = 8000 };
 
 static size_t count_instructions(LLVMModuleRef module) {
     size_t count = 0;
-    FOR_EACH_IN_MODULE(instruction, module) count++;
+    FOR_EACH_FUNCTION(function, module) count += ir_instruction_count(function);
     return count;
 }
 

@@ -13,8 +13,7 @@ static LLVMValueRef terminator_of(const struct flow *flow, int node) {
 }
 
 bool is_speculatable(LLVMValueRef instruction) {
-    if (LLVMIsACallInst(instruction))
-        return ir_attribute(ir_callee(instruction), LLVMAttributeFunctionIndex, "speculatable");
+    if (LLVMIsACallInst(instruction)) return ir_has_attribute(ir_callee(instruction), "speculatable");
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem) {
         LLVMValueRef divisor = LLVMIsAConstantInt(LLVMGetOperand(instruction, 1));
