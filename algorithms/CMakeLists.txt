@@ -8,7 +8,7 @@ endfunction()
 add_part(common checks.c resources.c)
 
 add_part(objects algorithms.c compact.c fold.c histogram.c sort.c)
-cgpu_add_kernels(cgpu-algorithms-objects NAME algorithm_kernels OPTIONS -O2
+cgpu_add_kernels(cgpu-algorithms-objects NAME algorithm_kernels OPTIONS -O2 --any-warp-size
                  SOURCES kernels/compact.c kernels/folds.c kernels/histogram.c kernels/sort.c)
 
 add_part(attention attention.c)
@@ -26,7 +26,7 @@ add_part(gemm-epilogue gemm/epilogue.c)
 add_part(gemm-plain gemm/plain.c)
 foreach(type float gpu_half gpu_bfloat16 int8_t)
     cgpu_add_kernels(cgpu-algorithms-gemm-plain NAME gemm_${type} SOURCES kernels/gemm.c
-                     OPTIONS -O2 -DGPU_GEMM_TYPE=${type})
+                     OPTIONS -O2 --any-warp-size -DGPU_GEMM_TYPE=${type})
 endforeach()
 
 # A program links the kernels of only those members that it calls.

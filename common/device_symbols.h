@@ -94,6 +94,7 @@
 #define SYMBOL_STOP_WITH "__cgpu_stop_with"
 #define SYMBOL_STOP_AT_ACCESS "__cgpu_stop_at_access"
 #define SYMBOL_COPY_ASYNC "gpu_copy_async"
+#define SYMBOL_TILE_PRODUCT "__cgpu_tile_multiply_add"
 #define SYMBOL_BLOCK_PRODUCT "__cgpu_block_product"
 #define SYMBOL_WILL_READ "__cgpu_will_read"
 #define SYMBOL_WILL_WRITE "__cgpu_will_write"

@@ -23,7 +23,8 @@ enum manifest_service {
     SERVICE_FAILURE = 1 << 2,
     SERVICE_BARRIER = 1 << 3,
     SERVICE_WARP = 1 << 4,
-    SERVICE_STACK = 1 << 5, ///< Recursion, calls through pointers, or alloca.
+    SERVICE_STACK = 1 << 5,         ///< Recursion, calls through pointers, or alloca.
+    SERVICE_ANY_WARP_SIZE = 1 << 6, ///< It may run with warps of another size than the context's.
 };
 
 /// A bit of a kernel's `features` that it needs of the host library, and not of the device. A library that does not

@@ -86,6 +86,6 @@ const char *gpu_feature_name(uint64_t feature) {
 }
 
 const char *manifest_service_name(uint64_t service) {
-    static const char *const names[] = {"print", "heap", "failure", "barrier", "warp", "stack"};
+    static const char *const names[] = {"print", "heap", "failure", "barrier", "warp", "stack", "any-warp-size"};
     return name_of_bit(service, names, COUNT_OF(names));
 }

@@ -33,6 +33,7 @@ struct job {
     bool debug;       ///< Whether the image keeps debug information.
     bool sanitize_address;
     bool hosted; ///< Whether the calls that a kernel cannot serve link, and fail.
+    bool takes_any_warp_size;
     enum interpretation interpretation;
     const char *folder; ///< For temporary files. It is the job's own, and is removed afterwards.
     LLVMModuleRef module;
@@ -57,6 +58,8 @@ struct target {
     const char *default_architectures; ///< Separated by commas.
     /// Optional. It has instructions for block products, and joins the defaults where the program makes one.
     const char *product_architecture;
+    /// Optional. The defaults serve it unless the program multiplies tiles, so it then joins them.
+    const char *tile_architecture;
     uint32_t max_alignment; ///< The most that the driver keeps for a variable, or 0 for any.
     /// Ends in fatal() for an unknown architecture. Returns the value of __cgpu_architecture().
     uint32_t (*check_architecture)(const char *architecture);

@@ -121,6 +121,7 @@ const struct target amdgcn_target = {
     .extension = "hsaco",
     .architecture_option = "--amdgpu-arch",
     .default_architectures = "gfx90a,gfx9-4-generic,gfx10-3-generic,gfx11-generic,gfx12-generic",
+    .tile_architecture = "gfx950",
     .max_alignment = 4096,
     .check_architecture = check_architecture,
     .early_stages = early_stages,

@@ -32,6 +32,7 @@ static void make_image(struct program *program, size_t index) {
         .debug = options->debug,
         .sanitize_address = options->sanitize_address,
         .hosted = options->hosted,
+        .takes_any_warp_size = options->takes_any_warp_size,
         .interpretation = options->interpretation,
         .folder = job_file(index, "."),
         .module = program->module,

@@ -74,7 +74,9 @@ static void build_images(struct options *options) {
                               .manifest = {.version = MANIFEST_VERSION, .checked = options->checked}};
     run_stages(program_stages,
                &(struct subject){&options->inspection, "all targets", &program.module, .program = &program});
-    if (LLVMGetNamedFunction(program.module, SYMBOL_BLOCK_PRODUCT)) request_product_images(options);
+    bool has_block_product = LLVMGetNamedFunction(program.module, SYMBOL_BLOCK_PRODUCT);
+    if (has_block_product || LLVMGetNamedFunction(program.module, SYMBOL_TILE_PRODUCT))
+        request_product_images(options, has_block_product);
     write_output(&program, make_images(&program));
 }
 

@@ -28,6 +28,7 @@ static const char usage[] =
     "  -munaligned-access  let a pointer read and write at any address, as on x86\n"
     "  --interpret=WHICH   the kernels that vulkan interprets, to start sooner and run slower:\n"
     "                      large (the default), always or never\n"
+    "  --any-warp-size     let a kernel's gpu_warp_size differ from gpu_context_warp_size\n"
     "  -fsanitize=address  instrument the CPU images, for a program built the same way\n"
     "  -D -U -I -include -isystem -std= -W... -MD -MMD -MF -MT -MP   as in cc\n"
     "  -c -E -M -fsyntax-only -shared -l -L   as in cc; an object file serves every target\n"
@@ -113,6 +114,8 @@ static bool take_switch(struct options *options, const char *argument) {
         options->debug = strcmp(argument, "-g0") != 0;
     } else if (is_any_of(argument, "--checked")) {
         options->checked = true;
+    } else if (is_any_of(argument, "--any-warp-size")) {
+        options->takes_any_warp_size = true;
     } else if (is_any_of(argument, "-fhosted")) {
         options->hosted = true;
     } else if (is_any_of(argument, "-fsanitize=address")) {
@@ -222,14 +225,14 @@ static void request_images(struct parser *parser, const struct target *target) {
     if (options->image_count > BUNDLE_MAX_IMAGES) fatal("a bundle holds at most %d images", BUNDLE_MAX_IMAGES);
 }
 
-void request_product_images(struct options *options) {
+void request_product_images(struct options *options, bool has_block_product) {
     for (size_t i = 0, count = options->image_count; i < count; i++) {
         const struct target *target = options->images[i].target;
+        const char *added = has_block_product && target->product_architecture ? target->product_architecture
+                                                                              : target->tile_architecture;
         bool is_last = i + 1 == count || options->images[i + 1].target != target;
-        if (is_last && options->images[i].is_default && target->product_architecture &&
-            options->image_count < BUNDLE_MAX_IMAGES)
-            APPEND(options->images, options->image_count) =
-                (struct image_request){target, target->product_architecture, true};
+        if (is_last && options->images[i].is_default && added && options->image_count < BUNDLE_MAX_IMAGES)
+            APPEND(options->images, options->image_count) = (struct image_request){target, added, true};
     }
 }
 

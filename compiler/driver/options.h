@@ -42,7 +42,7 @@ struct options {
 
     int optimization;
     enum interpretation interpretation;
-    bool debug, checked, sanitize_address, allows_unaligned, hosted;
+    bool debug, checked, sanitize_address, allows_unaligned, hosted, takes_any_warp_size;
     struct strings clang_flags;        ///< Those that are passed on as they are.
     struct strings preprocessor_flags; ///< Those that only OUTPUT_PREPROCESSED uses.
     bool print_flags;
@@ -62,8 +62,9 @@ struct options options_for_source(const struct options *all, size_t index);
 /// The first source, or else the first of the other inputs.
 const char *first_input(const struct options *options);
 
-/// Adds each target's `product_architecture` to its defaults.
-void request_product_images(struct options *options);
+/// For a program that multiplies tiles. Adds each target's `tile_architecture` or `product_architecture` to its
+/// defaults.
+void request_product_images(struct options *options, bool has_block_product);
 
 /// Ends the process if an output would replace this source or header.
 void protect_input(const struct options *options, const char *path);

@@ -67,19 +67,29 @@ START_TEST(generic_code_fits_the_smallest_member) {
     ck_assert_int_le(registers_for("gfx11-generic"), 128);
 }
 
+static const char *const with_tiles = "#include <gpu/matrix.h>\nGPU_KERNEL void k(float *out, const gpu_half *in) {\n"
+                                      "gpu_tile_a(gpu_half) a; gpu_tile_b(gpu_half) b; gpu_tile_f32 sum = {0};\n"
+                                      "gpu_tile_load_a(&a, in, 32, GPU_TILE_ROW_MAJOR);\n"
+                                      "gpu_tile_load_b(&b, in, 32, GPU_TILE_COLUMN_MAJOR);\n"
+                                      "gpu_tile_multiply_add(&sum, &a, &b); *out = sum.elements[0]; }\n";
+
 START_TEST(gfx950_gets_no_mfma_that_was_timed_for_gfx942) {
-    const char *source = "#include <gpu/matrix.h>\nGPU_KERNEL void k(float *out, const gpu_half *in) {\n"
-                         "gpu_tile_a(gpu_half) a; gpu_tile_b(gpu_half) b; gpu_tile_f32 sum = {0};\n"
-                         "gpu_tile_load_a(&a, in, 32, GPU_TILE_ROW_MAJOR);\n"
-                         "gpu_tile_load_b(&b, in, 32, GPU_TILE_COLUMN_MAJOR);\n"
-                         "gpu_tile_multiply_add(&sum, &a, &b); *out = sum.elements[0]; }\n";
-    ck_assert_ptr_null(amd_family_of(build(source, "gfx9-4-generic:xnack-", "gfx942:xnack-")));
-    ck_assert_ptr_nonnull(amd_family_of(build(source, "gfx11-generic", "gfx1100")));
+    ck_assert_ptr_null(amd_family_of(build(with_tiles, "gfx9-4-generic:xnack-", "gfx942:xnack-")));
+    ck_assert_ptr_nonnull(amd_family_of(build(with_tiles, "gfx11-generic", "gfx1100")));
+}
+
+START_TEST(gfx950_joins_the_defaults_only_for_tiles) {
+    write_text_file("k.c", _i ? with_tiles : PLAIN);
+    ck_assert_int_eq(RUN(CGPU_CC, "--target=hip", "k.c", "-o", "k.gpu").status, 0);
+    size_t size;
+    const char *bundle = read_whole_file("k.gpu", &size), *line = "//cgpu image 1 hip \"gfx950\"";
+    ck_assert_int_eq(memmem(bundle, size, line, strlen(line)) != NULL, _i);
 }
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, enter_scratch_folder, leave_scratch_folder);
     tcase_add_loop_test(tests, each_member_gets_a_version_5_object_of_its_own, 0, FAMILIES);
     tcase_add_test(tests, generic_code_fits_the_smallest_member);
+    tcase_add_loop_test(tests, gfx950_joins_the_defaults_only_for_tiles, 0, 2);
     tcase_add_test(tests, gfx950_gets_no_mfma_that_was_timed_for_gfx942);
 }

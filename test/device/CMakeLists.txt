@@ -13,8 +13,9 @@ target_compile_options(test-device-arithmetic PRIVATE -ffp-contract=off)
 
 cgpu_add_unit_test(device-fast-math SOURCES fast_math.c LIBRARIES test-rig)
 cgpu_add_kernels(test-device-fast-math NAME fast_math SOURCES kernels/fast_math.c OPTIONS -ffast-math)
+# This one has the library's source, whose powers of zero pass through an infinity.
 cgpu_add_kernels(test-device-fast-math NAME unfused PREFIX unfused_ SOURCES kernels/fast_math.c kernels/unfused.c
-                 TARGETS cpu OPTIONS -ffast-math -I${PROJECT_SOURCE_DIR})
+                 TARGETS cpu OPTIONS -ffast-math -fhonor-infinities -I${PROJECT_SOURCE_DIR})
 cgpu_add_unit_test(device-moderate SOURCES moderate.c LIBRARIES test-rig)
 cgpu_add_kernels(test-device-moderate NAME moderate SOURCES kernels/moderate.c OPTIONS -I${PROJECT_SOURCE_DIR})
 

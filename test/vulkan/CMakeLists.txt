@@ -33,6 +33,7 @@ foreach(name devices faults foreign forms launches memory queue reloads tiles)
 endforeach()
 cgpu_add_unit_test(vulkan-overlap SOURCES overlap.c LIBRARIES vulkan-harness runtime-tests test-devices)
 cgpu_add_kernels(test-vulkan-forms NAME form_kernels SOURCES form_kernels.c TARGETS vulkan)
+cgpu_add_kernels(test-vulkan-launches NAME any_width SOURCES any_width.c TARGETS vulkan OPTIONS --any-warp-size)
 cgpu_add_kernels(test-vulkan-tiles NAME tile_kernels SOURCES tile_kernels.c TARGETS vulkan)
 
 # add_inspect_test(<name> <pattern> <argument>...)

@@ -1,6 +1,7 @@
 // Kernels from cgpu-cc, under the least limits and features that a device may have.
 #include "test/vulkan/harness.h"
 
+#include "any_width.gpu.h"
 #include "host/vulkan/context.h"
 #include "host/vulkan/spirv.h"
 #include "test/support/random.h"
@@ -139,6 +140,22 @@ START_TEST(kernel_without_warp_calls_counts_by_warps_at_any_width) {
     download(buffer, numbers);
     for (uint32_t i = 0; i < THREADS; i++)
         ck_assert(numbers[i][0] == WARP_SIZE && numbers[i][1] == i / WARP_SIZE && numbers[i][2] == i % WARP_SIZE);
+    ck_assert_int_eq(observed.pinned_pipelines, 0);
+    gpu_context_close(context);
+}
+
+/// The device poses as an Iris Xe, whose largest block needs wider warps than its narrowest.
+START_TEST(kernel_that_takes_any_warp_size_gets_the_drivers) {
+    enum { THREADS = 128, WARP_SIZE = 64, INTEL = 0x8086 };
+    forced.vendor = INTEL;
+    forced.subgroups = (struct fake_subgroups){WARP_SIZE, 4, WARP_SIZE, 1024 / WARP_SIZE};
+    load_kernels();
+    ck_assert_uint_eq(gpu_context_warp_size(context), WARP_SIZE);
+    uint32_t counts[THREADS][2] = {0};
+    gpu_buffer *buffer = upload(counts, sizeof counts);
+    REQUIRE_OK(count_lanes_launch(load_image(context, any_width_image()), gpu_launch_linear(THREADS, THREADS), buffer));
+    download(buffer, counts);
+    for (uint32_t i = 0; i < THREADS; i++) ck_assert(counts[i][0] >= 4 && counts[i][0] == counts[i][1]);
     ck_assert_int_eq(observed.pinned_pipelines, 0);
     gpu_context_close(context);
 }
@@ -355,6 +372,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, global_index_does_not_wrap);
     tcase_add_loop_test(tests, warp_size_is_the_true_one, 0, DRIVER_KINDS);
     tcase_add_test(tests, kernel_without_warp_calls_counts_by_warps_at_any_width);
+    tcase_add_test(tests, kernel_that_takes_any_warp_size_gets_the_drivers);
     tcase_add_loop_test(tests, warp_barrier_alone_asks_for_the_best_reconvergence, 0, 2);
     tcase_add_test(tests, dynamic_shared_memory_reaches_the_device_s_limit);
     tcase_add_test(tests, arithmetic_is_exact_and_is_probed_once);

@@ -153,7 +153,8 @@ static void choose_inlined(LLVMValueRef root, const struct value_set *indispensa
         for (size_t j = 0; j < node->calls.count; j++) size += sizes[callee_index(&graph, node->calls.items[j])];
         bool is_wanted = value_set_find(indispensable, function) >= 0 || ir_has_attribute(function, "alwaysinline") ||
                          (!ir_has_attribute(function, "noinline") && size <= MAX_INLINED_FROM_LIBRARY);
-        bool inlines = is_wanted && size <= MAX_INLINED && !node->is_recursive && !ir_has_attribute(function, "optnone");
+        bool inlines =
+            is_wanted && size <= MAX_INLINED && !node->is_recursive && !ir_has_attribute(function, "optnone");
         set_inlining(function, inlines);
         if (inlines) sizes[i] = size;
     }

@@ -38,6 +38,7 @@ static void choose_subgroup_size(struct adapter *adapter,
         if (adapter->properties.vendorID == VENDOR_INTEL)
             while (size > 1 && control->maxComputeWorkgroupSubgroups * (size / 2) >= threads) size /= 2;
         size = larger(control->minSubgroupSize, smaller(smaller(size, MAX_WARP_SIZE), control->maxSubgroupSize));
+        adapter->has_widened_warps = adapter->properties.vendorID == VENDOR_INTEL && size > control->minSubgroupSize;
         threads = smaller(threads, control->maxComputeWorkgroupSubgroups * size);
     }
     adapter->subgroup_size = (uint32_t)size;

@@ -37,6 +37,7 @@ struct adapter {
     uint64_t max_buffer_size;
     uint32_t subgroup_size, least_subgroup_size, greatest_subgroup_size; ///< The first is the warp size.
     bool requires_subgroup_size, subgroup_size_varies;
+    bool has_widened_warps; ///< Whether a narrower subgroup would have more registers for each lane.
     struct float_modes float16, float32, float64;
     bool has_exact_halves; ///< Whether it computes with halves, and can have all three modes for them.
     struct matrix_shape matrix_shapes[SPIRV_TILE_TYPE_COUNT];

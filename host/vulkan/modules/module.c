@@ -93,6 +93,9 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     if (makes_warp_calls(kernel)) extraction.reconvergence = extraction_reconvergence(context->adapter);
     compiled->has_slow_fma = !(extraction.native_routines & ROUTINE_BIT(SPIRV_FMA32));
     compiled->has_free_width = context->adapter->requires_subgroup_size && !makes_warp_calls(kernel);
+    compiled->has_varying_warps =
+        context->adapter->subgroup_size_varies ||
+        (context->adapter->has_widened_warps && kernel->services & SERVICE_ANY_WARP_SIZE && !compiled->tile_types);
 
     shader->layout = context->layout;
     struct text code = {0};
@@ -160,6 +163,7 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
                     adapter->subgroup_size, threads);
     *specialization = (struct specialization){
         .threads = function->compiled->has_free_width ? 0 : threads,
+        .width_varies = function->compiled->has_varying_warps,
         .count = SPIRV_CONSTANT_COUNT,
         .values = {[SPIRV_CONSTANT_THREADS] = threads,
                    [SPIRV_CONSTANT_BLOCK_X] = key->block.x,
@@ -167,7 +171,7 @@ static gpu_status specialize(const struct vulkan_context *context, const struct 
                    [SPIRV_CONSTANT_BLOCK_Z] = key->block.z,
                    [SPIRV_CONSTANT_DYNAMIC_SHARED_BYTES] = key->dynamic_shared_room,
                    [SPIRV_CONSTANT_STACK_BYTES] = key->stack_size,
-                   [SPIRV_CONSTANT_WARP_SIZE] = adapter->subgroup_size_varies ? 0 : adapter->subgroup_size,
+                   [SPIRV_CONSTANT_WARP_SIZE] = function->compiled->has_varying_warps ? 0 : adapter->subgroup_size,
                    [SPIRV_CONSTANT_LAVAPIPE] = adapter->properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE,
                    [SPIRV_CONSTANT_TILE_TYPES] = tile_types,
                    [SPIRV_CONSTANT_TILE_SHIFT] = tile_types ? context->tiles.shift : 0,

@@ -24,11 +24,11 @@ gpu_status pipeline_create_shader(struct vulkan_context *context, struct spirv c
     return DEVICE_CALL(context, CreateShaderModule, &info, NULL, &shader->handle);
 }
 
-static VkPipelineShaderStageCreateFlags subgroup_flags(const struct adapter *adapter, uint32_t threads) {
+static VkPipelineShaderStageCreateFlags subgroup_flags(const struct adapter *adapter, uint32_t threads, bool varies) {
     const VkPhysicalDeviceSubgroupSizeControlFeatures *control = &adapter->features.subgroup_size;
     if (threads == 0) return 0;
     // Only with this flag does a driver whose width varies tell a kernel the true one.
-    if (adapter->subgroup_size_varies)
+    if (varies)
         return control->subgroupSizeControl ? VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT : 0;
     bool full = control->computeFullSubgroups && threads % adapter->subgroup_size == 0;
     return full ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0;
@@ -46,11 +46,12 @@ static gpu_status compile(struct vulkan_context *context, const struct shader *s
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo width = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = adapter->subgroup_size};
+    bool varies = adapter->subgroup_size_varies || specialization->width_varies;
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .pNext = specialization->threads && adapter->requires_subgroup_size ? &width : NULL,
-                  .flags = subgroup_flags(adapter, specialization->threads),
+                  .pNext = specialization->threads && adapter->requires_subgroup_size && !varies ? &width : NULL,
+                  .flags = subgroup_flags(adapter, specialization->threads, varies),
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = shader->handle,
                   .pName = shader->entry_point,

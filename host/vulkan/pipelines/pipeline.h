@@ -15,7 +15,8 @@ struct shader {
 
 /// What tells one pipeline of a shader from another.
 struct specialization {
-    uint32_t threads; ///< Of a workgroup that needs full subgroups of one size, or 0 to let the driver choose.
+    uint32_t threads;      ///< Of a workgroup that needs full subgroups of one size, or 0 to let the driver choose.
+    uint32_t width_varies; ///< 1 if it takes subgroups of any one size.
     uint32_t count;
     uint32_t ids[SPIRV_CONSTANT_COUNT], values[SPIRV_CONSTANT_COUNT];
 };

@@ -29,6 +29,7 @@ struct compiled_kernel {
     uint32_t max_block_threads;       ///< What the driver can compile it for, or zero for the device's limit.
     bool has_slow_fma;                ///< Whether the fma of floats is a routine in it.
     bool has_free_width;              ///< Whether the driver chooses the size of its subgroups.
+    bool has_varying_warps;           ///< The same, for one that makes warp calls and asks the driver for the size.
     struct variant *variants;
     size_t variant_count;
 };
