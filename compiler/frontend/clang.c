@@ -2,6 +2,7 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/builder.h"
 #include "compiler/objects/linker.h"
+#include "compiler/passes/passes.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -135,8 +136,10 @@ void compile_sources(struct program *program) {
     // The first source is linked too. That makes one type of all the structs of a shape, as it did in the library;
     // otherwise a call could return another type than its callee.
     program->module = LLVMModuleCreateWithNameInContext("cgpu", ir_context());
+    size_t size = 0;
     for (const struct source *source = sources; source < sources + paths->count; source++) {
         LLVMModuleRef module = compile_source(program, source);
+        size = add_size_or_refuse(module, size);
         mark_system_scopes(source, module);
         join_global_struct_arguments(program, source, module);
         check_cast_accesses(source, module);

@@ -51,6 +51,11 @@ void unify_exits(LLVMValueRef function);
 void make_reducible(LLVMModuleRef module);
 void make_function_reducible(LLVMValueRef function);
 
+/// Sends every edge into those nodes through one new switch, where their phis share slots. No other value may cross
+/// those edges, unless it is computed before all of them. If no block has two such edges, they may be direct, with no
+/// block on them.
+void add_dispatcher(const struct flow *flow, const struct list *entries, bool is_direct);
+
 #define FOR_EACH_IN_BLOCK(instruction, block) \
     FOR_EACH_(instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
 #define FOR_EACH_PHI(phi, block) \

@@ -98,6 +98,7 @@ struct dispatcher {
         LLVMValueRef holder; ///< The phi of the entry in hand that it stands for, or NULL.
     } *slots;
     size_t slot_count;
+    bool is_direct;
 };
 
 static void assign_slots(struct dispatcher *dispatcher, LLVMBasicBlockRef entry) {
@@ -114,28 +115,38 @@ static void assign_slots(struct dispatcher *dispatcher, LLVMBasicBlockRef entry)
     }
 }
 
-static void reroute_edges(const struct dispatcher *dispatcher, LLVMBasicBlockRef source, LLVMBasicBlockRef entry,
-                          LLVMValueRef state) {
+/// Returns the block that the edges now come from, or NULL if there are none. A source may lead to several entries, and
+/// the dispatcher's phis must tell those apart, so by default they take a detour.
+static LLVMBasicBlockRef redirect_edges(LLVMBasicBlockRef source, LLVMBasicBlockRef entry, LLVMBasicBlockRef dispatch,
+                                        bool is_direct) {
     LLVMValueRef jump = LLVMGetBasicBlockTerminator(source);
-    LLVMBasicBlockRef detour = NULL;
+    LLVMBasicBlockRef from = NULL;
     for (unsigned i = 0, count = LLVMGetNumSuccessors(jump); i < count; i++) {
         if (LLVMGetSuccessor(jump, i) != entry) continue;
-        if (!detour) detour = ir_add_block(LLVMGetBasicBlockParent(source));
-        LLVMSetSuccessor(jump, i, detour);
+        if (!from) from = is_direct ? source : ir_add_block(LLVMGetBasicBlockParent(source));
+        LLVMSetSuccessor(jump, i, is_direct ? dispatch : from);
     }
-    if (!detour) return;
-    insert_at_end(detour);
-    jump_to(dispatcher->state);
-    add_incoming(dispatcher->state, state, detour);
-    for (const struct slot *slot = dispatcher->slots; slot < dispatcher->slots + dispatcher->slot_count; slot++)
-        add_incoming(slot->phi,
-                     slot->holder ? incoming_from(slot->holder, source) : LLVMGetUndef(LLVMTypeOf(slot->phi)), detour);
+    if (!from || is_direct) return from;
+    insert_at_end(from);
+    LLVMBuildBr(builder(), dispatch);
+    return from;
 }
 
-static void add_dispatcher(const struct flow *flow, const struct list *entries) {
+static void reroute_edges(const struct dispatcher *dispatcher, LLVMBasicBlockRef source, LLVMBasicBlockRef entry,
+                          LLVMValueRef state) {
+    LLVMBasicBlockRef from =
+        redirect_edges(source, entry, LLVMGetInstructionParent(dispatcher->state), dispatcher->is_direct);
+    if (!from) return;
+    add_incoming(dispatcher->state, state, from);
+    for (const struct slot *slot = dispatcher->slots; slot < dispatcher->slots + dispatcher->slot_count; slot++)
+        add_incoming(slot->phi,
+                     slot->holder ? incoming_from(slot->holder, source) : LLVMGetUndef(LLVMTypeOf(slot->phi)), from);
+}
+
+void add_dispatcher(const struct flow *flow, const struct list *entries, bool is_direct) {
     LLVMBasicBlockRef first = flow->nodes[entries->items[0]].block;
     insert_at_end(ir_add_block(LLVMGetBasicBlockParent(first)));
-    struct dispatcher dispatcher = {.state = LLVMBuildPhi(builder(), word_type(), "")};
+    struct dispatcher dispatcher = {.state = LLVMBuildPhi(builder(), word_type(), ""), .is_direct = is_direct};
     // States count from one, since LLVM would try each test of the phi itself against each of its edges.
     dispatcher.choice =
         LLVMBuildSwitch(builder(), build_with(LLVMSub, dispatcher.state, 1), first, (unsigned)entries->count);
@@ -162,7 +173,7 @@ static void untangle(LLVMValueRef function, const struct flow *flow) {
         ir_run_function_passes(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
     } else {
         demote_values(&tangles, function);
-        for (size_t i = 0; i < tangles.count; i++) add_dispatcher(flow, &tangles.entries[i]);
+        for (size_t i = 0; i < tangles.count; i++) add_dispatcher(flow, &tangles.entries[i], false);
         ir_run_function_passes(function, "unreachableblockelim,mem2reg,lower-switch");
     }
     lists_free(tangles.entries, tangles.count);

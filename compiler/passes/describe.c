@@ -35,7 +35,7 @@ void describe_kernels(struct job *job) {
         for (size_t j = 0; j < reached.count; j++)
             if (LLVMIsAFunction(reached.items[j])) add_needs(kernel, reached.items[j]);
         if (kernel->services & SERVICE_WARP) kernel->features |= GPU_FEATURE_WARP_OPERATIONS;
-        if (kernel->services & SERVICE_WARP && job->takes_any_warp_size) kernel->services |= SERVICE_ANY_WARP_SIZE;
+        if (job->takes_any_warp_size) kernel->services |= SERVICE_ANY_WARP_SIZE;
         value_set_free(&reached);
     }
     measure_kernels(job, 0);

@@ -30,8 +30,7 @@ enum {
     MAX_OPTIMIZED_LOOPS = 300,
 };
 
-void refuse_oversized(LLVMModuleRef module) {
-    size_t total = 0;
+size_t add_size_or_refuse(LLVMModuleRef module, size_t total) {
     FOR_EACH_FUNCTION(function, module) {
         const char *name = ir_name(function);
         size_t size = ir_instruction_count(function);
@@ -44,9 +43,12 @@ void refuse_oversized(LLVMModuleRef module) {
         total += size;
     }
     if (total > MAX_PROGRAM_SIZE)
-        fatal("the sources have %zu instructions, and the limit for one bundle is %d: build several", total,
+        fatal("the sources have at least %zu instructions, and the limit for one bundle is %d: build several", total,
               MAX_PROGRAM_SIZE);
+    return total;
 }
+
+void refuse_oversized(LLVMModuleRef module) { add_size_or_refuse(module, 0); }
 
 /// Of a function, with all that will be inlined into it.
 struct estimate {

@@ -147,7 +147,6 @@ static unsigned count_blocks(LLVMValueRef function) {
 }
 
 void outline_regions(LLVMModuleRef module, const char *folder, unsigned max_blocks) {
-    if (getenv("WB")) max_blocks = (unsigned)atoi(getenv("WB"));
     for (int round = 0; round < OUTLINING_ROUNDS; round++) {
         struct text lines = {0};
         FOR_EACH_FUNCTION(function, module) {

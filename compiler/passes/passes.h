@@ -9,6 +9,8 @@ extern const struct stage program_stages[], target_stages[], link_stages[];
 
 /// Refuses a function or a program that would take too long to compile.
 void refuse_oversized(LLVMModuleRef module);
+/// The same for one more source, after others of `total` instructions. Returns the new total.
+size_t add_size_or_refuse(LLVMModuleRef module, size_t total);
 
 /// Leaves no address of a label, and no `indirectbr`.
 void lower_computed_gotos(LLVMModuleRef module);

@@ -182,7 +182,7 @@ GPU_API GPU_MUST_CHECK gpu_status gpu_context_open(const gpu_context_desc *desc,
 /// Waits for the context's work, prints what it printed, and frees every object that it still owns.
 GPU_API void gpu_context_close(gpu_context *context);
 GPU_API gpu_device *gpu_context_device(const gpu_context *context);
-/// The warp width of this context's kernels.
+/// The warp width of this context's kernels, unless they were built with --any-warp-size.
 GPU_API uint32_t gpu_context_warp_size(const gpu_context *context);
 
 /// Waits for all queued work and prints what it printed. If a kernel failed, prints the report and returns

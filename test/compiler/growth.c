@@ -29,6 +29,12 @@ static void assert_prints(unsigned expected) {
     ck_assert_uint_eq(strtoul(quiet_output(RUN(CGPU, "run", "--backend", "cpu", "k.so")), NULL, 10), expected);
 }
 
+static void write_main(const char *body) {
+    FILE *source = start_source();
+    fprintf(source, "int main(void) { unsigned a = one; %s printf(\"%%u\", a); }\n", body);
+    fclose(source);
+}
+
 static size_t size_of_state_machine(long states) {
     FILE *source = start_source();
     srandom(1);
@@ -46,6 +52,30 @@ static size_t size_of_state_machine(long states) {
 
 START_TEST(code_grows_with_the_number_of_gotos) {
     ck_assert_uint_le(size_of_state_machine(300), 12 * size_of_state_machine(30));
+}
+
+START_TEST(the_exits_of_a_loop_share_their_variables) {
+    enum { EXITS = 200 };
+    FILE *source = start_source();
+    fputs("GPU_KERNEL void k(unsigned *g) { for (unsigned a = one;;) {\n", source);
+    for (int i = 0; i < EXITS; i++)
+        fprintf(source, "a = a * 3 + g[a %% 64]; if (one) { g[%d] = a / %d; one = a; return; }\n", i, i + 3);
+    fputs("}}\n", source);
+    fclose(source);
+    COMPILE("--emit=spv", "k.c", "-o", "k.spv");
+    size_t size, variables = 0;
+    const uint32_t *words = (const uint32_t *)read_whole_file("k.spv", &size);
+    enum { HEADER_WORDS = 5, OP_VARIABLE = 59 };
+    for (size_t at = HEADER_WORDS; at < size / 4; at += words[at] >> 16)
+        variables += (words[at] & 0xffff) == OP_VARIABLE;
+    ck_assert_uint_lt(variables, EXITS / 4);
+}
+
+START_TEST(the_divisions_by_one_value_share_its_reciprocal) {
+    write_main("int b = one; TEN(a = a % (unsigned)b + (int)a / b + one;)");
+    struct outcome outcome = RUN(CGPU_CC, "-O0", "--emit=spv", "--print-after=share_reciprocals", "k.c", "-o", "k.spv");
+    ck_assert_int_eq(outcome.status, 0);
+    ck_assert_uint_eq(count_in(outcome.errors, "call float @__cgpu_builtin_rsqrt("), 2); // One for each signedness.
 }
 
 START_TEST(always_inline_does_not_double_the_code_for_ever) {
@@ -73,12 +103,6 @@ START_TEST(a_chain_of_single_calls_is_inlined_in_pieces) {
     size_t pieces = count_in(module_after("--print-after=optimize_for_cpu"), "void @__cgpu_local_link") / 2;
     ck_assert_msg(pieces > 1 && pieces <= LINKS / 10, "%zu pieces", pieces);
     assert_prints(1 + 10 * LINKS);
-}
-
-static void write_main(const char *body) {
-    FILE *source = start_source();
-    fprintf(source, "int main(void) { unsigned a = one; %s printf(\"%%u\", a); }\n", body);
-    fclose(source);
 }
 
 START_TEST(a_function_takes_in_only_so_many_loops) {
@@ -185,6 +209,8 @@ void add_growth_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_long_table_of_addresses_becomes_rows, 0, GPU_COUNT);
     tcase_add_test(tests, a_function_that_stays_whole_is_spared_or_refused_for_hip);
     tcase_add_test(tests, code_grows_with_the_number_of_gotos);
+    tcase_add_test(tests, the_exits_of_a_loop_share_their_variables);
+    tcase_add_test(tests, the_divisions_by_one_value_share_its_reciprocal);
     tcase_add_test(tests, always_inline_does_not_double_the_code_for_ever);
     tcase_add_test(tests, a_chain_of_single_calls_is_inlined_in_pieces);
     tcase_add_test(tests, a_function_takes_in_only_so_many_loops);

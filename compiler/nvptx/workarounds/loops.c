@@ -55,26 +55,27 @@ static void add_exit(LLVMBasicBlockRef header, LLVMBasicBlockRef target) {
     FOR_EACH_PHI(phi, target) add_incoming(phi, LLVMGetPoison(LLVMTypeOf(phi)), top);
 }
 
-/// The header of a loop that needs an exit, or NULL.
-static LLVMBasicBlockRef find_loop(LLVMValueRef function, LLVMBasicBlockRef *target) {
+/// Adds an exit to each loop that needs one, unless it only `asks`. Returns whether any does.
+static bool mend_loops(LLVMValueRef function, bool asks) {
     struct flow flow = flow_of(function);
-    LLVMBasicBlockRef header = NULL;
-    for (int node = 0; !header && node < (int)flow.count; node++) {
-        int found = flow.nodes[node].loop == node ? skipped_exit(&flow, node) : NONE;
-        if (found == NONE) continue;
-        header = flow.nodes[node].block;
-        *target = flow.nodes[found].block;
+    bool *is_split = allocate(flow.count, sizeof *is_split), has_any = false;
+    for (int node = 0; node < (int)flow.count; node++) {
+        int target = flow.nodes[node].loop == node ? skipped_exit(&flow, node) : NONE;
+        has_any |= target != NONE;
+        if (asks || target == NONE || is_split[target]) continue; // A split header's phis have moved.
+        add_exit(flow.nodes[node].block, flow.nodes[target].block);
+        is_split[node] = true;
     }
+    free(is_split);
     flow_free(&flow);
-    return header;
+    return has_any;
 }
 
 void nvptx_add_loop_exits(LLVMModuleRef module) {
     make_reducible(module);
     FOR_EACH_FUNCTION(function, module) {
-        LLVMBasicBlockRef header, target;
-        if (LLVMIsDeclaration(function) || !find_loop(function, &target)) continue;
+        if (LLVMIsDeclaration(function) || !mend_loops(function, true)) continue;
         ir_run_function_passes(function, "lcssa"); // Every value then leaves its loop through a phi.
-        while ((header = find_loop(function, &target))) add_exit(header, target);
+        while (mend_loops(function, false)) continue;
     }
 }

@@ -49,13 +49,24 @@ static LLVMValueRef magnitude_of(LLVMValueRef value, bool is_signed) {
                      : value;
 }
 
-static void use_reciprocal(LLVMValueRef division) {
+/// Drivers do not hoist it, so it follows the divisor, and serves all the divisions of one signedness.
+static LLVMValueRef reciprocal_of(LLVMValueRef divisor, bool is_signed, struct value_set *magnitudes) {
+    FOR_EACH_USE(use, divisor) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!is_signed && ir_calls(user, SPIRV_RECIPROCAL)) return user;
+        if (is_signed && value_set_find(magnitudes, user) >= 0) return LLVMGetNextInstruction(user);
+    }
+    insert_after(divisor);
+    LLVMValueRef size = magnitude_of(divisor, is_signed);
+    if (is_signed) value_set_add(magnitudes, size);
+    return BUILD_CALL(SPIRV_RECIPROCAL, word_type(), size);
+}
+
+static void use_reciprocal(LLVMValueRef division, struct value_set *magnitudes) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem, is_quotient = opcode == LLVMUDiv || opcode == LLVMSDiv;
     LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
-    // Drivers do not hoist it. The copies for one divisor are merged later.
-    insert_after(divisor);
-    LLVMValueRef size = magnitude_of(divisor, is_signed), reciprocal = BUILD_CALL(SPIRV_RECIPROCAL, word_type(), size);
+    LLVMValueRef reciprocal = reciprocal_of(divisor, is_signed, magnitudes), size = LLVMGetOperand(reciprocal, 0);
     insert_before(division);
     LLVMValueRef result = BUILD_CALL(is_quotient ? SPIRV_QUOTIENT : SPIRV_REMAINDER, word_type(),
                                      magnitude_of(dividend, is_signed), size, reciprocal);
@@ -77,10 +88,11 @@ static void find_divisions(LLVMValueRef function, struct value_set *divisions) {
 }
 
 void share_reciprocals(struct unit *unit) {
-    struct value_set divisions = {0};
+    struct value_set divisions = {0}, magnitudes = {0};
     FOR_EACH_FUNCTION(function, unit->module)
         if (!LLVMIsDeclaration(function)) find_divisions(function, &divisions);
-    for (size_t i = 0; i < divisions.count; i++) use_reciprocal(divisions.items[i]);
+    for (size_t i = 0; i < divisions.count; i++) use_reciprocal(divisions.items[i], &magnitudes);
     if (divisions.count) inline_support_functions(unit->module);
+    value_set_free(&magnitudes);
     value_set_free(&divisions);
 }

@@ -153,6 +153,8 @@ void hide_from_nvidia(struct unit *unit);
 
 /// Leaves no loop with several exits whose tests a driver could all fold.
 void hide_from_honeykrisp(struct unit *unit);
+/// Leaves no loop whose exits carry many values of their own.
+void share_exit_values(struct unit *unit);
 
 /// With `has_private_buffer`, leaves no BUILTIN_PRIVATE and no access in SPACE_PRIVATE. It also makes a kernel that was
 /// lowered without into its second entry point.

@@ -93,9 +93,9 @@ static gpu_status create_own_shader(struct vulkan_context *context, const struct
     if (makes_warp_calls(kernel)) extraction.reconvergence = extraction_reconvergence(context->adapter);
     compiled->has_slow_fma = !(extraction.native_routines & ROUTINE_BIT(SPIRV_FMA32));
     compiled->has_free_width = context->adapter->requires_subgroup_size && !makes_warp_calls(kernel);
-    compiled->has_varying_warps =
-        context->adapter->subgroup_size_varies ||
-        (context->adapter->has_widened_warps && kernel->services & SERVICE_ANY_WARP_SIZE && !compiled->tile_types);
+    compiled->has_varying_warps = context->adapter->subgroup_size_varies ||
+                                  (context->adapter->has_widened_warps && kernel->services & SERVICE_ANY_WARP_SIZE &&
+                                   makes_warp_calls(kernel) && !compiled->tile_types);
 
     shader->layout = context->layout;
     struct text code = {0};
