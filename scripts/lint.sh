@@ -14,7 +14,7 @@ git ls-files -z '*.py' ':!test' | xargs -0 mypy --strict --ignore-missing-import
 # A file that CMake's own rules do not compile is a fuzzer or device code, which clang builds through commands of ours.
 tidy() {
     local flags
-    if [[ $1 == test/programs/cases/variable_arrays.c || $1 == test/programs/cases/far_jumps.c ]]; then
+    if [[ $1 =~ ^test/programs/cases/(variable_arrays|far_jumps|long_function)\.c$ ]]; then
         # For the kernels' own target, only cgpu-cc gets clang to take an array of variable length.
         mapfile -t flags < <(build/bin/cgpu-cc --print-flags | grep -vE '^(--target|-march|--cuda|-nogpulib)')
         clang-tidy-22 --quiet "$1" -- "${flags[@]}"

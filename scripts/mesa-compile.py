@@ -65,7 +65,15 @@ CHIPS = {
     "adreno750": Chip("Adreno 750", TURNIP, {"FD_GPU_ID": "750"}, fused=()),
     "apple": Chip("Apple M1", HONEYKRISP, {}),
 }
-DEFAULT_CHIPS = ("ampere", "alchemist", "tigerlake", "adreno750", "apple", "polaris", "rdna4")  # The slowest start first.
+DEFAULT_CHIPS = (
+    "ampere",
+    "alchemist",
+    "tigerlake",
+    "adreno750",
+    "apple",
+    "polaris",
+    "rdna4",
+)  # The slowest start first.
 
 
 @dataclass(frozen=True)

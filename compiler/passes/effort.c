@@ -1,6 +1,7 @@
 // Keeps the compiler's work in proportion to the source. Several of LLVM's passes take time that grows with the square
 // of a function's size, or of its number of loops, and its inliner has no limit on either. Ordinary code is far below
 // each threshold here, and stays as it is.
+#include "compiler/ir/builder.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/flow.h"
 #include "compiler/passes/lowering.h"
@@ -118,9 +119,23 @@ void forbid_optimizing(LLVMValueRef function) {
     forbid_inlining(function);
 }
 
+/// To guess the odds of a branch that has none, LLVM goes over every edge of the phis that it tests.
+static void give_even_odds(LLVMValueRef function) {
+    const char *name = "branch_weights";
+    LLVMMetadataRef one = LLVMValueAsMetadata(ir_i32(1));
+    LLVMMetadataRef parts[] = {LLVMMDStringInContext2(ir_context(), name, strlen(name)), one, one};
+    LLVMValueRef odds = LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), parts, COUNT_OF(parts)));
+    unsigned kind = ir_metadata_kind("prof");
+    FOR_EACH_BLOCK(block, function) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        if (LLVMGetNumSuccessors(jump) == 2 && !LLVMGetMetadata(jump, kind)) LLVMSetMetadata(jump, kind, odds);
+    }
+}
+
 static void optimize_lightly(LLVMValueRef function) {
     if (ir_has_attribute(function, "optnone")) return;
     ir_run_function_passes(function, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce");
+    give_even_odds(function);
     forbid_optimizing(function);
 }
 

@@ -123,7 +123,9 @@ START_TEST(a_function_with_hundreds_of_loops_is_optimized_lightly) {
 
 START_TEST(a_function_with_thousands_of_blocks_is_optimized_lightly) {
     write_main("TEN(TEN(TEN(if (one & a) a += one; if (one & ++a) a += 2 * one;)))");
-    assert_contains(module_after("--print-after=limit_effort"), "optnone");
+    const char *module = module_after("--print-after=limit_effort");
+    assert_contains(module, "optnone");
+    assert_contains(module, "!\"branch_weights\", i32 1, i32 1");
     unsigned expected = 1;
     for (int i = 0; i < 1000; i++) expected += expected % 2 + 3;
     assert_prints(expected);

@@ -28,6 +28,7 @@ static uint32_t run(uint32_t value, uint32_t depth) {
         switch ((value ^ value >> 13) % STATES) {
             STATES_256(0)
             STATES_256(1)
+        default: break;
         }
     }
     return value;
