@@ -168,6 +168,19 @@ START_TEST(a_function_of_many_blocks_is_split_for_gpus) {
     ck_assert_uint_ge(functions, 10);
 }
 
+START_TEST(the_pieces_of_a_kernel_get_its_indexes_on_hip) {
+    FILE *source = start_source();
+    fputs("GPU_KERNEL void k(void) { TEN(TEN(TEN(if (one) one = gpu_thread_idx(GPU_X) + gpu_block_idx(GPU_X);))) }\n",
+          source);
+    fclose(source);
+    char *module = module_for_gpu(FOR_HIP), *piece = strstr(module, "define internal void @k.cgpu_piece"), group[32];
+    ck_assert_ptr_nonnull(piece);
+    snprintf(group, sizeof group, "attributes #%ld = ", strtol(strchr(piece, '#') + 1, NULL, 10));
+    const char *attributes = strtok(strstr(module, group), "\n");
+    assert_contains(attributes, "amdgpu-no-workitem-id-y");
+    assert_lacks(attributes, "-id-x");
+}
+
 START_TEST(a_long_block_is_cut_for_gpus) {
     write_main("TEN(TEN(TEN(a = a * 3 + one; one = a;)))");
     ck_assert_uint_ge(count_in(module_for_gpu(_i), "br label"), 10);
@@ -213,6 +226,7 @@ void add_growth_tests(TCase *tests) {
     tcase_add_test(tests, code_grows_with_the_number_of_gotos);
     tcase_add_test(tests, the_exits_of_a_loop_share_their_variables);
     tcase_add_test(tests, the_divisions_by_one_value_share_its_reciprocal);
+    tcase_add_test(tests, the_pieces_of_a_kernel_get_its_indexes_on_hip);
     tcase_add_test(tests, always_inline_does_not_double_the_code_for_ever);
     tcase_add_test(tests, a_chain_of_single_calls_is_inlined_in_pieces);
     tcase_add_test(tests, a_function_takes_in_only_so_many_loops);
